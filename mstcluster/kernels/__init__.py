@@ -1,0 +1,1 @@
+"""Compiled building blocks: vector arithmetic, distances, nearest centers, exact sums."""

@@ -1,0 +1,83 @@
+"""Distances between whole arrays of points, in blocks that stay in the cache."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.jit import kernel
+from mstcluster.kernels.lanes import WIDTH, store
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, pair_key, panels_of, tile
+from mstcluster.resources import in_threads, spans
+
+R = TypeVar("R")
+
+BLOCK_KEYS = 1 << 17
+
+
+class Targets:
+    """Points laid out once, to be measured against many times."""
+
+    def __init__(self, points: Floats, metric: Metric) -> None:
+        self.count = len(points)
+        self.metric = metric
+        self.panels = panels_of(points, metric.code)
+
+    def keys_from(self, points: Floats) -> Floats:
+        """Shape (points, targets)."""
+        keys = aligned_empty(len(points), len(self.panels) * WIDTH)
+        _fill_keys(points, self.panels, self.metric.code, keys)
+        watch.count_distances(len(points) * self.count)
+        return keys[:, : self.count]
+
+    def lengths_from(self, points: Floats) -> Floats:
+        return self.metric.lengths(self.keys_from(points))
+
+    def map_blocks(
+        self, points: Floats, reduce: Callable[[Floats, slice], R], keys: bool = False
+    ) -> list[R]:
+        """`reduce(lengths or keys, span)` for spans of the points. The matrix is never whole."""
+        measure = self.keys_from if keys else self.lengths_from
+        # Wide panels are costly to read, so more rows share each reading.
+        rows = max(BLOCK_KEYS // self.count, min(self.panels.shape[1], 32), TILE_ROWS)
+        blocks = spans(len(points), rows - rows % TILE_ROWS)
+        return in_threads(lambda span: reduce(measure(points[span]), span), blocks)
+
+
+def distance_sums(points: Floats, targets: Floats, weights: Floats, metric: Metric) -> Floats:
+    """Each point's weighted sum of distances to all the targets."""
+    sums = Targets(targets, metric).map_blocks(points, lambda lengths, _: lengths @ weights)
+    return np.concatenate(sums)
+
+
+def paired_keys(points: Floats, others: Floats, partners: Ints, metric: Metric) -> Floats:
+    """The key from `points[i]` to `others[partners[i]]`, for every i."""
+    keys = np.empty(len(points))
+    in_threads(
+        lambda span: _fill_paired(points[span], others, partners[span], metric.code, keys[span]),
+        spans(len(points), (1 << 20) // points.shape[1]),
+    )
+    watch.count_distances(len(points))
+    return keys
+
+
+@kernel
+def _fill_keys(points: Floats, panels: Floats, code: int, keys: Floats) -> None:
+    last = len(points) - 1
+    for panel in range(len(panels)):
+        for a in range(0, last + 1, TILE_ROWS):
+            b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+            to_a, to_b, to_c, to_d = tile(points, a, b, c, d, panels, panel, code)
+            store(keys, (a * len(panels) + panel) * WIDTH, to_a)
+            store(keys, (b * len(panels) + panel) * WIDTH, to_b)
+            store(keys, (c * len(panels) + panel) * WIDTH, to_c)
+            store(keys, (d * len(panels) + panel) * WIDTH, to_d)
+
+
+@kernel
+def _fill_paired(points: Floats, others: Floats, partners: Ints, code: int, keys: Floats) -> None:
+    for row in range(len(points)):
+        keys[row] = pair_key(points, row, others, partners[row], code)

@@ -1,0 +1,70 @@
+"""Hashes of rows, and which rows repeat an earlier one."""
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Hashes, Ints
+from mstcluster.kernels.jit import kernel
+from mstcluster.resources import in_threads, spans, thread_count
+
+
+def hash_rows(points: Floats, salt: int) -> Hashes:
+    """A well-mixed function of each row's values alone."""
+    hashes = np.empty(len(points), np.uint64)
+    bits = points.view(np.uint64)
+    start = np.random.SeedSequence(salt).generate_state(1, np.uint64)[0]
+    blocks = spans(len(points), (1 << 20) // points.shape[1])
+    in_threads(lambda span: _hash(bits[span], start, hashes[span]), blocks)
+    return hashes
+
+
+def first_copies(points: Floats, hashes: Hashes) -> Ints:
+    """For each row, the first row with the same values."""
+    firsts = np.empty(len(points), np.int64)
+    # Each thread takes the rows whose hash falls in its shard, so none shares a table.
+    shards = 1 << min(thread_count().bit_length() - 1, 3) if len(points) > 1 << 16 else 1
+
+    def search(shard: int) -> None:
+        rows = np.count_nonzero(hashes.view(np.uint8)[::8] & (shards - 1) == shard)
+        slots = np.full(1 << (int(rows) * 3 // 2).bit_length(), -1, np.int32)
+        _find_firsts(points, hashes, shards - 1, shard, slots, firsts)
+
+    in_threads(search, range(shards))
+    return firsts
+
+
+@kernel
+def _hash(bits: Hashes, start: np.uint64, hashes: Hashes) -> None:
+    negative_zero, half = np.uint64(1 << 63), np.uint64(32)
+    multiplier = np.uint64(0xD6E8FEB86659FD93)
+    for row in range(len(bits)):
+        state = start
+        for column in range(bits.shape[1]):
+            if bits[row, column] != negative_zero:
+                state ^= bits[row, column]
+            state = (state ^ state >> half) * multiplier
+            state = (state ^ state >> half) * multiplier
+        hashes[row] = state ^ state >> half
+
+
+@kernel
+def _find_firsts(
+    points: Floats, hashes: Hashes, shard_mask: int, shard: int, slots: np.ndarray, firsts: Ints
+) -> None:
+    last_slot = len(slots) - 1
+    for row in range(len(points)):
+        code = np.int64(hashes[row])
+        if code & shard_mask != shard:
+            continue
+        slot = code >> 8 & last_slot
+        while slots[slot] >= 0:
+            same = hashes[slots[slot]] == hashes[row]
+            column = 0
+            while same and column < points.shape[1]:
+                same = points[slots[slot], column] == points[row, column]
+                column += 1
+            if same:
+                break
+            slot = slot + 1 & last_slot
+        if slots[slot] < 0:
+            slots[slot] = row
+        firsts[row] = slots[slot]

@@ -1,0 +1,60 @@
+"""Lloyd's loop: assign, move each center to its mean, and assign again."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats
+from mstcluster.errors import UserError
+from mstcluster.kernels.assignment import Totals
+from mstcluster.kernels.metrics import Metric
+
+
+class Rows(Protocol):
+    """Points in memory or in partitions."""
+
+    def follow(self, centers: Floats) -> Totals: ...
+
+    def farthest(self, centers: Floats) -> tuple[float, ...]: ...
+
+
+@dataclass(frozen=True)
+class Solution:
+    centers: Floats
+    totals: Totals  # of the assignment to these very centers
+    iterations: int
+    converged: bool
+
+
+def lloyd(
+    rows: Rows, centers: Floats, metric: Metric, max_iter: int, tol: float, step: str = ""
+) -> Solution:
+    """`step` names the progress bar, if the run deserves one."""
+    centers, totals = _assign(rows, centers)
+    means = metric.project(totals.means)
+    iterations = range(1, max_iter + 1)
+    for iteration in watch.track(iter(iterations), step) if step else iterations:
+        before = totals.sse
+        centers, totals = _assign(rows, means)
+        means = metric.project(totals.means)
+        # The sums are exact, so the means repeat exactly when no label has changed.
+        if (tol and 0 <= before - totals.sse <= tol * totals.sse) or np.array_equal(means, centers):
+            return Solution(centers, totals, iteration, True)
+    return Solution(centers, totals, max_iter, False)
+
+
+def _assign(rows: Rows, centers: Floats) -> tuple[Floats, Totals]:
+    """A center that nobody wants moves to the row that is served worst."""
+    totals = rows.follow(centers)
+    while not totals.weights.all():
+        key, *point = rows.farthest(centers)
+        if key == 0:
+            raise UserError(
+                f"The rows are too alike to form {len(centers)} clusters. Use a smaller -k."
+            )
+        centers = centers.copy()
+        centers[totals.weights.argmin()] = point
+        totals = rows.follow(centers)
+    return centers, totals

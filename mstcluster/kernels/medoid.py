@@ -1,0 +1,104 @@
+"""Exact medoids without measuring every pair.
+
+Every row starts with a lower bound on its summed distance. The rows of lowest bound are measured.
+The sum is convex, so each measured row gives a tangent plane that raises the others' bounds. A row
+whose bound passes the best sum so far is never measured.
+"""
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.distances import BLOCK_KEYS, Targets
+from mstcluster.kernels.metrics import (
+    COSINE,
+    EARTH_RADIUS_KM,
+    EUCLIDEAN,
+    GEO,
+    MANHATTAN,
+    PRECOMPUTED,
+    Metric,
+)
+from mstcluster.resources import in_threads
+
+TIE = 1e-12  # sums this close are equal, and the first row wins
+SAFETY = 1e-9  # more than a bound's rounding error
+
+
+def members_of(labels: Ints, count: int) -> list[Ints]:
+    """Each label's places, in rising order."""
+    order = labels.astype(np.min_scalar_type(count)).argsort(kind="stable")
+    return np.split(order, np.cumsum(np.bincount(labels, minlength=count))[:-1])
+
+
+def medoids_of(points: Floats, weights: Floats, groups: list[Ints], metric: Metric) -> Ints:
+    found = in_threads(lambda group: group[medoid(points[group], weights[group], metric)], groups)
+    return np.array(found, np.int64)
+
+
+def medoid(points: Floats, weights: Floats, metric: Metric) -> int:
+    shares = weights / weights.sum()
+    targets = Targets(points, metric)
+    if len(points) ** 2 <= BLOCK_KEYS // 4 or metric is PRECOMPUTED:
+        return first_least(np.concatenate(targets.map_blocks(points, lambda d, _: d @ shares)))
+    offsets = points - shares @ points
+    bounds = _first_bounds(offsets, shares, metric)
+    means, open_rows, batch = np.full(len(points), np.inf), np.arange(len(points)), 4
+    while len(open_rows):
+        taken = np.argpartition(bounds, min(batch, len(bounds)) - 1)[:batch]
+        rows = open_rows[taken]
+        lengths = targets.lengths_from(points[rows])
+        means[rows] = lengths @ shares
+        bounds[taken] = np.inf
+        alive = bounds <= means.min() * (1 + SAFETY)
+        open_rows, bounds = open_rows[alive], bounds[alive]
+        if metric in (EUCLIDEAN, GEO) and len(open_rows):
+            slopes = _gradients(offsets, shares, rows, lengths, metric)
+            heights = means[rows] - np.einsum("ij,ij->i", slopes, offsets[rows])
+            bounds = np.maximum(
+                bounds, (slopes @ offsets[open_rows].T + heights[:, None]).max(axis=0)
+            )
+            alive = bounds <= means.min() * (1 + SAFETY)
+            open_rows, bounds = open_rows[alive], bounds[alive]
+        batch = min(batch + batch // 8 * 4 + 4 * (len(open_rows) > 64 * batch), 64)
+    return first_least(means)
+
+
+def first_least(values: Floats) -> int:
+    return int((values <= values.min() * (1 + TIE)).argmax())
+
+
+def _first_bounds(offsets: Floats, shares: Floats, metric: Metric) -> Floats:
+    """Lower bounds on each row's mean distance. For Manhattan and cosine they are the means."""
+    if metric is MANHATTAN:
+        return np.sum([_mean_gaps(column, shares) for column in offsets.T], axis=0)
+    sq_norms = np.einsum("ij,ij->i", offsets, offsets)
+    mean_keys = sq_norms + shares @ sq_norms
+    if metric is COSINE:
+        return metric.lengths(mean_keys)
+    # Hölder: mean(d) ≥ mean(d²)^1.5 / mean(d⁴)^0.5, and both means have closed forms. It is
+    # tight just where tangent planes are weak: with many columns, where distances vary little.
+    unit = np.sqrt(shares @ sq_norms) or 1.0  # keeps the fourth powers finite
+    offsets, excess = offsets / unit, sq_norms / unit**2 - 1
+    weighted = offsets.T * shares
+    spread = np.einsum("ij,ij->i", offsets @ (weighted @ offsets) - weighted @ excess, offsets)
+    key_variance = np.maximum(shares @ excess**2 + 4 * spread, 0)
+    return metric.lengths(mean_keys / (1 + key_variance / (excess + 2) ** 2))
+
+
+def _mean_gaps(values: Floats, shares: Floats) -> Floats:
+    order = values.argsort()
+    share_below, sum_below = np.cumsum(shares[order]), np.cumsum((shares * values)[order])
+    gaps = np.empty(len(values))
+    gaps[order] = values[order] * (2 * share_below - 1) + sum_below[-1] - 2 * sum_below
+    return gaps
+
+
+def _gradients(
+    offsets: Floats, shares: Floats, rows: Ints, lengths: Floats, metric: Metric
+) -> Floats:
+    """Of the mean distance, at each of `rows`. A row's own copies pull nowhere."""
+    if metric is GEO:  # an arc grows with its chord c at the rate c / (R sin(angle))
+        lengths = np.maximum(EARTH_RADIUS_KM * np.sin(lengths / EARTH_RADIUS_KM), 1e-9 * lengths)
+    lengths[lengths == 0] = np.inf
+    pulls = np.divide(shares, lengths, out=lengths)
+    return offsets[rows] * pulls.sum(axis=1, keepdims=True) - pulls @ offsets

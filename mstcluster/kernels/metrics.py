@@ -1,0 +1,63 @@
+"""The metrics. Kernels compare *keys*, which rise with distance and need no square root.
+
+Cosine and geo points lie on a sphere, where the squared chord is such a key. A precomputed point
+is its row of the matrix with its own position in front, so that any subset of points, and any
+center, is an ordinary array as under the other metrics.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstcluster.arrays import Floats
+
+SQUARED, ABSOLUTE, LOOKUP = range(3)  # how a kernel computes a key
+
+EARTH_RADIUS_KM = 6371.0088
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    code: int
+    lengths: Callable[[Floats], Floats]  # keys to distances, in place
+    radius: float | None = None  # of the sphere that holds the points
+
+    def __reduce__(self) -> str:
+        """Pickled by name, so that `is` holds on a Dask worker too."""
+        return self.name.upper()
+
+    def project(self, means: Floats) -> Floats:
+        """The nearest places where a center may be."""
+        if self.radius is None:
+            return means
+        norms = np.linalg.norm(means, axis=1, keepdims=True)
+        pole = np.eye(1, means.shape[1])  # every direction is as near to the origin as any other
+        return np.where(norms > 0, means / np.where(norms > 0, norms, 1), pole) * self.radius
+
+
+def _root(keys: Floats) -> Floats:
+    return np.sqrt(keys, out=keys)
+
+
+def _same(keys: Floats) -> Floats:
+    return keys
+
+
+def _one_minus_cosine(keys: Floats) -> Floats:
+    return np.multiply(keys, 0.5, out=keys)
+
+
+def _great_circle(keys: Floats) -> Floats:
+    diameter = 2 * EARTH_RADIUS_KM
+    return np.multiply(np.arcsin(np.minimum(_root(keys) / diameter, 1)), diameter, out=keys)
+
+
+EUCLIDEAN = Metric("euclidean", SQUARED, _root)
+MANHATTAN = Metric("manhattan", ABSOLUTE, _same)
+COSINE = Metric("cosine", SQUARED, _one_minus_cosine, radius=1.0)
+GEO = Metric("geo", SQUARED, _great_circle, radius=EARTH_RADIUS_KM)
+PRECOMPUTED = Metric("precomputed", LOOKUP, _same)
+
+METRICS = {metric.name: metric for metric in (EUCLIDEAN, MANHATTAN, COSINE, GEO, PRECOMPUTED)}
