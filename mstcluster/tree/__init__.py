@@ -1,0 +1,1 @@
+"""The exact minimum spanning tree, and the ways to cut it."""

@@ -1,0 +1,206 @@
+"""Boruvka on a k-d tree: every part takes its shortest outside edge, until one part is left.
+
+About O(n log n) with few columns. WIDTH neighbouring rows search the tree together, one in each
+lane. A row's nearest outsider stays valid until the two are joined, and bounds its next one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.jit import helper, kernel
+from mstcluster.kernels.kdtree import KdTree, build_kdtree
+from mstcluster.kernels.lanes import (
+    WIDTH,
+    at_most,
+    below,
+    equal,
+    least,
+    lesser,
+    load,
+    select,
+    splat,
+    store,
+)
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_keys, pair_key, tile
+from mstcluster.kernels.union_find import find
+from mstcluster.resources import in_threads, spans
+from mstcluster.tree.edges import Edges, blank_edges, in_order, pair_code
+
+MIXED = -1  # a node with rows of several parts; also a row whose nearest outsider is not known
+
+
+class Forest(NamedTuple):
+    """Everything is indexed by place in the k-d tree. A part is named by its root."""
+
+    parts: Ints
+    node_parts: Ints
+    nearest: Ints  # each row's nearest outsider
+    keys: Floats  # the key to it, or a lower bound where it is not known
+    ceilings: Floats  # by part: some outside edge is this short
+    choices: Ints  # by part: the row with its best edge
+
+
+def build(points: Floats, metric: Metric) -> Edges:
+    count = len(points)
+    tree = build_kdtree(points)
+    forest = Forest(
+        parts=np.arange(count),
+        node_parts=np.empty(len(tree.children), np.int64),
+        nearest=np.full(count, MIXED),
+        keys=np.zeros(count),
+        ceilings=np.full(count, np.inf),
+        choices=np.full(count, MIXED),
+    )
+    found, joined = blank_edges(count - 1), 0
+
+    def search(places: slice) -> None:
+        panel, lanes = aligned_empty(1, points.shape[1], WIDTH), aligned_empty(4, WIDTH)
+        stack = np.empty(len(tree.children), np.int64)
+        pairs = _search(tree, forest, metric.code, places.start, places.stop, panel, lanes, stack)
+        watch.count_distances(pairs)
+
+    tasks = spans(count, min(count // 16 + 1024, (1 << 17) // points.shape[1] ** 2 + 1024))
+    for _ in watch.track(range(count.bit_length()), "Boruvka"):
+        if joined < count - 1:
+            _prepare(tree, forest, metric.code)
+            in_threads(search, tasks)
+            joined = _join(tree, forest, found, joined)
+    return in_order(found)
+
+
+@kernel
+def _prepare(tree: KdTree, forest: Forest, code: int) -> None:
+    """Forget neighbours that have been joined, and give every part a ceiling."""
+    parts, node_parts, nearest, keys, ceilings, _ = forest
+    for place in range(len(parts)):
+        part = parts[place]
+        if nearest[place] != MIXED:
+            if parts[nearest[place]] == part:
+                nearest[place] = MIXED
+            else:
+                ceilings[part] = min(ceilings[part], keys[place])
+        if place and parts[place - 1] != part:
+            key = pair_key(tree.points, place, tree.points, place - 1, code)
+            ceilings[part] = min(ceilings[part], key)
+            ceilings[parts[place - 1]] = min(ceilings[parts[place - 1]], key)
+    for node in range(len(node_parts) - 1, -1, -1):
+        child = tree.children[node]
+        if child:
+            part = node_parts[child] if node_parts[child] == node_parts[child + 1] else MIXED
+        else:
+            part = parts[tree.spans[node, 0]]
+            for place in range(tree.spans[node, 0], tree.spans[node, 1]):
+                if parts[place] != part:
+                    part = MIXED
+                    break
+        node_parts[node] = part
+
+
+@kernel
+def _search(
+    tree: KdTree,
+    forest: Forest,
+    code: int,
+    start: int,
+    stop: int,
+    panel: Floats,
+    lanes: Floats,
+    stack: Ints,
+) -> int:
+    """Find the nearest outsider of each row that might have its part's best edge.
+
+    Threads share the ceilings without a lock. A lost update only leaves one higher than it could be.
+    """
+    parts, _, nearest, keys, ceilings, _ = forest
+    pairs = 0
+    while start < stop:
+        used = 0
+        while start < stop and used < WIDTH:
+            if nearest[start] == MIXED and keys[start] <= ceilings[parts[start]]:
+                for column in range(panel.shape[1]):
+                    panel[0, column, used] = tree.points[start, column]
+                lanes[0, used], lanes[1, used] = start, parts[start]
+                lanes[2, used] = ceilings[parts[start]]
+                used += 1
+            start += 1
+        for lane in range(used, WIDTH):
+            lanes[2, lane] = -1.0  # nothing is this near
+        pairs += _descend(tree, forest, code, panel, lanes, stack) * used
+        for lane in range(used):
+            place, part = int(lanes[0, lane]), int(lanes[1, lane])
+            keys[place], nearest[place] = lanes[2, lane], int(lanes[3, lane])
+            if keys[place] < ceilings[part]:
+                ceilings[part] = keys[place]
+    return pairs
+
+
+@helper
+def _descend(
+    tree: KdTree, forest: Forest, code: int, panel: Floats, lanes: Floats, stack: Ints
+) -> int:
+    """Rows of `lanes`: place, part, best key (at first the ceiling), and the place that gave it."""
+    own, best = load(lanes, WIDTH), load(lanes, 2 * WIDTH)
+    best_place, best_row = splat(MIXED), splat(np.inf)
+    stack[0], depth, visited = 0, 1, 0
+    while depth:
+        depth -= 1
+        node = stack[depth]
+        reach = at_most(box_keys(tree.boxes, node, panel, 0, code), best)
+        if not reach & ~equal(own, float(forest.node_parts[node])):
+            continue
+        child = tree.children[node]
+        if child:
+            left = least(select(reach, box_keys(tree.boxes, child, panel, 0, code), np.inf))
+            right = least(select(reach, box_keys(tree.boxes, child + 1, panel, 0, code), np.inf))
+            stack[depth], stack[depth + 1] = child + (left <= right), child + (left > right)
+            depth += 2
+            continue
+        first, last = tree.spans[node, 0], tree.spans[node, 1] - 1
+        visited += last + 1 - first
+        for a in range(first, last + 1, TILE_ROWS):
+            b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+            keys = tile(tree.points, a, b, c, d, panel, 0, code)
+            if not at_most(lesser(lesser(keys[0], keys[1]), lesser(keys[2], keys[3])), best):
+                continue
+            for offset in range(TILE_ROWS):
+                place = min(a + offset, last)
+                row = float(tree.rows[place])
+                # From one row, equal edges rank as their other ends do.
+                wins = below(keys[offset], best) | equal(keys[offset], best) & below(row, best_row)
+                wins &= ~equal(own, float(forest.parts[place]))
+                best, best_row = select(wins, keys[offset], best), select(wins, row, best_row)
+                best_place = select(wins, float(place), best_place)
+    store(lanes, 2 * WIDTH, best)
+    store(lanes, 3 * WIDTH, best_place)
+    return visited
+
+
+@kernel
+def _join(tree: KdTree, forest: Forest, found: Edges, joined: int) -> int:
+    parts, _, nearest, keys, ceilings, choices = forest
+    rows = tree.rows
+    for place in range(len(parts)):
+        if nearest[place] != MIXED and keys[place] <= ceilings[parts[place]]:
+            rival = choices[parts[place]]
+            if rival == MIXED or (keys[place], pair_code(rows[place], rows[nearest[place]])) < (
+                keys[rival],
+                pair_code(rows[rival], rows[nearest[rival]]),
+            ):
+                choices[parts[place]] = place
+    for part in range(len(parts)):
+        place = choices[part]
+        if place != MIXED:
+            choices[part], ceilings[part] = MIXED, np.inf
+            a, b = find(parts, place), find(parts, nearest[place])
+            if a != b:
+                parts[max(a, b)] = min(a, b)
+                found.low[joined], found.high[joined] = rows[place], rows[nearest[place]]
+                found.keys[joined] = keys[place]
+                joined += 1
+    for place in range(len(parts)):  # a parent always comes before its child
+        parts[place] = parts[parts[place]]
+    return joined

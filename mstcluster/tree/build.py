@@ -1,0 +1,47 @@
+"""The exact minimum spanning tree of distinct points, by whichever builder suits them."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from mstcluster import watch
+from mstcluster.arrays import Floats
+from mstcluster.kernels.metrics import PRECOMPUTED, Metric
+from mstcluster.tree.edges import Edges, blank_edges
+
+
+@dataclass(frozen=True)
+class SpanningTree:
+    edges: Edges
+    lengths: Floats
+    builder: str
+    seconds: float
+
+
+def spanning_tree(points: Floats, metric: Metric, builder: str = "auto") -> SpanningTree:
+    rows, columns = points.shape
+    if builder == "auto":
+        builder = choose_builder(rows, columns, metric)
+    if builder != "boruvka" or columns > BORUVKA_COLUMNS:
+        faster = "--mst boruvka or a" if columns <= BORUVKA_COLUMNS else "A"
+        watch.warn_if_slow(
+            f"The tree of {rows:,} rows by {builder}",
+            rows**2 / 2,
+            1 if metric is PRECOMPUTED else columns,
+            f"{faster} smaller --sample-size is faster.",
+        )
+    build = import_module(f"mstcluster.tree.{builder}").build
+    started = watch.clock()
+    edges = build(points, metric) if rows > 1 else blank_edges(0)
+    return SpanningTree(edges, metric.lengths(edges.keys.copy()), builder, watch.clock() - started)
+
+
+BORUVKA_COLUMNS = 12
+
+
+def choose_builder(rows: int, columns: int, metric: Metric) -> str:
+    """Measured by the `builders` benchmark."""
+    if metric is PRECOMPUTED or rows <= 3000:
+        return "prim"
+    if columns <= BORUVKA_COLUMNS:
+        return "boruvka"
+    return "prim" if rows * columns <= 400_000 else "kruskal"

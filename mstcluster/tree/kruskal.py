@@ -1,0 +1,195 @@
+"""Kruskal: take edges in rising order, skipping those that close a cycle. O(n²) time, O(n) memory.
+
+Nearly every edge is dropped before it is sorted. Given any spanning tree, an edge that is longer
+than the whole path between its ends would close a cycle (Katriel, Sanders and Träff, 2003). With
+the rows laid out in the order in which that tree joins them, the longest edge on a path is the
+largest *seam* between two places, which is cheap to track. So the pairs are visited in a few
+sweeps, each denser than the last and each filtered by the tree of the edges seen so far.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.jit import helper, kernel
+from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, greater, load, pick
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.tiles import TILE_ROWS, panels_of, tile
+from mstcluster.kernels.union_find import find, join_all
+from mstcluster.resources import spans, stream_in_threads
+from mstcluster.tree.edges import Edges, blank_edges, in_order, pair_code
+
+DENSER = 6  # each sweep visits this many times the pairs of the one before
+BAND = 32  # rows that share one reading of each panel
+EDGES_HELD = 1 << 20
+
+
+class Layout(NamedTuple):
+    """Seams are ranks in the tree's edge order. Seam i lies between places i - 1 and i."""
+
+    rows: Ints
+    points: Floats
+    panels: Floats
+    seams: Ints
+    since_panel_start: Ints  # the largest seam from a panel's first place to this one
+    keys_since_panel_start: Floats
+    seam_keys: Floats  # by rank
+    seam_codes: Ints
+
+
+def build(points: Floats, metric: Metric) -> Edges:
+    count = len(points)
+    chain = np.arange(count - 1)
+    tree = in_order(Edges(chain, chain + 1, paired_keys(points[:-1], points, chain + 1, metric)))
+    strides = [1]
+    while strides[0] * DENSER * WIDTH < count:
+        strides.insert(0, strides[0] * DENSER)
+    for stride in strides:
+        tree = _sweep(points, metric, tree, stride)
+    return tree
+
+
+def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
+    """Improve the tree with the pairs in every `stride`-th panel after each row's own."""
+    layout = _lay_out(points, metric, tree)
+
+    def survivors(bands: slice) -> Edges:
+        batches, found = [], blank_edges(1 << 15)
+        reach = np.empty(BAND, np.int64)
+        cursor = np.array([bands.start * BAND, 0, 0])  # first row, panel, pairs measured
+        stop = min(bands.stop * BAND, len(points))
+        while cursor[0] < stop:
+            filled = _filter(layout, metric.code, stride, cursor, stop, reach, found)
+            batches.append(found.take(np.arange(filled)))
+            if len(batches) * len(found.keys) > EDGES_HELD:
+                batches = [_lightest_forest(len(points), batches)]
+        watch.count_distances(int(cursor[2]))
+        return Edges(*(np.concatenate(field) for field in zip(*batches, strict=True)))
+
+    bands = -(-len(points) // BAND)
+    tasks = spans(bands, min((1 << 28) * stride // (layout.panels.size * BAND), bands // 8 + 16))
+    held, size = [tree], 0
+    for batch in watch.track(stream_in_threads(survivors, tasks, ahead=4), "Kruskal", len(tasks)):
+        held.append(batch)
+        size += len(batch.keys)
+        if size > max(EDGES_HELD, len(points)):
+            held, size = [_lightest_forest(len(points), held)], 0
+    return _lightest_forest(len(points), held)
+
+
+def _lightest_forest(count: int, batches: list[Edges]) -> Edges:
+    edges = in_order(*batches)
+    joined = np.empty(len(edges.keys), np.bool_)
+    join_all(np.arange(count), edges.low, edges.high, joined)
+    return edges.take(joined)
+
+
+def _lay_out(points: Floats, metric: Metric, tree: Edges) -> Layout:
+    count = len(points)
+    rows, seams = np.arange(count), np.zeros(count + -count % WIDTH, np.int64)
+    _chain_sets(
+        tree, np.arange(count), np.arange(count), *np.empty((2, count), np.int64), rows, seams
+    )
+    inner = seams.reshape(-1, WIDTH).copy()
+    inner[:, 0] = 0
+    since_start = np.maximum.accumulate(inner, axis=1).ravel()
+    keys_since_start = tree.keys[since_start]
+    placed = points[rows]
+    codes = tree.low << 32 | tree.high
+    panels = panels_of(placed, metric.code)
+    return Layout(rows, placed, panels, seams, since_start, keys_since_start, tree.keys, codes)
+
+
+@kernel
+def _chain_sets(
+    tree: Edges,
+    parents: Ints,
+    tails: Ints,
+    following: Ints,
+    seam_before: Ints,
+    rows: Ints,
+    seams: Ints,
+) -> None:
+    """Replay the tree, keeping each set as a list that starts at its root and joining end to end."""
+    for rank in range(len(tree.keys)):
+        a, b = find(parents, tree.low[rank]), find(parents, tree.high[rank])
+        following[tails[a]], seam_before[b] = b, rank
+        tails[a], parents[b] = tails[b], a
+    rows[0] = find(parents, 0)
+    for place in range(1, len(rows)):
+        rows[place] = following[rows[place - 1]]
+        seams[place] = seam_before[rows[place]]
+
+
+@kernel
+def _filter(
+    layout: Layout, code: int, stride: int, cursor: Ints, stop: int, reach: Ints, found: Edges
+) -> int:
+    """Collect the edges that beat their path in the tree, until `stop` or until `found` is full.
+
+    `reach` holds, for each row of the band, the largest seam up to the panel's first place.
+    """
+    filled, count = 0, len(layout.rows)
+    while cursor[0] < stop:
+        first, last = cursor[0], min(cursor[0] + BAND, count) - 1
+        passed = 0  # the largest seam in the panels that were skipped since the last visit
+        for panel in range(max(cursor[1], first // WIDTH), len(layout.panels)):
+            start = panel * WIDTH
+            if start > first:
+                passed = max(passed, layout.seams[start], layout.since_panel_start[start - 1])
+            if start > last + WIDTH and (panel - first // BAND) % stride:
+                continue
+            if filled + BAND * WIDTH > len(found.keys):
+                cursor[1] = panel
+                return filled
+            if start <= last + WIDTH:
+                largest = 0
+                for place in range(min(start, count - 1), first, -1):
+                    largest = max(largest, layout.seams[place])
+                    if place - 1 <= last:
+                        reach[place - 1 - first] = largest
+                passed = 0
+            for a in range(first, min(last + 1, start + WIDTH), TILE_ROWS):
+                b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+                keys = tile(layout.points, a, b, c, d, layout.panels, panel, code)
+                limits = load(layout.keys_since_panel_start, start)
+                for row in range(a, d + 1):
+                    if row < start:
+                        reach[row - first] = seam = max(reach[row - first], passed)
+                        light = at_most(keys[row - a], greater(limits, layout.seam_keys[seam]))
+                    else:  # within its own panel a row has few pairs, so all are kept
+                        seam, light = count - 2, (1 << WIDTH) - (2 << row - start)
+                    if light:
+                        filled = _keep(
+                            layout, row, start, seam, keys[row - a], light, found, filled
+                        )
+            cursor[2] += (last + 1 - first) * WIDTH
+        cursor[0], cursor[1] = last + 1, 0
+    return filled
+
+
+@helper
+def _keep(
+    layout: Layout,
+    row: int,
+    start: int,
+    seam: int,
+    keys: Floats,
+    light: int,
+    found: Edges,
+    filled: int,
+) -> int:
+    """Settle ties with the longest edge of the path by the canonical order."""
+    while light:
+        lane = first_lane(light)
+        light &= light - 1
+        if start + lane < len(layout.rows):
+            a, b, key = layout.rows[row], layout.rows[start + lane], pick(keys, lane)
+            longest = max(seam, layout.since_panel_start[start + lane])
+            if key < layout.seam_keys[longest] or pair_code(a, b) < layout.seam_codes[longest]:
+                found.low[filled], found.high[filled], found.keys[filled] = a, b, key
+                filled += 1
+    return filled

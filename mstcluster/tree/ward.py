@@ -1,0 +1,81 @@
+"""Merging weighted centers, always the pair that adds the least squared error (Ward).
+
+Each center remembers its cheapest partner. A merge never makes another pair cheaper, so only the
+centers whose partner took part need look again: about O(m²) for m centers.
+"""
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.jit import kernel
+from mstcluster.kernels.lanes import WIDTH, add_square, load_first, splat, total
+from mstcluster.kernels.union_find import components
+from mstcluster.resources import spans
+
+
+def merge_order(centers: Floats, weights: Floats, k: int) -> Ints:
+    """The pairs to merge, in order, until k are left: shape (2, merges)."""
+    count, columns = centers.shape
+    merges = np.empty((2, count - k), np.int64)
+    state = centers.copy(), weights.copy(), np.full(count, -1), np.empty(count)
+    for steps in spans(count - k, (1 << 28) // (count * (columns + 16))):
+        watch.count_distances(_merge(*state, merges, steps.start, steps.stop))
+    return merges
+
+
+def merged_groups(count: int, merges: Ints, k: int) -> Ints:
+    """Which of k groups each of `count` centers is in."""
+    return components(count, merges[0, : count - k], merges[1, : count - k])
+
+
+def group_means(points: Floats, weights: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """The mean and the weight of each label's points. No label may be unused."""
+    order = labels.argsort(kind="stable")
+    starts = labels[order].searchsorted(np.arange(labels.max() + 1))
+    mass = np.bincount(labels, weights)
+    return np.add.reduceat(points[order] * weights[order, None], starts) / mass[:, None], mass
+
+
+@kernel
+def _merge(
+    centers: Floats,
+    mass: Floats,
+    partners: Ints,
+    costs: Floats,
+    merges: Ints,
+    start: int,
+    stop: int,
+) -> int:
+    count, width = centers.shape
+    measured = 0
+    for step in range(start, stop):
+        cheapest = -1
+        for a in range(count):
+            if mass[a] == 0:
+                continue
+            if partners[a] < 0:
+                costs[a] = np.inf
+                for b in range(a + 1, count):  # each pair belongs to its lower center
+                    if mass[b] > 0:
+                        squares = splat(0.0)
+                        for column in range(0, width, WIDTH):
+                            ours = load_first(centers, a * width + column, width - column)
+                            theirs = load_first(centers, b * width + column, width - column)
+                            squares = add_square(squares, ours, theirs)
+                        cost = total(squares) * (mass[a] * mass[b] / (mass[a] + mass[b]))
+                        measured += 1
+                        if cost < costs[a]:
+                            costs[a], partners[a] = cost, b
+            if cheapest < 0 or costs[a] < costs[cheapest]:
+                cheapest = a
+        kept, gone = cheapest, partners[cheapest]
+        merges[0, step], merges[1, step] = gone, kept
+        share = mass[gone] / (mass[gone] + mass[kept])
+        for column in range(width):
+            centers[kept, column] += (centers[gone, column] - centers[kept, column]) * share
+        mass[kept], mass[gone], partners[kept] = mass[kept] + mass[gone], 0.0, -1
+        for a in range(gone):
+            if partners[a] == gone or partners[a] == kept:
+                partners[a] = -1
+    return measured
