@@ -1,0 +1,1 @@
+"""CSV and Parquet, read into Arrow tables and written back."""

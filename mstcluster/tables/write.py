@@ -1,0 +1,187 @@
+"""Arrow tables out, as Parquet or as text in a given dialect."""
+
+import json
+import lzma
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mstcluster import watch
+from mstcluster.errors import UserError
+from mstcluster.resources import spans, stream_in_threads
+from mstcluster.tables.dialect import Dialect
+from mstcluster.tables.sources import PARQUET_SUFFIXES, split_suffix
+from mstcluster.tables.text import contains_any, is_text, utf8_of
+
+CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+FOREIGN_SUFFIXES = (
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".json",
+    ".jsonl",
+    ".feather",
+    ".arrow",
+    ".orc",
+    ".png",
+)
+BATCH_BYTES = 1 << 22
+
+
+@dataclass(frozen=True)
+class Format:
+    stem: str
+    suffix: str
+    packing: str
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.suffix in PARQUET_SUFFIXES
+
+    def adapt(self, dialect: Dialect, input_name: str) -> Dialect:
+        """The input's dialect, unless the two file names ask for a change of separator."""
+        if self.suffix in (".tsv", ".tab"):
+            return replace(dialect, delimiter="\t")
+        if self.suffix == ".csv" and split_suffix(input_name)[1] in (".tsv", ".tab"):
+            return replace(dialect, delimiter=",")
+        return dialect
+
+
+def format_of(path: str) -> Format:
+    if path.lower().endswith(FOREIGN_SUFFIXES):
+        raise UserError(
+            f"Cannot write a table as '{path}'. End the name in .csv, .tsv or .parquet."
+        )
+    return Format(*split_suffix(PurePath(path).name))
+
+
+def write_table(cells: pa.Table, file: IO[bytes], form: Format, dialect: Dialect) -> None:
+    with _packing(file, form) as stream:
+        if form.is_parquet:
+            _write_parquet(cells, stream)
+        else:
+            _write_text(cells, stream, dialect)
+
+
+def as_text(column: pa.ChunkedArray, decimal: str = ".") -> pa.ChunkedArray:
+    kind = column.type
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        text = column.cast(pa.string())
+        return text if decimal == "." else pc.replace_substring(text, ".", decimal)
+    if not pa.types.is_nested(kind):
+        try:
+            return column.cast(pa.string())
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            pass  # binary that is not text, or a type with no cast
+    return pa.chunked_array([pa.array(map(_spelled_out, column.to_pylist()), pa.string())])
+
+
+def _spelled_out(value: Any) -> str | None:
+    if isinstance(value, list | dict):
+        return json.dumps(value, default=_spelled_out, ensure_ascii=False)
+    if isinstance(value, bytes):
+        return f"0x{value.hex()}"
+    return None if value is None else str(value)
+
+
+class _KeptOpen:
+    """Arrow closes the streams that it wraps, but the caller owns this one."""
+
+    closed = False
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.write, self.flush, self.close = file.write, file.flush, file.flush
+
+
+@contextmanager
+def _packing(file: IO[bytes], form: Format) -> Iterator[Any]:
+    if form.packing == ".zip":
+        member = zipfile.ZipInfo(form.stem + (form.suffix or ".csv"))  # dated 1980: the same bytes
+        member.compress_type = zipfile.ZIP_DEFLATED
+        with (
+            zipfile.ZipFile(file, "w") as archive,
+            archive.open(member, "w", force_zip64=True) as inner,
+        ):
+            yield inner
+    elif form.packing == ".xz":
+        with lzma.open(file, "wb") as stream:
+            yield stream
+    elif form.packing:
+        with pa.CompressedOutputStream(_KeptOpen(file), CODECS[form.packing]) as stream:
+            yield stream
+    else:
+        yield file
+
+
+def _write_parquet(cells: pa.Table, stream: IO[bytes]) -> None:
+    import pyarrow.parquet as pq
+
+    # Measurements rarely repeat or compress, and trying takes most of the time.
+    varied = {
+        name
+        for name, column in zip(cells.column_names, cells.columns, strict=True)
+        if _is_varied(column)
+    }
+    rest = [name for name in cells.column_names if name not in varied]
+    codecs = dict.fromkeys(rest, "snappy") | dict.fromkeys(varied, "none")
+    is_flat = not any(pa.types.is_nested(kind) for kind in cells.schema.types)
+    sink = pa.PythonFile(_KeptOpen(stream), mode="w")
+    with pq.ParquetWriter(
+        sink, cells.schema, use_dictionary=rest, compression=codecs if is_flat else "snappy"
+    ) as writer:
+        for span in watch.track(spans(cells.num_rows, 1 << 19), "Writing"):
+            writer.write_table(cells[span])
+
+
+def _is_varied(column: pa.ChunkedArray) -> bool:
+    probe = column[:2000]
+    return column.type in (pa.float32(), pa.float64()) and len(pc.unique(probe)) > 0.99 * 2000
+
+
+def _write_text(cells: pa.Table, stream: IO[bytes], dialect: Dialect) -> None:
+    def encoded(rows: pa.Table) -> bytes | memoryview:
+        fields = [_field_text(column, dialect) for column in rows.columns]
+        fields[-1] = pc.binary_join_element_wise(fields[-1], "", dialect.newline)
+        lines = pc.binary_join_element_wise(*fields, dialect.delimiter).combine_chunks()
+        text = utf8_of(lines)
+        return text if dialect.encoding == "utf-8" else _recoded(str(text, "utf-8"), dialect)
+
+    stream.write(dialect.bom)
+    if dialect.announced:
+        stream.write(_recoded(f"sep={dialect.delimiter}{dialect.newline}", dialect))
+    if dialect.header:
+        names = _field_text(pa.chunked_array([cells.column_names], pa.string()), dialect)
+        stream.write(_recoded(dialect.delimiter.join(names.to_pylist()) + dialect.newline, dialect))
+    rows = max(BATCH_BYTES, cells.num_columns << 15) * cells.num_rows // max(cells.nbytes, 1)
+    batches = [cells[span] for span in spans(cells.num_rows, rows)]
+    for text in watch.track(stream_in_threads(encoded, batches), "Writing", len(batches)):
+        stream.write(text)
+
+
+def _field_text(column: pa.ChunkedArray, dialect: Dialect) -> pa.ChunkedArray:
+    """Quoted only where it must be."""
+    text = column.cast(pa.string()) if is_text(column.type) else as_text(column, dialect.decimal)
+    if text.null_count:
+        text = text.fill_null("")
+    special = f'"\r\n{dialect.delimiter}'
+    if not contains_any(text, special):
+        return text
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(text, f"[{re.escape(special)}]"), quoted, text)
+
+
+def _recoded(text: str, dialect: Dialect) -> bytes:
+    try:
+        return text.encode(dialect.encoding)
+    except UnicodeEncodeError as error:
+        raise UserError(
+            f"'{text[error.start]}' cannot be written in the input's encoding, {dialect.encoding}. "
+            "Use plainer column names, or write Parquet."
+        ) from error
