@@ -1,0 +1,1 @@
+"""The prepared rows, held in partitions, and the passes over them."""

@@ -1,0 +1,199 @@
+"""The weighted sample, which is the same whatever the order or partition of the rows.
+
+Identical rows are collapsed into one. A row's importance is half its share of the weight and half
+its share of the squared distance from the mean, so small far groups survive. Its *priority* is
+that importance over a uniform draw made from a hash of its values. The sample is the rows of
+highest priority, each weighted by the inverse of its chance (Duffield, Lund and Thorup, 2007).
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from mstcluster.arrays import Floats, Hashes, Ints
+from mstcluster.data.partition import Partition
+from mstcluster.engines.engine import Engine, Parts
+from mstcluster.features.moments import Moments
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distinct import first_copies, hash_rows
+from mstcluster.kernels.metrics import EUCLIDEAN
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Distinct rows that have weight."""
+
+    points: Floats
+    rows: Ints  # of the input: each point's first copy
+    copies: Ints
+    own_weights: Floats  # of the copies together
+    importance: Floats
+    hashes: Hashes
+    threshold: float = 0.0  # the highest priority that was left out
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.threshold == 0
+
+    @cached_property
+    def inflation(self) -> Floats:
+        """How many rows like it each one stands for."""
+        return np.maximum(1, self.threshold / self.importance)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.own_weights * self.inflation
+
+    @property
+    def unit_weights(self) -> Floats:
+        """The weight of one copy. A weight above one counts as repeated rows."""
+        return np.minimum(1, self.own_weights / self.copies)
+
+    def take(self, chosen: Ints) -> "Sample":
+        arrays = self.points, self.rows, self.copies, self.own_weights, self.importance, self.hashes
+        return Sample(*(array[chosen] for array in arrays), threshold=self.threshold)
+
+    def thinned(self, size: int) -> "Sample":
+        if size >= len(self):
+            return self
+        chosen, threshold = _highest(self.importance / _uniform(self.hashes), size)
+        return replace(self.take(chosen), threshold=threshold)
+
+    def in_canonical_order(self) -> "Sample":
+        return self.take(self.hashes.argsort())
+
+
+@dataclass(frozen=True)
+class Law:
+    """How the whole input weighs a row's importance."""
+
+    moments: Moments
+    by_distance: bool
+    salt: int
+
+    def importance(self, points: Floats) -> Floats:
+        """For a weight of one."""
+        even = 1 / self.moments.weight
+        if not self.by_distance or not self.moments.total_sse:
+            return np.full(len(points), even)
+        keys = paired_keys(
+            points, self.moments.mean[None], np.zeros(len(points), np.int64), EUCLIDEAN
+        )
+        keys *= 0.5 / self.moments.total_sse
+        keys += 0.5 * even
+        return keys
+
+
+def draw(engine: Engine, parts: Parts, law: Law, size: int) -> Sample:
+    """At most `size` distinct rows, in the order of the input."""
+    if len(parts) == 1:
+        return engine.gather("Sampling", partial(_draw_alone, law, size), parts)[0]
+    floor = 1 / (1.2 * size + 100)  # about this many rows have a priority above it
+    while True:
+        nominated = engine.gather("Sampling", partial(_nominate, law, size, floor), parts)
+        nominees = np.unique(np.concatenate([hashes for hashes, _ in nominated]))
+        tallies = pd.concat(engine.gather("Sampling", partial(_tally, law, nominees), parts))
+        rules = {"row": "min", "copies": "sum", "weight": "sum", "unit_importance": "first"}
+        merged = (
+            tallies.groupby("hash", as_index=False)
+            .agg(rules)
+            .query("weight > 0")
+            .sort_values("row")
+        )
+        hashes, rows, copies, weights, unit_importance = (merged[c].to_numpy() for c in merged)
+        importance = weights * unit_importance
+        chosen, threshold = _highest(importance / _uniform(hashes), size)
+        if threshold >= floor or all(everything for _, everything in nominated):
+            break
+        floor = threshold or floor / 16
+    points = np.concatenate(engine.gather("Sampling", partial(_points_at, rows[chosen]), parts))
+    facts = (array[chosen] for array in (rows, copies, weights, importance, hashes))
+    return Sample(points, *facts, threshold=threshold)
+
+
+@dataclass(frozen=True)
+class _Collapsed:
+    """For each point. Only a first copy has weight."""
+
+    hashes: Hashes
+    firsts: Ints
+    weights: Floats
+    unit_importance: Floats
+
+    @property
+    def priorities(self) -> Floats:
+        priorities = self.weights * self.unit_importance
+        priorities /= _uniform(self.hashes)
+        return priorities
+
+    def copies(self, places: Ints) -> Ints:
+        return np.bincount(self.firsts)[places]
+
+
+def _collapse(law: Law, partition: Partition) -> _Collapsed:
+    hashes = hash_rows(partition.points, law.salt)
+    firsts = first_copies(partition.points, hashes)
+    weights = np.bincount(firsts, partition.weights, len(firsts))
+    return _Collapsed(hashes, firsts, weights, law.importance(partition.points))
+
+
+def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
+    rows = _collapse(law, partition)
+    places, threshold = _highest(rows.priorities, size)
+    weights = rows.weights[places]
+    return Sample(
+        partition.points[places],
+        partition.rows_at(places),
+        rows.copies(places),
+        weights,
+        weights * rows.unit_importance[places],
+        rows.hashes[places],
+        threshold,
+    )
+
+
+def _nominate(law: Law, size: int, floor: float, partition: Partition) -> tuple[Hashes, bool]:
+    """A row whose whole priority reaches the floor has at least its share of it in some partition."""
+    rows = _collapse(law, partition)
+    priorities = rows.priorities
+    share = partition.weights.sum() / law.moments.weight
+    present = priorities > 0
+    named = present if present.sum() <= size else priorities >= floor * share * (1 - 1e-9)
+    return rows.hashes[named], bool(named.sum() == present.sum())
+
+
+def _tally(law: Law, nominees: Hashes, partition: Partition) -> pd.DataFrame:
+    hashes = hash_rows(partition.points, law.salt)
+    places = np.flatnonzero(pd.Series(hashes).isin(nominees))
+    distinct, first, groups = np.unique(hashes[places], return_index=True, return_inverse=True)
+    return pd.DataFrame(
+        {
+            "hash": distinct,
+            "row": partition.rows_at(places[first]),
+            "copies": np.bincount(groups),
+            "weight": np.bincount(groups, partition.weights[places]).astype(float),
+            "unit_importance": law.importance(partition.points[places[first]]),
+        }
+    )
+
+
+def _points_at(rows: Ints, partition: Partition) -> Floats:
+    return partition.points[partition.places_of(rows)[1]]
+
+
+def _uniform(hashes: Hashes) -> Floats:
+    draws = (hashes >> np.uint64(11)).view(np.int64) + 0.5
+    draws *= 2.0**-53
+    return draws
+
+
+def _highest(priorities: Floats, size: int) -> tuple[Ints, float]:
+    """The places of the `size` highest positive priorities, and the highest of the rest."""
+    rest = len(priorities) - size - 1
+    threshold = float(np.partition(priorities, rest)[rest]) if rest >= 0 else 0.0
+    return np.flatnonzero(priorities > threshold), threshold

@@ -1,0 +1,1 @@
+"""Where the passes over the partitions run: in this process or on Dask."""

@@ -1,0 +1,26 @@
+"""The whole input as one partition in this process."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from mstcluster.engines.engine import Parts
+from mstcluster.resources import in_threads
+from mstcluster.settings import Reading
+from mstcluster.tables.read import concatenate, read_table
+from mstcluster.tables.sources import Source
+
+R = TypeVar("R")
+
+
+class MemoryEngine:
+    in_memory = True
+
+    def read(self, sources: list[Source], reading: Reading) -> Parts:
+        return [concatenate(in_threads(partial(read_table, reading=reading), sources))]
+
+    def gather(self, step: str, function: Callable[..., R], *collections: Parts) -> list[R]:
+        return list(map(function, *collections))
+
+    def keep(self, step: str, function: Callable[..., Any], *collections: Parts) -> Parts:
+        return self.gather(step, function, *collections)

@@ -1,0 +1,1 @@
+"""From a table's columns to the points that are clustered, and back."""

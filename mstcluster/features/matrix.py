@@ -1,0 +1,34 @@
+"""A precomputed distance matrix as points."""
+
+import numpy as np
+
+from mstcluster.arrays import Floats
+from mstcluster.errors import UserError
+from mstcluster.kernels.distinct import first_copies, hash_rows
+
+
+def matrix_points(matrix: Floats) -> Floats:
+    """Each row behind its position. Identical rows share one, so they count as duplicates."""
+    rows, columns = matrix.shape
+    if rows != columns:
+        raise UserError(
+            f"--metric precomputed needs a square matrix, but this is {rows:,} by {columns:,}. "
+            "Leave out other columns with -x, or add --no-header."
+        )
+    faults = {
+        "is missing or negative": ~(matrix >= 0),
+        "is not zero": np.diag(np.diag(matrix) > 1e-6 * matrix.max()),
+        "differs from its mirror image": ~np.isclose(matrix, matrix.T, 1e-6, 1e-9 * matrix.max()),
+    }
+    for fault, where in faults.items():
+        if where.any():
+            row, column = np.unravel_index(where.argmax(), where.shape)
+            raise UserError(
+                f"The distance from row {row} to row {column} {fault}. Mend the matrix."
+            )
+    points = np.empty((rows, rows + 1))
+    np.minimum(matrix, matrix.T, out=points[:, 1:])
+    np.fill_diagonal(points[:, 1:], 0)
+    points[:, 0] = 0
+    points[:, 0] = first_copies(points, hash_rows(points, 0))
+    return points
