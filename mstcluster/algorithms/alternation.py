@@ -1,0 +1,78 @@
+"""Assign rows to the nearest medoid, move each medoid to its cluster's exact one, and repeat.
+
+A row closer to its medoid than half the way to the next one stays, with no other distance measured.
+"""
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.algorithms.fit import Fit
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.dataset import Dataset
+from mstcluster.kernels.center_groups import SLACK
+from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.medoid import medoids_of, members_of
+from mstcluster.kernels.metrics import PRECOMPUTED, SQUARED, Metric
+from mstcluster.kernels.nearest import nearest_centers
+
+
+def assign_to_medoids(dataset: Dataset, medoid_rows: Ints) -> Fit:
+    rows = dataset.whole
+    medoids = rows.places_of(medoid_rows)[1]
+    return Fit(
+        [_nearest_medoid(rows.points, medoids, dataset.metric)], rows.points[medoids], medoid_rows
+    )
+
+
+def alternate(dataset: Dataset, medoid_rows: Ints, max_iter: int) -> Fit:
+    rows, metric, k = dataset.whole, dataset.metric, len(medoid_rows)
+    points, medoids = rows.points, rows.places_of(medoid_rows)[1]
+    labels = _nearest_medoid(points, medoids, metric)
+    stale = np.arange(k)  # the clusters whose members have changed
+    iterations, assignments, kept = 0, 1, 0
+    for iterations in watch.track(iter(range(1, max_iter + 1)), "Medoids"):  # noqa: B007
+        groups = members_of(np.where(rows.weights > 0, labels, k), k + 1)
+        updated = medoids_of(points, rows.weights, [groups[n] for n in stale], metric)
+        before = labels
+        if not np.array_equal(updated, medoids[stale]):
+            medoids[stale] = updated
+            labels, stayed = _reassign(points, medoids, before, metric)
+            assignments, kept = assignments + 1, kept + stayed
+        changed = labels != before
+        stale = np.union1d(labels[changed], before[changed])
+        if not len(stale):
+            break
+    saved = kept * (k - 1) / (assignments * len(points) * k)
+    centers = points[medoids]
+    return Fit(
+        [labels],
+        centers,
+        rows.rows_at(medoids),
+        iterations,
+        not len(stale),
+        {"pruned_share": saved},
+    )
+
+
+def _nearest_medoid(points: Floats, medoids: Ints, metric: Metric) -> Ints:
+    labels = nearest_centers(points, points[medoids], metric)
+    labels[medoids] = np.arange(len(medoids))  # a matrix may put two medoids at distance zero
+    return labels
+
+
+def _reassign(points: Floats, medoids: Ints, labels: Ints, metric: Metric) -> tuple[Ints, int]:
+    """The new labels, and how many rows the half-distance rule kept in place."""
+    if metric is PRECOMPUTED:  # no triangle inequality to rely on
+        return _nearest_medoid(points, medoids, metric), 0
+    centers = points[medoids]
+
+    def to_next(keys: Floats, span: slice) -> Floats:
+        np.fill_diagonal(keys[:, span], np.inf)
+        return keys.min(axis=1)
+
+    gaps = np.concatenate(Targets(centers, metric).map_blocks(centers, to_next, keys=True))
+    half_gaps = gaps / (4 if metric.code == SQUARED else 2) / SLACK
+    doubtful = np.flatnonzero(paired_keys(points, centers, labels, metric) >= half_gaps[labels])
+    labels = labels.copy()
+    labels[doubtful] = nearest_centers(points[doubtful], centers, metric)
+    return labels, len(points) - len(doubtful)

@@ -1,0 +1,52 @@
+"""What an algorithm is given and what it hands back."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.dataset import Dataset
+from mstcluster.data.sample import Sample
+from mstcluster.engines.engine import Parts
+from mstcluster.kernels.distinct import first_copies, hash_rows
+from mstcluster.kernels.medoid import medoids_of, members_of
+from mstcluster.kernels.metrics import SQUARED
+from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.tree.ward import group_means
+
+
+@dataclass(frozen=True)
+class Fit:
+    labels: Parts  # for each partition's points
+    centers: Floats
+    center_rows: Ints | None = None  # of the input, where the centers are rows
+    iterations: int = 0
+    converged: bool = True
+    facts: dict[str, float] = field(default_factory=dict)  # particular to the algorithm
+
+
+def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None]:
+    """The centers that suit a labelling best: means if the metric has them, else medoids."""
+    rows, metric = dataset.whole, dataset.metric
+    places = np.flatnonzero(rows.weights)
+    points, weights = (
+        a if len(places) == len(a) else a[places] for a in (rows.points, rows.weights)
+    )
+    if metric.code == SQUARED:
+        return metric.project(group_means(points, weights, labels[places])[0]), None
+    medoids = medoids_of(points, weights, members_of(labels[places], labels.max() + 1), metric)
+    return points[medoids], rows.rows_at(places[medoids])
+
+
+def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints:
+    """A copy of a sampled row takes its label, and any other row that of the nearest sampled one."""
+    rows = dataset.whole
+    labels = np.full(len(rows.points), -1)
+    labels[rows.places_of(sample.rows)[1]] = sample_labels
+    if len(sample) < len(labels):
+        labels = labels[first_copies(rows.points, hash_rows(rows.points, 0))]
+    if len(others := np.flatnonzero(labels < 0)):
+        labels[others] = sample_labels[
+            nearest_centers(rows.points[others], sample.points, dataset.metric)
+        ]
+    return labels

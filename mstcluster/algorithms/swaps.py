@@ -1,0 +1,124 @@
+"""Pricing and making swaps of a medoid for another row (Schubert and Rousseeuw's FasterPAM).
+
+Each point records its nearest and second-nearest medoid. That is enough to price one candidate
+against all K medoids in one pass over the points.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.algorithms.alternation import alternate, assign_to_medoids
+from mstcluster.algorithms.fit import Fit
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.dataset import Dataset
+from mstcluster.data.sample import Sample
+from mstcluster.kernels.distances import Targets
+from mstcluster.kernels.jit import kernel
+from mstcluster.kernels.lanes import (
+    WIDTH,
+    add,
+    greater,
+    item,
+    lesser,
+    load,
+    multiply,
+    splat,
+    store,
+    subtract,
+)
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.tiles import aligned_empty
+from mstcluster.resources import in_threads, spans
+
+BATCH = 64  # candidates priced together
+POINTS_AT_ONCE = 2048
+
+
+class Medoids:
+    def __init__(self, sample: Sample, places: Ints, metric: Metric) -> None:
+        self.points, self.weights, self.metric = sample.points, sample.weights, metric
+        self.places = places.copy()
+        self.targets = Targets(self.points, metric)
+        self.ranks = np.empty((2, len(sample)), np.int64)  # the nearest medoid and the second
+        self.lengths = np.empty((2, len(sample)))
+        self._rank(np.arange(len(sample)))
+
+    @property
+    def cost(self) -> float:
+        return float(self.lengths[0] @ self.weights)
+
+    def price(self, candidates: Ints) -> Floats:
+        """The change in cost for each (candidate, medoid) swap. Savings too small to trust are 0."""
+        padded = np.resize(candidates, len(candidates) + -len(candidates) % WIDTH)
+        offered = Targets(self.points[padded], self.metric)
+
+        def price_share(share: slice) -> Floats:
+            changes = aligned_empty(len(self.places) + 1, len(padded))
+            changes.fill(0.0)
+            for start in range(share.start, share.stop, POINTS_AT_ONCE):
+                lengths = offered.lengths_from(
+                    self.points[start : min(start + POINTS_AT_ONCE, share.stop)]
+                )
+                _add_changes(lengths, start, self.weights, self.ranks, self.lengths, changes)
+            return changes[:-1] + changes[-1]
+
+        shares = spans(len(self.points), max(len(self.points) // 4 + 1, 2 * POINTS_AT_ONCE))
+        changes = np.sum(in_threads(price_share, shares), axis=0).T[: len(candidates)]
+        changes[(changes > -1e-12 * self.cost) | np.isin(candidates, self.places)[:, None]] = 0
+        return changes
+
+    def swap(self, medoid: int, place: int) -> None:
+        self.places[medoid] = place
+        new = self.targets.lengths_from(self.points[place : place + 1])[0]
+        self._rank(np.flatnonzero((self.ranks == medoid).any(axis=0) | (new < self.lengths[1])))
+
+    def _rank(self, places: Ints) -> None:
+        def two_nearest(lengths: Floats, span: slice) -> None:
+            each = np.arange(len(lengths))
+            for rank in range(2):
+                found = lengths.argmin(axis=1)
+                self.ranks[rank, places[span]] = found
+                self.lengths[rank, places[span]] = lengths[each, found]
+                lengths[each, found] = np.inf
+
+        Targets(self.points[self.places], self.metric).map_blocks(self.points[places], two_nearest)
+
+
+def warn_if_slow(sample: Sample) -> None:
+    rows, columns = sample.points.shape
+    faster = "A smaller --sample-size, or -a kmeans, is faster."
+    watch.warn_if_slow(
+        f"Swapping medoids among {rows:,} rows", 10 * rows**2, min(columns, rows - 1), faster
+    )
+
+
+def on_all_rows(dataset: Dataset, sample: Sample, places: Ints, max_iter: int) -> Fit:
+    """Medoids found on a sample are improved by exact updates on every row."""
+    if sample.is_complete:
+        return assign_to_medoids(dataset, sample.rows[places])
+    return replace(alternate(dataset, sample.rows[places], max_iter), facts={})
+
+
+@kernel
+def _add_changes(
+    offered: Floats, start: int, weights: Floats, ranks: Ints, lengths: Floats, changes: Floats
+) -> None:
+    """A point gains if the candidate is nearer, whichever medoid goes: the last row of `changes`.
+
+    If its own medoid goes, it loses the way to the candidate or to its second, whichever is shorter.
+    """
+    width = offered.shape[1]
+    for column in range(0, width, WIDTH):
+        shared = splat(0.0)
+        for place in range(len(offered)):
+            point = start + place
+            weight, nearest = item(weights, point), item(lengths, point)
+            extra = subtract(load(offered, place * width + column), nearest)
+            shared = add(shared, multiply(lesser(extra, 0.0), weight))
+            loss = lesser(greater(extra, 0.0), item(lengths, len(weights) + point) - nearest)
+            at = item(ranks, point) * width + column
+            store(changes, at, add(load(changes, at), multiply(loss, weight)))
+        at = (len(changes) - 1) * width + column
+        store(changes, at, add(load(changes, at), shared))

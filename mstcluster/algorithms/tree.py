@@ -1,0 +1,11 @@
+"""Tree clustering: the parts of the cut tree are the clusters, so they may have any shape."""
+
+from mstcluster.algorithms.fit import Fit, describe_labels, spread_labels
+from mstcluster.data.dataset import Dataset
+from mstcluster.seeding.seeds import Seeds
+from mstcluster.settings import Method
+
+
+def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
+    labels = spread_labels(dataset, seeds.sample, seeds.parts)
+    return Fit([labels], *describe_labels(dataset, labels))

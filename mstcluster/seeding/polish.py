@@ -1,0 +1,72 @@
+"""Polishing on the sample: add centers where the error is, merge back to K, keep what is better.
+
+Lloyd alone cannot carry a center across a gap. Adding and merging can, and costs only a few more
+runs on the sample.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.assignment import Assignment, sum_ladder
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.lloyd import lloyd
+from mstcluster.kernels.metrics import Metric
+from mstcluster.tree.ward import group_means, merge_order, merged_groups
+
+MOST_ROUNDS = 30
+WORTHWHILE = 1e-3  # a round that gains less than this share of the SSE counts as a miss
+
+
+@dataclass(frozen=True)
+class Settled:
+    centers: Floats
+    weights: Floats
+    labels: Ints
+    sse: float
+
+
+class Polisher:
+    def __init__(self, points: Floats, weights: Floats, metric: Metric) -> None:
+        self.points, self.weights, self.metric = points, weights, metric
+        reach = np.maximum(self.points.max(axis=0), -self.points.min(axis=0))
+        self.rungs = sum_ladder(len(points), reach, self.weights.max(), self.points)
+        self.rng = np.random.default_rng(0)
+
+    def settle(self, centers: Floats, tol: float = 1e-4, max_iter: int = 100) -> Settled:
+        centers = self.metric.project(centers)
+        rows = Assignment(self.points, self.weights, self.rungs, centers)
+        found = lloyd(rows, centers, self.metric, max_iter, tol)
+        return Settled(found.centers, found.totals.weights, rows.labels, found.totals.sse)
+
+    def polish(self, centers: Floats) -> Settled:
+        best, k = self.settle(centers), len(centers)
+        extra = min(5, k - 1, len(self.points) - k)
+        for _ in watch.track(iter(range(MOST_ROUNDS)), "Polishing"):
+            if extra <= 0 or best.sse <= 0:
+                break
+            grown = self.settle(self.with_more(best, extra), tol=2e-3)
+            groups = merged_groups(
+                len(grown.centers), merge_order(grown.centers, grown.weights, k), k
+            )
+            trial = self.settle(group_means(grown.centers, grown.weights, groups)[0], tol=3e-4)
+            extra -= trial.sse > best.sse * (1 - WORTHWHILE)
+            best = min(best, trial, key=lambda settled: settled.sse)
+        return best
+
+    def with_more(self, settled: Settled, extra: int) -> Floats:
+        """One more center in each of the worst clusters, at a row drawn by its error."""
+        errors = (
+            paired_keys(self.points, settled.centers, settled.labels, self.metric) * self.weights
+        )
+        by_cluster = np.bincount(settled.labels, errors)
+        added = []
+        for cluster in np.argsort(-by_cluster, kind="stable")[
+            : min(extra, np.count_nonzero(by_cluster))
+        ]:
+            members = np.flatnonzero(settled.labels == cluster)
+            odds = np.cumsum(errors[members])
+            added.append(members[odds.searchsorted(odds[-1] * (1 - self.rng.random()))])
+        return np.concatenate([settled.centers, self.points[added]])

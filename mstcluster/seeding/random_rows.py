@@ -1,0 +1,17 @@
+"""The baseline: K different rows, drawn by weight."""
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.sample import Sample
+from mstcluster.kernels.metrics import Metric
+from mstcluster.seeding.proposal import Proposal
+from mstcluster.settings import Method
+
+
+def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
+    return Proposal(draw_places(sample.weights, k, np.random.default_rng(method.random_state)))
+
+
+def draw_places(weights: Floats, k: int, rng: np.random.Generator) -> Ints:
+    return rng.choice(len(weights), k, replace=False, p=weights / weights.sum())

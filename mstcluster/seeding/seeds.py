@@ -1,0 +1,104 @@
+"""From a dataset to K starting centers: sample, propose, polish, pick."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.dataset import Dataset
+from mstcluster.data.sample import Sample
+from mstcluster.errors import UserError, counted
+from mstcluster.kernels.distances import Targets
+from mstcluster.kernels.medoid import medoids_of, members_of
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.methods import ALGORITHMS, SEEDINGS
+from mstcluster.seeding.polish import Polisher
+from mstcluster.seeding.proposal import Proposal
+from mstcluster.seeding.random_rows import draw_places
+from mstcluster.settings import Method
+from mstcluster.tree.build import SpanningTree
+from mstcluster.tree.ward import group_means
+
+
+@dataclass(frozen=True)
+class Seeds:
+    sample: Sample
+    centers: Floats
+    places: Ints | None  # in the sample, where the centers are rows
+    parts: Ints  # of the sample's points
+    tree: SpanningTree | None
+    cut_parts: Ints  # the parts before any polishing
+
+
+def sample_for(dataset: Dataset, k: int, method: Method) -> Sample:
+    sample = dataset.sample(method.rows_to_sample(k))
+    if len(sample) < k and sample.is_complete:
+        raise UserError(
+            f"Cannot make {k:,} clusters: there {'is' if len(sample) == 1 else 'are'} only "
+            f"{counted(len(sample), 'distinct row')}. Use -k {len(sample)} or less."
+        )
+    if len(sample) < k:
+        raise UserError(f"--sample-size {len(sample)} is less than K, {k}. Raise it.")
+    return sample
+
+
+def choose_seeds(
+    dataset: Dataset, k: int, method: Method, given: Floats | None = None, by_row: bool = False
+) -> Seeds:
+    """`given` centers replace the seeding. With `by_row`, ties always go to the earlier row."""
+    sample, metric = sample_for(dataset, k, method), dataset.metric
+    if method.cut == "gain" and not by_row:
+        sample = sample.in_canonical_order()
+    proposal = Proposal()
+    if given is None:
+        proposal = SEEDINGS[str(method.init)].load().propose(sample, k, method, metric)
+    places, parts = proposal.places, proposal.parts
+    if given is not None and not method.polish and ALGORITHMS[method.algorithm].centers == "rows":
+        places = _nearest_distinct(sample, given, metric)
+    centers = given if places is None else sample.points[places]
+    if method.polish:
+        if centers is None:
+            centers = group_means(sample.points, sample.weights, np.asarray(parts))[0]
+        centers, places, parts = (
+            None,
+            None,
+            Polisher(sample.points, sample.weights, metric).polish(centers).labels,
+        )
+    if centers is None:
+        centers, places = _pick(sample, np.asarray(parts), k, method, metric)
+    if parts is None:
+        parts = nearest_centers(sample.points, centers, metric)
+    return Seeds(
+        sample,
+        centers,
+        places,
+        parts,
+        proposal.tree,
+        parts if proposal.parts is None else proposal.parts,
+    )
+
+
+def _pick(
+    sample: Sample, parts: Ints, k: int, method: Method, metric: Metric
+) -> tuple[Floats, Ints | None]:
+    if method.pick == "mean":
+        return metric.project(group_means(sample.points, sample.weights, parts)[0]), None
+    groups = members_of(parts, k)
+    if method.pick == "medoid":
+        places = medoids_of(sample.points, sample.weights, groups, metric)
+    else:
+        rng = np.random.default_rng(method.random_state)
+        places = np.array(
+            [group[draw_places(sample.weights[group], 1, rng)[0]] for group in groups]
+        )
+    return sample.points[places], places
+
+
+def _nearest_distinct(sample: Sample, centers: Floats, metric: Metric) -> Ints:
+    targets, places = Targets(sample.points, metric), np.empty(len(centers), np.int64)
+    for number in range(len(centers)):
+        keys = targets.keys_from(centers[number : number + 1])[0]
+        keys[places[:number]] = np.inf
+        places[number] = keys.argmin()
+    return places

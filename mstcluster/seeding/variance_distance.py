@@ -1,0 +1,54 @@
+"""Variance-distance seeding: dense rows only, the steadiest first, then each farthest from the rest.
+
+Two passes over all pairs of the sample.
+"""
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats
+from mstcluster.data.sample import Sample
+from mstcluster.kernels.distances import Targets, distance_sums
+from mstcluster.kernels.medoid import TIE, first_least
+from mstcluster.kernels.metrics import Metric
+from mstcluster.seeding.proposal import Proposal
+from mstcluster.settings import Method
+
+
+def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
+    rows, columns = sample.points.shape
+    faster = "A smaller --sample-size, or --init mst, is faster."
+    watch.warn_if_slow(f"Variance-distance seeding of {rows:,} rows", 4 * rows**2, columns, faster)
+    density, variance = _density_and_variance(sample, metric)
+    dense_enough = np.average(density, weights=sample.weights) * (1 - TIE)
+    candidates = np.flatnonzero(density >= dense_enough)
+    if len(candidates) < k:
+        watch.warn(
+            f"Only {len(candidates)} rows are of mean density, so the {k} densest were used."
+        )
+        candidates = np.sort(np.argsort(-density, kind="stable")[:k])
+    points = sample.points[candidates]
+    targets, nearest = Targets(points, metric), np.full(len(points), np.inf)
+    chosen = [first_least(variance[candidates])]
+    while len(chosen) < k:
+        nearest = np.minimum(nearest, targets.keys_from(points[chosen[-1:]])[0])
+        nearest[chosen[-1]] = -1
+        chosen.append(int(nearest.argmax()))
+    return Proposal(candidates[chosen])
+
+
+def _density_and_variance(sample: Sample, metric: Metric) -> tuple[Floats, Floats]:
+    """Each row's weight within the mean distance, and the variance of its distances to all rows."""
+    points, weights = sample.points, sample.weights
+    whole = weights.sum()
+    sums = distance_sums(points, points, weights, metric)
+    pairs = whole**2 - weights @ sample.unit_weights  # a row is not paired with itself
+    radius = weights @ sums / pairs if pairs > 0 else 0.0
+
+    def measure(lengths: Floats, span: slice) -> Floats:
+        density = (lengths <= radius * (1 + TIE)) @ weights
+        lengths -= sums[span, None] / whole
+        return np.array([density, np.square(lengths, out=lengths) @ weights / whole])
+
+    density, variance = np.concatenate(Targets(points, metric).map_blocks(points, measure), axis=1)
+    return density, variance
