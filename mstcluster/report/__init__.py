@@ -1,0 +1,1 @@
+"""Results as people and scripts read them: summaries, JSON and plots."""

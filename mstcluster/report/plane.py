@@ -1,0 +1,47 @@
+"""Laying points out on a page: in their own units if there are two, else by principal components."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstcluster.arrays import Floats
+from mstcluster.data.dataset import Dataset
+from mstcluster.data.sample import Sample
+from mstcluster.features.preparation import value_names
+from mstcluster.kernels.metrics import GEO, PRECOMPUTED
+
+
+@dataclass(frozen=True)
+class Plane:
+    place: Callable[[Floats], Floats]
+    labels: tuple[str, str]
+    logs: tuple[bool, ...] = (False, False)
+
+
+def plane_for(dataset: Dataset, sample: Sample) -> Plane:
+    recipe = dataset.preparation
+    names = value_names(recipe.features)
+    if dataset.metric is GEO:
+        return Plane(lambda points: recipe.to_units(points)[:, ::-1], (names[1], names[0]))
+    if len(names) > 2 or dataset.metric is PRECOMPUTED:
+        return _principal_plane(sample, skip=int(dataset.metric is PRECOMPUTED))
+    logs = tuple(feature.log for feature in recipe.features for _ in range(feature.width))
+    if len(names) == 2:
+        return Plane(recipe.to_units, (names[0], names[1]), logs)
+
+    def scattered(points: Floats) -> Floats:
+        jitter = np.random.default_rng(0).uniform(-1, 1, len(points)) * (len(points) == len(sample))
+        return np.column_stack([recipe.to_units(points), jitter])
+
+    return Plane(scattered, (names[0], "spread at random"), (*logs, False))
+
+
+def _principal_plane(sample: Sample, skip: int) -> Plane:
+    few = sample.thinned(max(4_000_000 // sample.points.shape[1] ** 2, 1000))
+    mean = np.average(few.points[:, skip:], axis=0, weights=few.weights)
+    centered = (few.points[:, skip:] - mean) * np.sqrt(few.weights)[:, None]
+    _, strengths, axes = np.linalg.svd(np.pad(centered, ((0, 1), (0, 0))), full_matrices=False)
+    shares = strengths**2 / (strengths @ strengths or 1)
+    first, second = (f"principal component {n + 1} ({shares[n]:.0%} of variance)" for n in range(2))
+    return Plane(lambda points: (points[:, skip:] - mean) @ axes[:2].T, (first, second))

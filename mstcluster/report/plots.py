@@ -1,0 +1,157 @@
+"""Pictures. They draw the weighted sample, so their cost does not grow with the input."""
+
+import warnings
+from collections.abc import Callable
+from typing import IO, Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.errors import counted, printable
+from mstcluster.report.compare import CRITERIA
+from mstcluster.report.plane import Plane, plane_for
+from mstcluster.scores.silhouette import sample_labels
+from mstcluster.workflows.cluster import Clustering
+from mstcluster.workflows.compare import Comparison
+from mstcluster.workflows.elbow import Elbow
+from mstcluster.workflows.load import Loaded
+from mstcluster.workflows.seed import Seeding
+
+MOST_POINTS = 20_000
+MOST_NUMBERED = 40
+BLUE, RED, GREY = "#1f77b4", "#d62728", "#9aa0a6"
+STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "mstcluster"}
+TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+
+
+def save(draw: Callable[[Figure, Any], None], result: object, file: IO[bytes], kind: str) -> None:
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        figure = Figure(figsize=(8, 5.5), dpi=130, layout="constrained")
+        draw(figure, result)
+        figure.savefig(file, format=kind, metadata=TIMELESS[kind])
+
+
+def draw_seeds(figure: Figure, seeding: Seeding) -> None:
+    seeds, axes = seeding.seeds, figure.subplots()
+    plane = plane_for(seeding.loaded.dataset, seeds.sample)
+    places = plane.place(seeds.sample.points)
+    stride = len(places) // (5 * MOST_POINTS) + 1
+    if seeds.tree:
+        ends = np.column_stack([seeds.tree.edges.low, seeds.tree.edges.high])
+        cut = seeds.cut_parts[ends[:, 0]] != seeds.cut_parts[ends[:, 1]]
+        kept = places[ends[~cut][::stride]]
+        axes.add_collection(
+            LineCollection(list(kept), colors=GREY, linewidths=0.6, label="tree", rasterized=True)
+        )
+        axes.add_collection(
+            LineCollection(
+                list(places[ends[cut]]), colors=RED, linewidths=2, label="cut edges", zorder=3
+            )
+        )
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    _scatter(
+        axes,
+        plane,
+        places[::stride],
+        seeding.numbers[seeds.parts[::stride]],
+        seeds.centers,
+        seeding.numbers,
+    )
+    _title(figure, counted(len(seeding.numbers), "seed"), seeding.loaded, len(places[::stride]))
+
+
+def draw_clusters(figure: Figure, result: Clustering) -> None:
+    dataset = result.loaded.dataset
+    sample = dataset.sample(MOST_POINTS)
+    plane, numbers = (
+        plane_for(dataset, sample),
+        result.numbers[sample_labels(dataset, sample, result.fit.labels)],
+    )
+    _scatter(
+        figure.subplots(),
+        plane,
+        plane.place(sample.points),
+        numbers,
+        result.fit.centers,
+        result.numbers,
+    )
+    _title(figure, counted(len(result.numbers), "cluster"), result.loaded, len(sample))
+
+
+def draw_curve(figure: Figure, result: Elbow) -> None:
+    curve = result.curve
+    upper, lower = figure.subplots(2, sharex=True, height_ratios=(3, 2))
+    for axes, score, label in (
+        (upper, "sse", "SSE"),
+        (lower, "calinski_harabasz", "Calinski-Harabasz"),
+    ):
+        axes.plot(curve["k"], curve[score], ".-", color=BLUE)
+        axes.axvline(result.suggested, color=RED, linestyle="--", linewidth=1)
+        axes.set_ylabel(label)
+    if curve["sse"].min() > 0:
+        upper.set_yscale("log")
+    lower.set_xlabel("K")
+    lower.xaxis.set_major_locator(MaxNLocator(integer=True))
+    verdict = (
+        f"K = {result.suggested}"
+        if result.verdict.clear
+        else f"No distinct clusters; K = {result.suggested} is usable"
+    )
+    _title(figure, verdict, result.loaded)
+
+
+def draw_comparison(figure: Figure, result: Comparison) -> None:
+    table = result.table[result.table["error"].isna()]
+    scores = [
+        score for score in (result.error_score, "silhouette", "ari", "seconds") if score in table
+    ]
+    figure.set_size_inches(10, 1.6 + 0.45 * len(table))
+    for axes, score in zip(figure.subplots(1, len(scores), sharey=True), scores, strict=True):
+        colors = [RED if name in result.best[score] else BLUE for name in table["method"]]
+        axes.scatter(table[score], table["method"], c=colors, zorder=3)
+        if score == result.error_score:
+            axes.hlines(
+                table["method"],
+                table[f"{score}_min"],
+                table[f"{score}_max"],
+                color=GREY,
+                linewidth=3,
+            )
+        axes.set(xlabel=f"red: {CRITERIA[score]}", ylim=(len(table) - 0.5, -0.5))
+        axes.grid(axis="y", color="#e8e8e8")
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    _title(figure, f"Methods at K = {result.k}", result.loaded)
+
+
+def _scatter(
+    axes: Axes, plane: Plane, places: Floats, numbers: Ints, centers: Floats, center_numbers: Ints
+) -> None:
+    palette = matplotlib.colormaps["tab20"]
+    colors = palette(numbers % 10 * 2 + numbers // 10 % 2)  # the strong shades first
+    size = float(np.clip(20_000 / len(places), 3, 28))
+    axes.scatter(*places.T, s=size, c=colors, linewidths=0, alpha=0.8, rasterized=True, zorder=2)
+    marks, numbered = plane.place(centers), len(centers) <= MOST_NUMBERED
+    axes.scatter(*marks.T, s=190 if numbered else 20, c="white", edgecolors="black", zorder=4)
+    for number, (x, y) in zip(center_numbers[: len(marks) * numbered], marks, strict=False):
+        axes.text(x, y, str(number), ha="center", va="center_baseline", fontsize=8, zorder=5)
+    axes.set_xlabel(printable(plane.labels[0]), parse_math=False)
+    axes.set_ylabel(printable(plane.labels[1]), parse_math=False)
+    for is_log, set_scale in zip(plane.logs, (axes.set_xscale, axes.set_yscale), strict=True):
+        if is_log:
+            set_scale("symlog")
+
+
+def _title(figure: Figure, lead: str, loaded: Loaded, drawn: int | None = None) -> None:
+    dataset = loaded.dataset
+    some = (
+        f" ({drawn:,} of {dataset.rows_used:,} rows drawn)"
+        if drawn and drawn < dataset.rows_used / 1.1
+        else ""
+    )
+    figure.suptitle(printable(f"{lead}: {dataset.source.survey.name}{some}"), parse_math=False)

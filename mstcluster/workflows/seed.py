@@ -1,0 +1,59 @@
+"""`seed`: K starting centers, and the tree that they came from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mstcluster import watch
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.dataset import Dataset
+from mstcluster.kernels.distinct import first_copies, hash_rows
+from mstcluster.seeding.seeds import Seeds, choose_seeds
+from mstcluster.settings import Method
+from mstcluster.workflows.load import Loaded, center_values
+from mstcluster.workflows.numbering import largest_first
+
+
+@dataclass(frozen=True)
+class Seeding:
+    loaded: Loaded
+    method: Method
+    seeds: Seeds
+    numbers: Ints
+    sizes: Ints  # of the parts, estimated if the tree is on a sample
+    rows: Ints | None
+    values: Floats
+
+
+def seed(loaded: Loaded, k: int, method: Method, for_edges: bool) -> Seeding:
+    dataset = loaded.dataset
+    with watch.stage("seed"):
+        seeds = choose_seeds(dataset, k, method, by_row=for_edges)
+    sample = seeds.sample
+    running = np.cumsum(np.bincount(seeds.parts, sample.copies * sample.inflation, k))
+    sizes = np.diff(np.round(running * dataset.rows_used / running[-1]), prepend=0).astype(np.int64)
+    numbers = largest_first(np.bincount(seeds.parts, sample.weights, k), seeds.centers)
+    rows = None if seeds.places is None else sample.rows[seeds.places]
+    return Seeding(
+        loaded, method, seeds, numbers, sizes, rows, center_values(dataset, seeds.centers, rows)
+    )
+
+
+def edge_list(dataset: Dataset, seeds: Seeds) -> pd.DataFrame:
+    """The tree over rows of the input. On all rows, each copy hangs from its first at length 0."""
+    assert seeds.tree is not None
+    rows, edges = seeds.sample.rows, seeds.tree.edges
+    starts, ends, lengths = rows[edges.low], rows[edges.high], seeds.tree.lengths
+    if seeds.sample.is_complete and dataset.engine.in_memory and len(rows) < dataset.rows_used:
+        whole = dataset.whole
+        firsts = first_copies(whole.points, hash_rows(whole.points, 0))
+        copies = np.flatnonzero(firsts != np.arange(len(firsts)))
+        copies = copies[np.isin(whole.rows_at(firsts[copies]), rows)]
+        copies = copies[firsts[copies].argsort(kind="stable")]
+        starts = np.append(whole.rows_at(firsts[copies]), starts)
+        ends, lengths = (
+            np.append(whole.rows_at(copies), ends),
+            np.append(np.zeros(len(copies)), lengths),
+        )
+    return pd.DataFrame({"from_row": starts, "to_row": ends, "distance": lengths})
