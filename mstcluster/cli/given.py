@@ -81,7 +81,7 @@ def cluster_command(options: Options, k: int | None, method: Method | None = Non
                 words += [option.opts[0], "tab" if item == "\t" else str(item)]
     if method and method.name != Method().name:
         words += ["-a", method.algorithm]
-        words += ["--init", method.init] if method.init not in (None, "mst") else []
+        words += ["--init", method.init] if method.init else []
         words += ["--cut", method.cut] if method.cut else []
     if method and method.init and method.sample_size:
         words += [

@@ -102,7 +102,7 @@ def apply_preparation(source: Input, preparation: Preparation) -> Dataset:
     for feature, count in zip(preparation.features, gaps.unseen, strict=True):
         if count:
             watch.warn(
-                f"{quoted(feature.name)} has a level new to the model in {counted(count, 'row')}."
+                f"{quoted(feature.name)} has a level new to the model in {counted(int(count), 'row')}."
             )
     return Dataset(
         source,

@@ -101,7 +101,7 @@ class ClusterEngine(_DaskEngine):
         from distributed import as_completed
 
         futures = [self.client.submit(task, *call, key=f"{step}-{uuid4().hex}") for call in calls]
-        for future in watch.track(as_completed(futures), step, len(futures)):
+        for future in watch.track(as_completed(futures, loop=self.client.loop), step, len(futures)):
             if future.status == "error":
                 self.client.cancel([other for other in futures if other is not future])
                 future.result()

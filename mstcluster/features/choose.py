@@ -79,7 +79,7 @@ def choose_features(
         pair = _latitude_longitude([name for name in request.named if name in kept] or kept)
         left_out |= {name: "not a coordinate" for name in kept if name not in pair}
         kept = pair
-    if metric == "precomputed" and kept and len(kept) == profiles[kept[0]].rows + 1:
+    if metric == "precomputed" and kept and _heads_the_rows(profiles[kept[0]], len(kept)):
         left_out[kept.pop(0)] = "row index"
     features = tuple(_feature(name, profiles[name], request) for name in kept)
     _check(features, left_out, request)
@@ -123,6 +123,11 @@ def _is_sequence(profile: Profile) -> bool:
     return profile.step > 0 and profile.rows >= (
         SHORTEST_COUNT if profile.step == 1 else SHORTEST_SEQUENCE
     )
+
+
+def _heads_the_rows(first: Profile, columns: int) -> bool:
+    """A matrix with one column too many may have numbers for the names of its rows."""
+    return columns == first.rows + 1 and first.whole and first.rows > 2
 
 
 def _latitude_longitude(names: list[str]) -> list[str]:

@@ -33,27 +33,27 @@ def summary(console: Console, result: Comparison, next_command: str) -> None:
     show_facts(console, input_facts(result.loaded))
     error = result.error_score
     scores = [s for s in result.best if s == error or s not in ("sse", "total_distance")]
-    table = grid(["method", *(HEADINGS[score] + " " for score in scores)], left=[0])
+    table = grid(["method", *(HEADINGS[score] for score in scores)], left=[0])
     notes = []
     for row in result.table.to_dict("records"):
         name = row["method"]
         if not pd.isna(row["error"]):
-            table.add_row(plain(name), "not run ")
+            table.add_row(plain(name), "not run")
             notes.append(("Not run", f"{name}: {row['error']}"))
             continue
         marks = [name in result.best[score] for score in scores]
         cells = [
-            plain(_spelled(s, row[s]) + " *"[m], "bold green" * m)
+            plain("*" * m + _spelled(s, row[s]), "bold green" * m)
             for s, m in zip(scores, marks, strict=True)
         ]
         table.add_row(plain(_short(name)), *cells)
         if row["runs"] > 1:
             table.add_row(
                 f"  best of {row['runs']:.0f}",
-                _spelled(error, row[f"{error}_min"]) + " ",
+                _spelled(error, row[f"{error}_min"]),
                 style="dim",
             )
-            table.add_row("  worst", _spelled(error, row[f"{error}_max"]) + " ", style="dim")
+            table.add_row("  worst", _spelled(error, row[f"{error}_max"]), style="dim")
         if row["k"] != result.k:
             notes.append(
                 (

@@ -46,7 +46,7 @@ def advice(result: Elbow) -> str:
     if not result.verdict.look_further:
         return ""
     wider = 2 * result.curve["k"].max()
-    return f"The SSE still falls steeply at the limit. Try a wider range: --k-max {wider}."
+    return f"Try a wider range, such as --k-max {wider}: the SSE still falls steeply at the limit."
 
 
 def document(result: Elbow, next_command: str) -> dict[str, Any]:

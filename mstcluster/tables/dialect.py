@@ -38,9 +38,7 @@ def decode(contents: Contents, given: str | None, name: str) -> tuple[Contents, 
     """The text as UTF-8, the encoding it came in, and its byte-order mark."""
     telling = _first_beyond_ascii(contents)
     evidence = contents[telling & -2 : (telling & -2) + EVIDENCE_BYTES]
-    found = given or chardet.detect(evidence, include_encodings=ENCODINGS)["encoding"]
-    if not found:
-        raise UserError(f"{name} is not text, or its encoding is unclear. Name it with --encoding.")
+    found = given or chardet.detect(evidence, include_encodings=ENCODINGS)["encoding"] or "utf-8"
     bom = next((mark for mark in BOMS if contents[:3].startswith(mark)), b"")
     encoding = BOMS.get(bom) or codecs.lookup(found).name
     encoding = {"ascii": "utf-8", "utf-8-sig": "utf-8"}.get(encoding, encoding)

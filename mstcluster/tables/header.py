@@ -36,8 +36,10 @@ def find_header(records: list[Record], name: str) -> int:
         leading.append(record)
     scores = [_header_score(record, numeric, usual) for record in leading]
     first_data = records[min(len(leading), len(records) - 1)]
-    if _is_run_of_labels(first_data, records, numeric) and not any(map(all, scores)):
-        return len(leading)
+    if not any(wide for wide, _ in scores):
+        for place, record in enumerate([*leading, first_data]):
+            if _is_run_of_labels(record, records, numeric):
+                return place
     if not any(wide for wide, _ in scores) and numeric:
         if len(leading) == 1 and scores[0][1] and first_data.line == 2 and records[0].filled > 1:
             return 0  # too few names for the rows: the reader will point at the line
@@ -96,9 +98,7 @@ def _is_name(cell: str) -> bool:
 
 def _header_score(record: Record, numeric: list[int], usual: int) -> tuple[bool, int]:
     """Whether it is wide enough for a header, and how many numeric columns it names."""
-    named = sum(
-        bool(record.cell(column)) and not looks_numeric(record.cell(column)) for column in numeric
-    )
+    named = sum(_is_name(record.cell(column)) for column in numeric)
     unnamed_index = len(record.cells) > 1 and not record.cell(0)
     wide = 2 * (record.filled + unnamed_index) > usual and (named > 0 or not numeric)
     return wide, named if numeric else record.filled >= usual
@@ -106,12 +106,11 @@ def _header_score(record: Record, numeric: list[int], usual: int) -> tuple[bool,
 
 def _is_run_of_labels(first: Record, records: list[Record], numeric: list[int]) -> bool:
     """Names such as 2019, 2020, 2021 or 0, 1, 2, over values that are no such thing."""
-    labels = [first.cell(column) for column in numeric if column or first.cell(0)]
+    columns = [column for column in numeric if column or first.cell(0)]  # not an unnamed index
+    labels = [first.cell(column) for column in columns]
     if len(labels) < 2 or not re.fullmatch(r"0|(19|20)[0-9][0-9]", labels[0]):
         return False
     run = [str(int(labels[0]) + step) for step in range(len(labels))]
-    below = [
-        record.cell(column) for record in records if record.line > first.line for column in numeric
-    ]
+    below = [r.cell(column) for r in records if r.line > first.line for column in columns]
     alike = sum(cell.isdigit() and len(cell) <= len(run[-1]) + 1 for cell in below)
     return labels == run and len(records) > 10 and 10 * alike < len(below)

@@ -60,12 +60,12 @@ def elbow(
         calibration = 1 if sample.is_complete else one_cluster_sse(dataset) / found[1].sse
         sse = {k: settled.sse * calibration for k, settled in found.items()}
     with watch.stage("score"):
-        verdict = choose_k(sse, k_min, k_max, dataset.rows_used, sample)
+        verdict = choose_k(found, k_min, k_max, dataset.rows_used, sample)
         curve = pd.DataFrame({"k": range(k_min, k_max + 1)})
         curve["sse"] = [sse[k] for k in curve["k"]]
         curve["drop"] = [1 - sse[k] / sse[k - 1] if sse.get(k - 1) else np.nan for k in curve["k"]]
         curve["calinski_harabasz"] = np.array(
-            [calinski_harabasz(sse, k, dataset.rows_used) for k in curve["k"]], float
+            [calinski_harabasz(found, k, dataset.rows_used) for k in curve["k"]], float
         )
         notable, scored = _notable(curve, verdict), sample.thinned(SILHOUETTE_ROWS)
         silhouettes = {

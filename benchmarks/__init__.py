@@ -1,0 +1,1 @@
+"""mstcluster beside its peers. Run `python -m benchmarks --help`."""
