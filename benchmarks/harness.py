@@ -84,7 +84,9 @@ def command(place: Place, *words: object, env: dict[str, str] | None = None) -> 
 def best_command(place: Place, *words: object) -> Finished:
     """The fastest of at least two runs, so that compiling and cold files do not count."""
     runs = [command(place, *words)]
-    while len(runs) < 2 or (len(runs) < 7 and sum(run.seconds for run in runs) < 3 * REPEAT_SECONDS):
+    while len(runs) < 2 or (
+        len(runs) < 7 and sum(run.seconds for run in runs) < 3 * REPEAT_SECONDS
+    ):
         runs.append(command(place, *words))
     return min(runs, key=lambda run: run.seconds)
 

@@ -109,7 +109,9 @@ def rank_order(matrix, threshold=14, low=None, high=np.inf, split=True):
         if split:
             classes = sorted(p for c in classes for p in _split(matrix, c, spacing, low, high))
         if len(classes) >= before:
-            return np.array([n for _, n in sorted((r, n) for n, c in enumerate(classes) for r in c)])
+            return np.array(
+                [n for _, n in sorted((r, n) for n, c in enumerate(classes) for r in c)]
+            )
 
 
 def _merge(matrix, classes, spacing, threshold):

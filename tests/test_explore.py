@@ -101,7 +101,9 @@ def test_the_next_command_runs_as_printed(cli, command):
 
 
 @pytest.mark.parametrize("command", ["seed -k 3", "cluster -k 3", "elbow", "compare -k 3 --runs 2"])
-@pytest.mark.parametrize(("kind", "magic"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("PDF", b"%PDF")])
+@pytest.mark.parametrize(
+    ("kind", "magic"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("PDF", b"%PDF")]
+)
 def test_plots(cli, command, kind, magic):
     name, *options = command.split()
     cli(name, PENGUINS, *options, "--plot", f"picture.{kind}")

@@ -68,7 +68,11 @@ def test_extreme_values_cluster_or_are_refused_by_name(cli, size):
 def test_names_are_forgiving(cli):
     source = text_file('Body Mass,spend_a,spend_b,"a,b" / 1,2,3,4 / 5,6,9,1')
     run = "cluster", source, "-k", 2
-    assert cli.json(*run, "-c", "SPEND_*, body mass")["columns"] == ["Body Mass", "spend_a", "spend_b"]
+    assert cli.json(*run, "-c", "SPEND_*, body mass")["columns"] == [
+        "Body Mass",
+        "spend_a",
+        "spend_b",
+    ]
     assert cli.json(*run, "-x", "spend_?", "-x", "a,b")["columns"] == ["Body Mass"]
     assert "Did you mean 'Body Mass'?" in cli.error(*run, "-c", "bodymas")
     assert "--categorical" in cli.error("cluster", text_file("n,x / a,1"), "-k", 1, "-c", "n")
@@ -78,7 +82,11 @@ def test_names_are_forgiving(cli):
 def test_scaling(cli, rng, scale):
     points = rng.exponential(size=(1000, 2)) * [1, 100]
     quartiles = np.quantile(points, [0.25, 0.75], axis=0, method="averaged_inverted_cdf")
-    spreads = {"standard": points.std(0), "minmax": np.ptp(points, 0), "robust": np.ptp(quartiles, 0)}
+    spreads = {
+        "standard": points.std(0),
+        "minmax": np.ptp(points, 0),
+        "robust": np.ptp(quartiles, 0),
+    }
     report = cli.json("cluster", table(points), "-k", 1, "--scale", scale)
     assert report["sse"] == pytest.approx((points.var(axis=0) / spreads[scale] ** 2).sum() * 1000)
     assert centers_of(report)[0] == pytest.approx(points.mean(axis=0))
@@ -136,7 +144,9 @@ def test_parquet_keeps_its_types_and_metadata(cli):
 def test_a_row_without_weight_is_labelled_but_moves_nothing(cli):
     report = cli.json("cluster", text_file("x,w / 0,5 / 4,5 / 90,0"), "-k", 2, "--weights", "w")
     assert (centers_of(report).ravel().tolist(), sizes_of(report)) == ([0, 4], [1, 2])
-    assert "line 3" in cli.error("cluster", text_file("x,w / 0,5 / 4,-1"), "-k", 1, "--weights", "w")
+    assert "line 3" in cli.error(
+        "cluster", text_file("x,w / 0,5 / 4,-1"), "-k", 1, "--weights", "w"
+    )
 
 
 @pytest.mark.parametrize("options", ["", "--scale robust", "-a kmedoids", "-a tree"])
@@ -146,7 +156,9 @@ def test_integer_weights_equal_repeated_rows(cli, rng, options):
     weighted = cli.json("cluster", table(points, w=weights, t=truth), "--weights", "w", *run)
     repeated = cli.json("cluster", table(points.repeat(weights, 0), t=truth.repeat(weights)), *run)
     assert centers_of(weighted) == pytest.approx(centers_of(repeated))
-    assert all(weighted[key] == pytest.approx(repeated[key]) for key in ("sse", "silhouette", "ari"))
+    assert all(
+        weighted[key] == pytest.approx(repeated[key]) for key in ("sse", "silhouette", "ari")
+    )
 
 
 def test_log_is_suggested_and_undone_in_the_centers(cli, rng):

@@ -4,7 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import references
-from inputs import UNSCALED, blobs, centers_of, column, same_groups, sizes_of, table, text_file, tied
+from inputs import (
+    UNSCALED,
+    blobs,
+    centers_of,
+    column,
+    same_groups,
+    sizes_of,
+    table,
+    text_file,
+    tied,
+)
 from sklearn.cluster import KMeans
 
 

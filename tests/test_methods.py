@@ -58,7 +58,9 @@ def test_contract(cli, rng, method):
             assert np.array_equal(values, points[centers["source_row"]])
 
 
-@pytest.mark.parametrize("points", [[[1.0]], [[1.0]] * 3, [[1.0], [2.0]], [[0.0, 1], [0, 2], [0, 9]]])
+@pytest.mark.parametrize(
+    "points", [[[1.0]], [[1.0]] * 3, [[1.0], [2.0]], [[0.0, 1], [0, 2], [0, 9]]]
+)
 def test_rank_order_on_tiny_inputs(cli, points):
     report = cli.json("cluster", table(points), "-a", "rank-order", "-c", "x*")
     assert sum(sizes_of(report)) == len(points)

@@ -145,7 +145,12 @@ def test_check_reports_outliers_shift_and_missing_values(cli, rng):
 
 @pytest.mark.parametrize(
     "options",
-    ["-k 2 --min-silhouette 0.99", "-k 2 --min-size 3", "-k 2 --min-size 0.45", "-k 1 --min-silhouette -1"],
+    [
+        "-k 2 --min-silhouette 0.99",
+        "-k 2 --min-size 3",
+        "-k 2 --min-size 0.45",
+        "-k 1 --min-silhouette -1",
+    ],
 )
 def test_a_failed_gate_exits_1_and_replaces_nothing(cli, options):
     source = column(1, 2, 3, 50, 51)

@@ -96,7 +96,12 @@ def test_hive_folders_globs_and_urls(cli, engine):
     frame = pd.DataFrame({"x": [1, 2, 9, 10], "region": ["n e", "n e", "s", "s"]})
     frame.to_parquet("hive", partition_cols=["region"])
     fsspec.filesystem("memory").put("hive", f"/{engine}", recursive=True)
-    for source in ("hive", "hive/*/*.parquet", f"memory://{engine}", Path("hive").absolute().as_uri()):
+    for source in (
+        "hive",
+        "hive/*/*.parquet",
+        f"memory://{engine}",
+        Path("hive").absolute().as_uri(),
+    ):
         cli("cluster", source, "-k", 2, "--engine", engine, "-o", "out.parquet")
         assert pd.read_parquet("out.parquet").equals(frame.assign(cluster=[0, 0, 1, 1]))
 
@@ -170,7 +175,9 @@ def test_a_worker_killed_mid_run_changes_nothing(cli, rng, workers):
     run = subprocess.Popen([*COMMAND, *words], stdout=subprocess.PIPE)
 
     def held():
-        return [any(key.startswith("Scaling") for key in keys) for keys in client.has_what().values()]
+        return [
+            any(key.startswith("Scaling") for key in keys) for keys in client.has_what().values()
+        ]
 
     while not all(held()):  # until both hold prepared rows, which the kill then loses
         assert run.poll() is None

@@ -25,7 +25,9 @@ def names():
     return sorted(path.name for path in Path().iterdir())
 
 
-@pytest.mark.parametrize("words", ["--help", "cluster -h", "--version", "cluster x -a tree --tol 1"])
+@pytest.mark.parametrize(
+    "words", ["--help", "cluster -h", "--version", "cluster x -a tree --tol 1"]
+)
 def test_help_and_usage_errors_load_no_heavy_library(words):
     script = (
         f"import sys; from mstcluster.cli.main import main; main({words.split()});"
@@ -99,7 +101,10 @@ def test_an_archive_bomb_is_refused_under_a_memory_cap():
 def test_two_first_runs_at_once_and_then_a_warm_one(tmp_path):
     env = os.environ | {"MSTCLUSTER_CACHE_DIR": str(tmp_path / "cache")}
     words = [*COMMAND, "cluster", PENGUINS, "-k", "3", "-o", "out.csv"]
-    both = [subprocess.Popen(words, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE) for _ in "ab"]
+    both = [
+        subprocess.Popen(words, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        for _ in "ab"
+    ]
     assert [run.communicate()[1].count(b"Compiling") for run in both] == [1, 1]
     assert [run.returncode for run in both] == [0, 0]
     cold, warm = Path("out.csv").read_bytes(), subprocess.run(words, env=env, capture_output=True)

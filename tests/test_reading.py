@@ -227,7 +227,10 @@ def test_any_table_in_any_form_comes_back_the_same(cli, seed):
     mark, pad, spare = pick(*".,"), pick("", " "), pick([], [""])
     cells = [[note, *(pad + v.replace(".", mark) for v in values)] for note, *values in cells]
     text = io.StringIO(newline="")
-    style = {"lineterminator": pick("\n", "\r\n"), "quoting": pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL)}
+    style = {
+        "lineterminator": pick("\n", "\r\n"),
+        "quoting": pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
+    }
     rows = [*pick([], [["Some title"], []]), header, *cells[:5], pick([], [""] * 2), *cells[5:]]
     csv.writer(text, delimiter=delimiter, **style).writerows(row and row + spare for row in rows)
     Path("in.csv").write_bytes(pick(bytes, gzip.compress)(text.getvalue().encode(encoding)))

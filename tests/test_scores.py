@@ -20,7 +20,9 @@ def test_scores_match_scikit_learn(cli, rng, metric):
         options = "-k", 5, "--truth", "truth", "--metric", metric, *UNSCALED
         report = cli.json("cluster", table(points, truth=truth), *options)
         labels = pd.read_parquet("in.clustered.parquet")["cluster"]
-        assert report["silhouette"] == pytest.approx(silhouette_score(points, labels, metric=metric))
+        assert report["silhouette"] == pytest.approx(
+            silhouette_score(points, labels, metric=metric)
+        )
         assert report["ari"] == pytest.approx(adjusted_rand_score(truth, labels))
 
 

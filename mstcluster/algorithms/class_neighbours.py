@@ -11,8 +11,9 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import load
 from mstcluster.kernels.jit import helper, kernel
-from mstcluster.kernels.lanes import WIDTH, at_most, equal, first_lane, lesser, load, pick, splat
+from mstcluster.kernels.lanes import WIDTH, at_most, equal, first_lane, lesser, pick, splat
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_keys, panels_of, tile
 from mstcluster.resources import stream_in_threads

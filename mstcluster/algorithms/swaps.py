@@ -14,20 +14,10 @@ from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.dataset import Dataset
 from mstcluster.data.sample import Sample
+from mstcluster.kernels.access import item, load, store
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.jit import kernel
-from mstcluster.kernels.lanes import (
-    WIDTH,
-    add,
-    greater,
-    item,
-    lesser,
-    load,
-    multiply,
-    splat,
-    store,
-    subtract,
-)
+from mstcluster.kernels.lanes import WIDTH, add, greater, lesser, multiply, splat, subtract
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import aligned_empty
 from mstcluster.resources import in_threads, spans

@@ -11,6 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import item, load, load_first, store
+from mstcluster.kernels.bounded_search import Bounds, Scratch
 from mstcluster.kernels.center_groups import CenterGroups
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.exact_sums import ladder
@@ -19,24 +21,14 @@ from mstcluster.kernels.lanes import (
     WIDTH,
     add,
     add_square,
-    item,
-    load,
-    load_first,
     multiply,
     select,
     splat,
-    store,
     subtract,
     total,
 )
 from mstcluster.kernels.metrics import EUCLIDEAN
-from mstcluster.kernels.nearest import (
-    Scratch,
-    new_scratch,
-    reassign,
-    row_blocks,
-    unknown_bounds,
-)
+from mstcluster.kernels.nearest import reassign, row_blocks
 from mstcluster.kernels.tiles import aligned_empty
 from mstcluster.resources import in_threads
 
@@ -96,7 +88,7 @@ class Assignment:
         self.points, self.weights, self.rungs = points, weights, rungs
         affordable = max(BOUNDS_BUDGET // max(len(points), 1), points.shape[1] // 2, 1)
         self.groups = CenterGroups(centers, affordable)
-        self.bounds = unknown_bounds(len(points), self.groups)
+        self.bounds = Bounds.unknown(len(points), self.groups.count)
         self.labels = self.bounds.labels[: len(points)]
         self.blocks = row_blocks(points, len(centers))
         self.by_thread: dict[int, tuple[Scratch, Floats]] = {}
@@ -125,8 +117,7 @@ class Assignment:
     def _follow_block(self, span: slice) -> float:
         scratch, sums = self._workspace()
         points, bounds = self.points[span], self.bounds.take(span)
-        moved = reassign(points, self.groups, bounds, scratch)
-        rows, former = scratch.moved[:moved], scratch.former
+        rows, former = reassign(points, self.groups, bounds, scratch), scratch.former
         if self.totals is None:
             rows, former = np.arange(len(points)), np.full(len(points), -1)
         centers, weights = self.groups.centers, self.weights[span]
@@ -138,7 +129,7 @@ class Assignment:
         if thread not in self.by_thread:
             sums = aligned_empty(len(self.groups.centers), *self.rungs.shape)
             sums.fill(0.0)
-            self.by_thread[thread] = new_scratch(self.points[self.blocks[0]]), sums
+            self.by_thread[thread] = Scratch.for_points(self.points[self.blocks[0]]), sums
         return self.by_thread[thread]
 
 

@@ -1,4 +1,4 @@
-"""Centers arranged for the bounded search, in groups of near neighbours."""
+"""Centers arranged for the bounded search: in groups of near neighbours, and in single precision."""
 
 from typing import NamedTuple
 
@@ -9,59 +9,70 @@ from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.tiles import TILE_ROWS
 
-# Every bound is loosened by this factor, which is far more than its rounding error.
+# A bound made in double precision is loosened by this factor, far more than its rounding error.
 SLACK = 1 + 1e-9
-GROUP_SIZE = 32
-MOST_GROUPS = 32
+SINGLE_ROUNDING = 2.0**-24
+GROUP_SIZE = 48
+MOST_GROUPS = 24
 
 
 class GroupArrays(NamedTuple):
-    centers: Floats
-    members: Ints  # the centers, group by group, in rising order within each
+    members: Ints  # the centers, group by group
     starts: Ints  # of each group in `members`, and one past the last
     group_of: Floats
     drift: Floats  # how far each center last moved
     group_drift: Floats  # the most that any center of a group last moved
     gaps: Floats  # (groups, centers): from a center to the group's nearest one
+    origin: Floats
+    singles: np.ndarray  # (centers - origin) * scale
+    blur: Floats  # how far off rounding to singles may put a distance near each center
 
 
 class CenterGroups:
     def __init__(self, centers: Floats, most_groups: int = MOST_GROUPS) -> None:
-        self.count = max(1, min(round(len(centers) / GROUP_SIZE), most_groups, MOST_GROUPS))
-        groups = _split(centers, np.arange(len(centers)), self.count)
-        sizes = [len(group) for group in groups]
-        members = np.concatenate(groups)
-        group_of = np.empty(len(centers))
+        k = len(centers)
+        self.count = max(1, min(round(k / GROUP_SIZE), most_groups, MOST_GROUPS))
+        groups = _split(centers, np.arange(k), self.count)
+        sizes, members = [len(group) for group in groups], np.concatenate(groups)
+        group_of = np.empty(k)
         group_of[members] = np.repeat(np.arange(self.count), sizes)
-        self.centers = centers.copy()
+        self.centers, self.scale = centers, 1.0
         self.arrays = GroupArrays(
-            self.centers,
             members,
             np.cumsum([0, *sizes]),
             group_of,
-            drift=np.zeros(len(centers)),
+            drift=np.zeros(k),
             group_drift=np.zeros(self.count),
-            gaps=np.zeros((self.count, len(centers))),
+            gaps=np.zeros((self.count, k)),
+            origin=np.sort(centers, axis=0)[k // 2],  # amid the data, whatever the outliers
+            singles=np.empty(centers.shape, np.float32),
+            blur=np.empty(k),
         )
 
-    def move_to(self, moved: Floats) -> None:
-        centers, members, starts, _, drift, group_drift, gaps = self.arrays
-        centers -= moved
-        drift[:] = np.sqrt(np.einsum("ij,ij->i", centers, centers)) * SLACK
+    def move_to(self, centers: Floats) -> None:
+        members, starts, _, drift, group_drift, gaps, origin, singles, blur = self.arrays
+        drift[:] = _norms(centers - self.centers) * SLACK
         group_drift[:] = np.maximum.reduceat(drift[members], starts[:-1])
-        centers[:] = moved
+        offsets = centers - origin
+        norms = _norms(offsets)
+        self.centers, self.scale = centers, 1e6 / max(norms.max(), 1e-150)
+        singles[:] = offsets * self.scale
+        blur[:] = 3 * SINGLE_ROUNDING * norms + 1e-15 / self.scale  # the last for underflow
         if self.count > 1:
-            targets = Targets(centers[members], EUCLIDEAN)
-            nearest = targets.map_blocks(
+            nearest = Targets(centers[members], EUCLIDEAN).map_blocks(
                 centers, lambda keys, _: np.minimum.reduceat(keys, starts[:-1], axis=1), keys=True
             )
             gaps[:] = np.sqrt(np.concatenate(nearest).T) / SLACK
 
 
+def _norms(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
 def _split(centers: Floats, chosen: Ints, groups: int) -> list[Ints]:
     """Halve along the widest column, in whole tiles."""
     if groups == 1:
-        return [np.sort(chosen)]
+        return [chosen]
     column = centers[chosen].var(axis=0).argmax()
     ordered = chosen[centers[chosen, column].argsort(kind="stable")]
     half = groups // 2

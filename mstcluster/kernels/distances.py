@@ -7,8 +7,9 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import store
 from mstcluster.kernels.jit import kernel
-from mstcluster.kernels.lanes import WIDTH, store
+from mstcluster.kernels.lanes import WIDTH
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, pair_key, panels_of, tile
 from mstcluster.resources import in_threads, spans

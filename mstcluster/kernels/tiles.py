@@ -8,6 +8,7 @@ the last bit, in every kernel.
 import numpy as np
 
 from mstcluster.arrays import Floats
+from mstcluster.kernels.access import item, load
 from mstcluster.kernels.jit import helper
 from mstcluster.kernels.lanes import (
     WIDTH,
@@ -15,9 +16,7 @@ from mstcluster.kernels.lanes import (
     add_absolute,
     add_square,
     greater,
-    item,
     lesser,
-    load,
     select,
     splat,
 )

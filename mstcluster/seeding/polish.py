@@ -4,6 +4,7 @@ Lloyd alone cannot carry a center across a gap. Adding and merging can, and cost
 runs on the sample.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,9 @@ from mstcluster.kernels.lloyd import lloyd
 from mstcluster.kernels.metrics import Metric
 from mstcluster.tree.ward import group_means, merge_order, merged_groups
 
-MOST_ROUNDS = 30
+MOST_ROUNDS = 40
+PATIENCE = 5  # rounds that may miss
+CHEAP_ROUND = 200_000  # rows times columns times K
 WORTHWHILE = 1e-3  # a round that gains less than this share of the SSE counts as a miss
 
 
@@ -42,17 +45,21 @@ class Polisher:
         return Settled(found.centers, found.totals.weights, rows.labels, found.totals.sse)
 
     def polish(self, centers: Floats) -> Settled:
-        best, k = self.settle(centers), len(centers)
-        extra = min(5, k - 1, len(self.points) - k)
+        """Each miss makes the next round add fewer centers."""
+        best, k, misses = self.settle(centers), len(centers), 0
+        most_extra = min(k, 3 + k // 5, len(self.points) - k)
+        patience = PATIENCE * (3 if self.points.size * k < CHEAP_ROUND else 1)
         for _ in watch.track(iter(range(MOST_ROUNDS)), "Polishing"):
-            if extra <= 0 or best.sse <= 0:
+            if misses == patience or k == 1 or most_extra == 0 or best.sse <= 0:
                 break
-            grown = self.settle(self.with_more(best, extra), tol=2e-3)
+            extra = math.ceil(most_extra * (1 - misses % PATIENCE / PATIENCE))
+            # Once settled pieces only merge back as they were, rough ones may shift a border.
+            grown = self.settle(self.with_more(best, extra), 2e-3, 100 if misses < PATIENCE else 1)
             groups = merged_groups(
                 len(grown.centers), merge_order(grown.centers, grown.weights, k), k
             )
-            trial = self.settle(group_means(grown.centers, grown.weights, groups)[0], tol=3e-4)
-            extra -= trial.sse > best.sse * (1 - WORTHWHILE)
+            trial = self.settle(group_means(grown.centers, grown.weights, groups)[0], 3e-4)
+            misses += trial.sse > best.sse * (1 - WORTHWHILE)
             best = min(best, trial, key=lambda settled: settled.sse)
         return best
 

@@ -10,20 +10,10 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import load, store
 from mstcluster.kernels.jit import helper, kernel
 from mstcluster.kernels.kdtree import KdTree, build_kdtree
-from mstcluster.kernels.lanes import (
-    WIDTH,
-    at_most,
-    below,
-    equal,
-    least,
-    lesser,
-    load,
-    select,
-    splat,
-    store,
-)
+from mstcluster.kernels.lanes import WIDTH, at_most, below, equal, least, lesser, select, splat
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_keys, pair_key, tile
 from mstcluster.kernels.union_find import find
@@ -144,7 +134,7 @@ def _descend(
 ) -> int:
     """Rows of `lanes`: place, part, best key (at first the ceiling), and the place that gave it."""
     own, best = load(lanes, WIDTH), load(lanes, 2 * WIDTH)
-    best_place, best_row = splat(MIXED), splat(np.inf)
+    best_place, best_row = splat(float(MIXED)), splat(np.inf)
     stack[0], depth, visited = 0, 1, 0
     while depth:
         depth -= 1

@@ -10,19 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import load, load_first, store
 from mstcluster.kernels.jit import kernel
-from mstcluster.kernels.lanes import (
-    WIDTH,
-    add,
-    add_square,
-    load,
-    load_first,
-    multiply,
-    splat,
-    store,
-    subtract,
-    total,
-)
+from mstcluster.kernels.lanes import WIDTH, add, add_square, multiply, splat, subtract, total
 from mstcluster.kernels.tiles import aligned_empty
 from mstcluster.tree.edges import Edges
 

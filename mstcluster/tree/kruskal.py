@@ -13,9 +13,10 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import load
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.jit import helper, kernel
-from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, greater, load, pick
+from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, greater, pick
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import TILE_ROWS, panels_of, tile
 from mstcluster.kernels.union_find import find, join_all

@@ -7,8 +7,9 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import load
 from mstcluster.kernels.jit import kernel
-from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, load, pick
+from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, pick
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import panels_of, tile
 from mstcluster.resources import spans

@@ -8,8 +8,9 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import load_first
 from mstcluster.kernels.jit import kernel
-from mstcluster.kernels.lanes import WIDTH, add_square, load_first, splat, total
+from mstcluster.kernels.lanes import WIDTH, add_square, splat, total
 from mstcluster.kernels.union_find import components
 from mstcluster.resources import spans
 
