@@ -126,15 +126,17 @@ def gather(_: Any, array: types.Array, offset: Any, picks: types.Array, start: A
 
 @intrinsic
 def append_lanes(_: Any, queue: types.Array, end: Any, mask: Any, base: Any) -> Any:
-    """Write `base + lane` for the mask's lanes at `queue[end:]`. Returns how many."""
+    """Write `base + lane` for the mask's lanes at `queue[end:]`, which needs WIDTH to spare.
+
+    Returns how many there are.
+    """
 
     def emit(builder: ir.IRBuilder, at: ir.Value, mask: ir.Value, base: ir.Value) -> ir.Value:
-        lanes = ir.VectorType(INT64, WIDTH)([*range(WIDTH)])
-        numbers, bits = (
-            builder.add(broadcast(builder, base, WIDTH), lanes),
-            mask_bits(builder, mask, WIDTH),
-        )
-        call(builder, f"masked.compressstore.v{WIDTH}i64", ir.VoidType(), numbers, at, bits)
+        lanes = ir.VectorType(INT32, WIDTH)
+        operands = lanes([*range(WIDTH)]), mask_bits(builder, mask, WIDTH), lanes(ir.Undefined)
+        packed = call(builder, f"experimental.vector.compress.v{WIDTH}i32", lanes, *operands)
+        bases = broadcast(builder, base, WIDTH)
+        _store(builder, at, builder.add(builder.zext(packed, bases.type), bases))
         return builder.ctpop(mask)
 
     return _operation(types.int64, (queue, OFFSET, types.int64, types.int64), emit)

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.kernels.access import item, load, load_first, store
+from mstcluster.kernels.access import item, load, load_first, prefetch, store
 from mstcluster.kernels.bounded_search import Bounds, Scratch
 from mstcluster.kernels.center_groups import CenterGroups
 from mstcluster.kernels.distances import paired_keys
@@ -147,7 +147,10 @@ def _transfer(
     """Move rows' terms from their former cluster, if any, to their new one. Returns the SSE change."""
     change = splat(0.0)
     for place in range(len(rows)):
-        row = item(rows, place)
+        row, ahead = item(rows, place), item(rows, min(place + 6, len(rows) - 1))
+        prefetch(weights, ahead)
+        for column in range(0, min(points.shape[1], 64), 8):
+            prefetch(points, ahead * points.shape[1] + column)
         cluster, weight = item(labels, row), item(weights, row)
         change = add(change, _count_in(points, row, weight, centers, cluster, rungs, sums))
         if former[place] >= 0:

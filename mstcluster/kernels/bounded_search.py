@@ -117,6 +117,9 @@ def search(
                 others = lesser(others, load(lower, at))
             own = gather(groups.group_of, 0, labels, row) if count > 1 else splat(0.0)
             store(own_group, row - start, select(at_most(others, load(upper, row)), own, SETTLED))
+            if points.shape[1] <= 16 and at_most(others, load(upper, row)):
+                for at in range(0, WIDTH * points.shape[1], 8):  # a narrow strip is cheap to fetch
+                    prefetch(points, row * points.shape[1] + at)
             store(before, row - start, splat(-1.0))
             store(scratch.floor, row - start, splat(0.0))
         for group in range(count):

@@ -1,0 +1,48 @@
+"""Run some or all of the benchmarks and print Markdown tables. Times are in seconds."""
+
+import argparse
+import platform
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks import commands, kernels, quality
+from benchmarks.harness import Place
+from mstcluster.resources import available_cores, use_threads
+
+BENCHMARKS = {
+    benchmark.__name__.replace("_", "-"): benchmark
+    for benchmark in (
+        quality.seedings,
+        quality.prim_sample,
+        quality.real_tables,
+        quality.choice_of_k,
+        quality.shapes,
+        kernels.default_method,
+        kernels.lloyd,
+        kernels.tree,
+        kernels.builders,
+        kernels.silhouette,
+        kernels.other_methods,
+        commands.whole_commands,
+        commands.start_up,
+        commands.growth,
+        commands.engines,
+    )
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+parser.add_argument("--data", type=Path, help="the public data sets; see docs/benchmarks.md")
+arguments = parser.parse_args()
+if unknown := set(arguments.names) - set(BENCHMARKS):
+    parser.error(f"unknown benchmark {unknown.pop()}")
+
+use_threads(available_cores())
+libraries = (f"{name} {version(name)}" for name in ("numba", "pyarrow", "pandas", "scikit-learn"))
+print(f"{available_cores()} cores, Python {platform.python_version()}, {', '.join(libraries)}")
+if not arguments.data:
+    print("No --data folder: the tables of public data sets stay empty.")
+for name in arguments.names or BENCHMARKS:
+    with tempfile.TemporaryDirectory() as scratch:
+        BENCHMARKS[name](Place(Path(scratch), arguments.data and arguments.data.resolve()))

@@ -1,0 +1,173 @@
+"""How good the clusters are, on public data."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.harness import (
+    MSTCLUSTER,
+    Place,
+    command,
+    dataset_from,
+    geometric_mean,
+    heading,
+    row,
+    seed_and_fit,
+    sse_of,
+)
+
+SEEDINGS = {
+    "default": {},
+    "longest cut": {"cut": "longest"},
+    "variance-distance": {"init": "variance-distance"},
+    "prim-sample": {"init": "prim-sample"},
+    "k-means++": {"init": "kmeans++"},
+    "random": {"init": "random"},
+}
+RANDOM_RUNS = 5
+
+
+def labelled_sets(place: Place, pattern: str = "centroid/*.parquet"):
+    """Each set's name, dataset, labels, and the centers that Lloyd reaches from the labelled means."""
+    for path in place.public(pattern):
+        frame, dataset = pd.read_parquet(path), dataset_from(path, exclude=("label",))
+        means = frame.groupby("label").mean().to_numpy()
+        reference = KMeans(len(means), init=means, tol=0).fit(dataset.whole.points)
+        yield path.stem, dataset, frame["label"], reference
+
+
+def missed(centers: np.ndarray, reference: np.ndarray) -> int:
+    """The centroid index: centers of one solution that no center of the other maps to."""
+    lengths = cdist(centers, reference)
+    return len(centers) - min(len(set(lengths.argmin(axis))) for axis in (0, 1))
+
+
+def _outcome(dataset, reference, options: dict) -> np.ndarray:
+    """Missed clusters, percent of SSE above the reference, and iterations: means over the runs."""
+    runs, found = (
+        RANDOM_RUNS if options.get("init") in ("prim-sample", "kmeans++", "random") else 1,
+        [],
+    )
+    for state in range(runs):
+        fit = seed_and_fit(
+            replace(dataset, salt=state), reference.n_clusters, random_state=state, **options
+        )
+        sse = sse_of(dataset.whole.points, fit.centers, fit.labels[0])
+        found.append(
+            (
+                missed(fit.centers, reference.cluster_centers_),
+                100 * (sse / reference.inertia_ - 1),
+                fit.iterations,
+            )
+        )
+    return np.mean(found, axis=0)
+
+
+def seedings(place: Place) -> None:
+    heading(
+        "Seedings: missed clusters / SSE above the reference / iterations",
+        "set",
+        *SEEDINGS,
+        "scikit-learn, best of 10",
+    )
+    for name, dataset, _, reference in labelled_sets(place):
+        peer = KMeans(reference.n_clusters, n_init=10, random_state=0).fit(dataset.whole.points)
+        outcomes = [_outcome(dataset, reference, options) for options in SEEDINGS.values()]
+        outcomes.append(
+            (
+                missed(peer.cluster_centers_, reference.cluster_centers_),
+                100 * (peer.inertia_ / reference.inertia_ - 1),
+                peer.n_iter_,
+            )
+        )
+        row(
+            name,
+            *(
+                f"{lost:.2g} / {round(extra, 2) + 0:.3g}% / {steps:.0f}"
+                for lost, extra, steps in outcomes
+            ),
+        )
+
+
+def prim_sample(place: Place) -> None:
+    sets, limits = list(labelled_sets(place)), (0.25, 0.5, 1.0, 9.0)
+    heading(
+        "Prim-sample: mean missed clusters",
+        "draws",
+        *(f"variation ≤ {limit:g}" for limit in limits),
+    )
+    for draws in (20, 200, 1000) if sets else ():
+        options = [
+            {"init": "prim-sample", "draws": draws, "max_variation": limit} for limit in limits
+        ]
+        row(
+            draws, *(np.mean([_outcome(s[1], s[3], option)[0] for s in sets]) for option in options)
+        )
+
+
+def real_tables(place: Place) -> None:
+    from bkmeans import BKMeans
+
+    ks, ratios, by_tolerance = (5, 10, 20, 50, 100), [], {tol: [] for tol in (1e-3, 1e-4, 1e-5, 0)}
+    heading(
+        "Default SSE against best of 10 / against bkmeans, in percent",
+        "table",
+        *(f"K={k}" for k in ks),
+    )
+    for path in place.public("real/*"):
+        dataset = dataset_from(path, "standard", exclude=("label",) * (path.suffix == ".parquet"))
+        points = dataset.whole.points
+        for k in ks:
+            fit = seed_and_fit(dataset, k)
+            peers = KMeans(k, n_init=10, random_state=0), BKMeans(n_clusters=k, random_state=0)
+            sse = sse_of(points, fit.centers, fit.labels[0])
+            ratios.append([sse / peer.fit(points).inertia_ for peer in peers])
+            for tol, found in by_tolerance.items() if len(points) > 10_000 else ():
+                other = seed_and_fit(dataset, k, tol=tol)
+                found.append(
+                    (sse_of(points, other.centers, other.labels[0]) / sse, other.iterations)
+                )
+        row(
+            path.name.split(".")[0],
+            *(" / ".join(f"{100 * (r - 1):+.2f}" for r in pair) for pair in ratios[-len(ks) :]),
+        )
+    if ratios:
+        means = (f"{100 * (geometric_mean(side) - 1):+.2f}%" for side in zip(*ratios, strict=True))
+        print("\nGeometric means:", " / ".join(means))
+        heading(
+            "--tol on the sampled tables", "tol", "worst SSE against the default", "mean iterations"
+        )
+        for tol, found in by_tolerance.items():
+            row(
+                f"{tol:g}",
+                f"{100 * (max(f[0] for f in found) - 1):+.2f}%",
+                np.mean([f[1] for f in found]),
+            )
+
+
+def choice_of_k(place: Place) -> None:
+    heading("elbow", "set", "true K", "suggested", "clear")
+    for path in place.public("centroid/*.parquet"):
+        k = pd.read_parquet(path)["label"].nunique()
+        wider = ("--k-max", 130) * (k >= 100)
+        found = command(
+            place, MSTCLUSTER, "elbow", path, "--scale", "none", "-x", "label", "--json", *wider
+        ).json
+        row(path.stem, k, found["suggested_k"], found["clear"])
+
+
+def shapes(place: Place) -> None:
+    from genieclust import Genie
+
+    heading("Adjusted Rand index", "set", "method", "mstcluster", "genieclust")
+    for name, dataset, labels, reference in labelled_sets(place, "shapes/*.parquet"):
+        ours = seed_and_fit(dataset, reference.n_clusters, algorithm="tree").labels[0]
+        theirs = Genie(n_clusters=reference.n_clusters).fit_predict(dataset.whole.points)
+        row(name, "tree", *(adjusted_rand_score(labels, found) for found in (ours, theirs)))
+    for name, dataset, labels, _ in labelled_sets(place, "real/digits.parquet"):
+        found = seed_and_fit(dataset, 0, algorithm="rank-order").labels[0]
+        row(name, "rank-order", adjusted_rand_score(labels, found), "-")
