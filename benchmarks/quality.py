@@ -34,7 +34,10 @@ RANDOM_RUNS = 5
 def labelled_sets(place: Place, pattern: str = "centroid/*.parquet"):
     """Each set's name, dataset, labels, and the centers that Lloyd reaches from the labelled means."""
     for path in place.public(pattern):
-        frame, dataset = pd.read_parquet(path), dataset_from(path, exclude=("label",))
+        frame, dataset = (
+            pd.read_parquet(path),
+            dataset_from(path, columns=("*",), exclude=("label",)),
+        )
         means = frame.groupby("label").mean().to_numpy()
         reference = KMeans(len(means), init=means, tol=0).fit(dataset.whole.points)
         yield path.stem, dataset, frame["label"], reference

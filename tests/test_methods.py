@@ -9,9 +9,10 @@ from scipy.spatial.distance import cdist
 
 from mstcluster import watch
 from mstcluster.algorithms.clarans import search
-from mstcluster.algorithms.rank_order import rank_order
+from mstcluster.algorithms.rank_order import neighbours, rank_order
 from mstcluster.algorithms.swaps import BATCH, Medoids
 from mstcluster.data.sample import Sample
+from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.methods import ALGORITHMS, SEEDINGS
 from mstcluster.seeding import prim_sample
@@ -159,6 +160,19 @@ def test_rank_order_matches_the_reference(rng, threshold):
     for points in (blobs(rng, 220, 4, 5, 2)[0], distinct(tied(rng, 200, 3, 9)), rng.random((9, 2))):
         found, _ = rank_order(points, Method(rank_threshold=threshold), EUCLIDEAN)
         assert same_groups(found, references.rank_order(cdist(points, points), threshold))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_rank_order_keeps_its_lists_exact_over_many_rounds(monkeypatch, seed):
+    monkeypatch.setattr(neighbours, "SPARE_ENTRIES", seed % 3)
+    rng = np.random.default_rng(seed)
+    grid = 4.0 ** (seed % 4)  # a power of two, so that ties are exact
+    points = distinct((blobs(rng, 260, 1 + seed % 6, 3, 3)[0] * grid).round() / grid)
+    low, high = (None, 0.0, 0.3)[seed % 3], (np.inf, 1.3)[seed % 2]
+    method = Method(rank_threshold=7 + seed % 5, min_cohesion=low, max_cohesion=high)
+    matrix = Targets(points, EUCLIDEAN).lengths_from(points)
+    expected = references.rank_order(matrix, method.rank_threshold, low, high)
+    assert same_groups(rank_order(points, method, EUCLIDEAN)[0], expected)
 
 
 def test_the_cohesion_split_changes_the_result(cli, rng):

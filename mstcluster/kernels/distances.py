@@ -9,8 +9,8 @@ from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.access import store
 from mstcluster.kernels.jit import kernel
-from mstcluster.kernels.lanes import WIDTH
-from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.lanes import WIDTH, root
+from mstcluster.kernels.metrics import EUCLIDEAN, Metric
 from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, pair_key, panels_of, tile
 from mstcluster.resources import in_threads, spans
 
@@ -27,14 +27,16 @@ class Targets:
         self.metric = metric
         self.panels = panels_of(points, metric.code)
 
-    def keys_from(self, points: Floats) -> Floats:
+    def keys_from(self, points: Floats, rooted: bool = False) -> Floats:
         """Shape (points, targets)."""
         keys = aligned_empty(len(points), len(self.panels) * WIDTH)
-        _fill_keys(points, self.panels, self.metric.code, keys)
+        _fill_keys(points, self.panels, self.metric.code, rooted, keys)
         watch.count_distances(len(points) * self.count)
         return keys[:, : self.count]
 
     def lengths_from(self, points: Floats) -> Floats:
+        if self.metric is EUCLIDEAN:  # the roots are free while the keys are in registers
+            return self.keys_from(points, rooted=True)
         return self.metric.lengths(self.keys_from(points))
 
     def map_blocks(
@@ -66,12 +68,14 @@ def paired_keys(points: Floats, others: Floats, partners: Ints, metric: Metric) 
 
 
 @kernel
-def _fill_keys(points: Floats, panels: Floats, code: int, keys: Floats) -> None:
+def _fill_keys(points: Floats, panels: Floats, code: int, rooted: bool, keys: Floats) -> None:
     last = len(points) - 1
     for panel in range(len(panels)):
         for a in range(0, last + 1, TILE_ROWS):
             b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
             to_a, to_b, to_c, to_d = tile(points, a, b, c, d, panels, panel, code)
+            if rooted:
+                to_a, to_b, to_c, to_d = root(to_a), root(to_b), root(to_c), root(to_d)
             store(keys, (a * len(panels) + panel) * WIDTH, to_a)
             store(keys, (b * len(panels) + panel) * WIDTH, to_b)
             store(keys, (c * len(panels) + panel) * WIDTH, to_c)

@@ -5,6 +5,8 @@ direct differences in column order, so large offsets lose nothing and a pair has
 the last bit, in every kernel.
 """
 
+import math
+
 import numpy as np
 
 from mstcluster.arrays import Floats
@@ -27,7 +29,7 @@ TILE_ROWS = 4
 
 def aligned_empty(*shape: int) -> Floats:
     """An array whose lanes never straddle a cache line."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     spare = np.empty(size + 7)
     start = -spare.ctypes.data % 64 // 8
     return spare[start : start + size].reshape(shape)

@@ -8,6 +8,9 @@ from mstcluster.arrays import Floats
 from mstcluster.kernels.metrics import PRECOMPUTED, Metric
 from mstcluster.tree.edges import Edges, blank_edges
 
+BORUVKA_COLUMNS = 16  # beyond this a k-d tree prunes too little
+ALWAYS_PRUNED_COLUMNS = 10  # up to here it prunes well even in a shapeless cloud
+
 
 @dataclass(frozen=True)
 class SpanningTree:
@@ -21,8 +24,8 @@ def spanning_tree(points: Floats, metric: Metric, builder: str = "auto") -> Span
     rows, columns = points.shape
     if builder == "auto":
         builder = choose_builder(rows, columns, metric)
-    if builder != "boruvka" or columns > BORUVKA_COLUMNS:
-        faster = "--mst boruvka or a" if columns <= BORUVKA_COLUMNS else "A"
+    if builder != "boruvka" or columns > ALWAYS_PRUNED_COLUMNS:
+        faster = "--mst boruvka or a" if columns <= ALWAYS_PRUNED_COLUMNS else "A"
         watch.warn_if_slow(
             f"The tree of {rows:,} rows by {builder}",
             rows**2 / 2,
@@ -35,13 +38,8 @@ def spanning_tree(points: Floats, metric: Metric, builder: str = "auto") -> Span
     return SpanningTree(edges, metric.lengths(edges.keys.copy()), builder, watch.clock() - started)
 
 
-BORUVKA_COLUMNS = 12
-
-
 def choose_builder(rows: int, columns: int, metric: Metric) -> str:
     """Measured by the `builders` benchmark."""
-    if metric is PRECOMPUTED or rows <= 3000:
+    if metric is PRECOMPUTED or (rows <= 3000 and rows * columns <= 100_000):
         return "prim"
-    if columns <= BORUVKA_COLUMNS:
-        return "boruvka"
-    return "prim" if rows * columns <= 400_000 else "kruskal"
+    return "boruvka" if columns <= BORUVKA_COLUMNS else "kruskal"

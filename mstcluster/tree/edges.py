@@ -24,18 +24,21 @@ def blank_edges(count: int) -> Edges:
     return Edges(np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count))
 
 
-def in_order(*batches: Edges) -> Edges:
-    starts, ends, keys = (np.concatenate(field) for field in zip(*batches, strict=True))
-    edges = Edges(np.minimum(starts, ends), np.maximum(starts, ends), keys)
-    order = keys.argsort()
+def joined(batches: list[Edges]) -> Edges:
+    return Edges(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def in_order(edges: Edges) -> Edges:
+    """The ends of an edge may come either way round."""
+    starts, ends, keys = edges.take(edges.keys.argsort())
+    low, high = np.minimum(starts, ends), np.maximum(starts, ends, out=ends)
     # Sorting on three fields is many times slower than on one, so only ties pay for it.
-    ties = np.diff(keys[order]) == 0
-    if ties.any():
-        places = np.flatnonzero(np.append(ties, False) | np.append(False, ties))
-        tied = edges.take(order[places])
-        by_rows = (tied.low << 32 | tied.high).argsort()
-        order[places] = order[places][by_rows[tied.keys[by_rows].argsort(kind="stable")]]
-    return edges.take(order)
+    ties = keys[1:] == keys[:-1]
+    tied = np.flatnonzero(np.append(ties, False) | np.append(False, ties))
+    by_rows = tied[(low[tied] << 32 | high[tied]).argsort()]
+    order = by_rows[keys[by_rows].argsort(kind="stable")]
+    low[tied], high[tied] = low[order], high[order]
+    return Edges(low, high, keys)
 
 
 @helper

@@ -21,7 +21,7 @@ from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import TILE_ROWS, panels_of, tile
 from mstcluster.kernels.union_find import find, join_all
 from mstcluster.resources import spans, stream_in_threads
-from mstcluster.tree.edges import Edges, blank_edges, in_order, pair_code
+from mstcluster.tree.edges import Edges, blank_edges, in_order, joined, pair_code
 
 DENSER = 6  # each sweep visits this many times the pairs of the one before
 BAND = 32  # rows that share one reading of each panel
@@ -68,7 +68,7 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
             if len(batches) * len(found.keys) > EDGES_HELD:
                 batches = [_lightest_forest(len(points), batches)]
         watch.count_distances(int(cursor[2]))
-        return Edges(*(np.concatenate(field) for field in zip(*batches, strict=True)))
+        return joined(batches)
 
     bands = -(-len(points) // BAND)
     tasks = spans(bands, min((1 << 28) * stride // (layout.panels.size * BAND), bands // 8 + 16))
@@ -82,10 +82,10 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
 
 
 def _lightest_forest(count: int, batches: list[Edges]) -> Edges:
-    edges = in_order(*batches)
-    joined = np.empty(len(edges.keys), np.bool_)
-    join_all(np.arange(count), edges.low, edges.high, joined)
-    return edges.take(joined)
+    edges = in_order(joined(batches))
+    kept = np.empty(len(edges.keys), np.bool_)
+    join_all(np.arange(count), edges.low, edges.high, kept)
+    return edges.take(kept)
 
 
 def _lay_out(points: Floats, metric: Metric, tree: Edges) -> Layout:

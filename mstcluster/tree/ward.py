@@ -32,10 +32,12 @@ def merged_groups(count: int, merges: Ints, k: int) -> Ints:
 
 def group_means(points: Floats, weights: Floats, labels: Ints) -> tuple[Floats, Floats]:
     """The mean and the weight of each label's points. No label may be unused."""
-    order = labels.argsort(kind="stable")
-    starts = labels[order].searchsorted(np.arange(labels.max() + 1))
-    mass = np.bincount(labels, weights)
-    return np.add.reduceat(points[order] * weights[order, None], starts) / mass[:, None], mass
+    mass, columns = np.bincount(labels, weights), points.shape[1]
+    sums = np.zeros(len(mass) * columns)
+    for span in spans(len(points), max((1 << 17) // columns, len(mass))):
+        cells = labels[span, None] * columns + np.arange(columns)
+        sums += np.bincount(cells.ravel(), (points[span] * weights[span, None]).ravel(), len(sums))
+    return sums.reshape(-1, columns) / mass[:, None], mass
 
 
 @kernel

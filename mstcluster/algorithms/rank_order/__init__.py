@@ -1,0 +1,69 @@
+"""Rank-Order clustering: merge classes that rank their neighbours alike, then split loose ones.
+
+It finds the number of clusters itself. Each distinct row starts as a class, and a class goes by
+its first row. Rounds of merging and splitting go on while the number of classes falls. That may
+take hundreds of rounds, so each one revisits only what the last one changed.
+"""
+
+import math
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.algorithms.fit import Fit, describe_labels, spread_labels
+from mstcluster.algorithms.rank_order.cohesion import split_loose
+from mstcluster.algorithms.rank_order.merging import accepted_pairs
+from mstcluster.algorithms.rank_order.neighbours import Neighbours
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.dataset import Dataset
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.union_find import flatten, join_all
+from mstcluster.settings import ALL_ROWS, Method
+
+SPACING_NEIGHBOURS = 9
+USUAL_PASSES = 10  # over all pairs, where the rows give nothing to prune by
+
+
+def fit(dataset: Dataset, seeds: None, method: Method) -> Fit:
+    sample = dataset.sample(ALL_ROWS)
+    rows, columns = sample.points.shape
+    job, faster = f"Rank-Order on {rows:,} rows", "-a tree or -a kmeans is faster."
+    watch.warn_if_slow(job, USUAL_PASSES * rows**2, min(columns, rows - 1), faster)
+    classes, rounds = rank_order(sample.points, method, dataset.metric)
+    labels = spread_labels(dataset, sample, np.unique(classes, return_inverse=True)[1])
+    facts: dict[str, float] = {"single_row_classes": int((np.bincount(labels) == 1).sum())}
+    return Fit([labels], *describe_labels(dataset, labels), iterations=rounds, facts=facts)
+
+
+def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, int]:
+    """Each row's class, and the rounds that it took."""
+    rows = np.arange(len(points))
+    if len(rows) == 1:
+        return rows, 0
+    # An accepted pair needs no rank of t²/4 or more, so lists this long are exact.
+    neighbours = Neighbours(
+        points, metric, max(math.ceil(method.rank_threshold**2 / 4), SPACING_NEIGHBOURS)
+    )
+    nearest = neighbours.lists.keys[:, : min(SPACING_NEIGHBOURS, len(rows) - 1)]
+    spacing = metric.lengths(nearest.copy()).mean(axis=1)
+    links = np.zeros(len(rows))  # by class: steps this long can reach all of it
+    classes, touched, untested = rows, rows, np.zeros(len(rows), np.bool_)
+    for rounds in watch.track(iter(range(1, len(rows) + 1)), "Rank-Order"):  # noqa: B007
+        starts, ends, lengths = accepted_pairs(
+            neighbours, touched, classes, spacing, method.rank_threshold
+        )
+        merged = classes.copy()
+        join_all(merged, starts, ends, np.empty(len(starts), np.bool_))
+        flatten(merged)
+        np.maximum.at(
+            links, merged[starts], np.maximum(lengths, np.maximum(links[starts], links[ends]))
+        )
+        untested[merged[starts]] = True
+        before, classes = (
+            classes,
+            split_loose(points, merged, untested, links, spacing, method, metric),
+        )
+        if np.count_nonzero(classes == rows) >= np.count_nonzero(before == rows):
+            break
+        touched = neighbours.update(before, merged, classes)
+    return classes, rounds

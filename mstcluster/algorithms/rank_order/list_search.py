@@ -1,0 +1,129 @@
+"""The kernel that fills classes' lists of nearest classes.
+
+WIDTH rows at a time stream past all the others, keeping a running minimum for the class that is
+passing. Runs of rows whose bounding box is out of every lane's reach are skipped. O(n²) at worst.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.access import load, store
+from mstcluster.kernels.jit import helper, kernel
+from mstcluster.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    at_most,
+    equal,
+    first_lane,
+    greater,
+    lesser,
+    pick,
+    select,
+    splat,
+)
+from mstcluster.kernels.tiles import TILE_ROWS, box_keys, tile
+
+RUN = 64  # rows to a bounding box
+PLACE, OWN, LIMIT, CLOSEST = range(4)  # the rows of `lanes`
+
+
+class Lists(NamedTuple):
+    """By class, nearest first, and of two equally near the lower. Spare entries are infinitely far."""
+
+    classes: Ints
+    keys: Floats
+    floors: Floats  # by row: no row of another class is nearer than this
+
+
+class Stream(NamedTuple):
+    points: Floats
+    rows: Ints
+    classes: Ints
+    run_classes: Ints  # the one class of each run, or -1
+    boxes: Floats
+
+
+@kernel
+def search(
+    stream: Stream, asking: Ints, code: int, lists: Lists, panel: Floats, lanes: Floats
+) -> int:
+    """Enter in their classes' lists whatever is near the rows at the places in `asking`."""
+    measured = done = 0
+    while done < len(asking):
+        used = 0
+        while done < len(asking) and used < WIDTH:
+            place = asking[done]
+            own, done = stream.classes[place], done + 1
+            if lists.floors[stream.rows[place]] <= lists.keys[own, -1]:
+                for column in range(panel.shape[1]):
+                    panel[0, column, used] = stream.points[place, column]
+                lanes[PLACE, used], lanes[OWN, used] = place, own
+                lanes[LIMIT, used], lanes[CLOSEST, used] = lists.keys[own, -1], np.inf
+                used += 1
+        for lane in range(used, WIDTH):
+            lanes[LIMIT, lane] = lanes[CLOSEST, lane] = -1.0  # nothing is this near
+            panel[0, 0, lane] = panel[0, 0, 0]  # a matrix is indexed by it
+        if used:
+            measured += used * _stream_past(stream, code, lists, panel, lanes)
+        for lane in range(used):
+            lists.floors[stream.rows[int(lanes[PLACE, lane])]] = lanes[CLOSEST, lane]
+    return measured
+
+
+@helper
+def _stream_past(stream: Stream, code: int, lists: Lists, panel: Floats, lanes: Floats) -> int:
+    points, _, classes, run_classes, boxes = stream
+    running, current, passed = splat(np.inf), -1, 0
+    reach = splat(np.inf)
+    for step in range(len(boxes)):  # from just before the lanes' own rows, to narrow the reach soon
+        run = (int(lanes[PLACE, 0]) // RUN + len(boxes) - 1 + step) % len(boxes)
+        bounds = box_keys(boxes, run, panel, 0, code)
+        wanted = at_most(bounds, reach) & ~equal(load(lanes, OWN * WIDTH), run_classes[run])
+        if run_classes[run] == current >= 0:
+            wanted &= at_most(bounds, running)
+        if not wanted:
+            continue
+        last = min(run * RUN + RUN, len(points)) - 1
+        passed += last + 1 - run * RUN
+        for a in range(run * RUN, last + 1, TILE_ROWS):
+            b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+            keys = tile(points, a, b, c, d, panel, 0, code)
+            if at_most(lesser(lesser(keys[0], keys[1]), lesser(keys[2], keys[3])), reach):
+                for place in range(a, d + 1):
+                    if classes[place] != current:
+                        reach = _offer(lists, lanes, running, current)
+                        running, current = splat(np.inf), classes[place]
+                    running = lesser(running, keys[place - a])
+    _offer(lists, lanes, running, current)
+    return passed
+
+
+@helper
+def _offer(lists: Lists, lanes: Floats, keys: Lanes, other: int) -> Lanes:
+    """Offer a class, at each lane's key, to that lane's list. Returns how far each still looks."""
+    foreign = ~equal(load(lanes, OWN * WIDTH), other) if other >= 0 else 0
+    closest = lesser(load(lanes, CLOSEST * WIDTH), select(foreign, keys, np.inf))
+    store(lanes, CLOSEST * WIDTH, closest)
+    entering = foreign & at_most(keys, load(lanes, LIMIT * WIDTH))
+    while entering:
+        lane = first_lane(entering)
+        entering &= entering - 1
+        own = int(lanes[OWN, lane])
+        enter(lists, own, other, pick(keys, lane))
+        lanes[LIMIT, lane] = lists.keys[own, -1]
+    return greater(load(lanes, LIMIT * WIDTH), closest)
+
+
+@helper
+def enter(lists: Lists, own: int, other: int, key: float) -> None:
+    classes, keys, _ = lists
+    place = 0  # of its present entry, or else of the one that would fall off
+    while place < classes.shape[1] - 1 and classes[own, place] != other:
+        place += 1
+    if (key, other) < (keys[own, place], classes[own, place]):
+        while place and (key, other) < (keys[own, place - 1], classes[own, place - 1]):
+            keys[own, place], classes[own, place] = keys[own, place - 1], classes[own, place - 1]
+            place -= 1
+        keys[own, place], classes[own, place] = key, other

@@ -1,0 +1,65 @@
+"""Which pairs of classes merge: those of small rank-order distance, nearer than their spacing."""
+
+import math
+
+import numpy as np
+
+from mstcluster.algorithms.rank_order.neighbours import Neighbours
+from mstcluster.arrays import Flags, Floats, Ints
+from mstcluster.kernels.jit import helper, kernel
+from mstcluster.resources import in_threads, spans
+
+
+def accepted_pairs(
+    neighbours: Neighbours, touched: Ints, classes: Ints, spacing: Floats, threshold: float
+) -> tuple[Ints, Ints, Floats]:
+    """The pairs and their distances. A pair can have become acceptable only if one was `touched`."""
+    lists, count = neighbours.lists, len(classes)
+    # The rank-order distance exceeds both ranks, so only the first few neighbours can pass.
+    lengths = neighbours.metric.lengths(lists.keys[touched, : math.ceil(threshold)])
+    totals, sizes = np.bincount(classes, spacing, count), np.bincount(classes, minlength=count)
+    accepted = np.zeros(lengths.shape, np.bool_)
+    in_threads(
+        lambda s: _accept(
+            lists.classes, touched[s], lengths[s], totals, sizes, threshold, accepted[s]
+        ),
+        spans(len(touched), 2048),
+    )
+    places, ranks = np.nonzero(accepted)
+    return touched[places], lists.classes[touched[places], ranks], lengths[places, ranks]
+
+
+@kernel
+def _accept(
+    lists: Ints,
+    touched: Ints,
+    lengths: Floats,
+    totals: Floats,
+    sizes: Ints,
+    threshold: float,
+    accepted: Flags,
+) -> None:
+    for place in range(len(touched)):
+        a = touched[place]
+        for forth in range(1, lengths.shape[1] + 1):
+            b, length = lists[a, forth - 1], lengths[place, forth - 1]
+            if b == len(lists) or length >= (totals[a] + totals[b]) / (sizes[a] + sizes[b]):
+                continue
+            back = _rank(lists, b, a, threshold)
+            allowed = (
+                threshold * min(forth, back) - forth - back
+            )  # what the other ranks may add up to
+            for step in range(forth - 1):
+                allowed -= _rank(lists, b, lists[a, step], allowed)
+            for step in range(int(back) - 1 if allowed > 0 else 0):
+                allowed -= _rank(lists, a, lists[b, step], allowed)
+            accepted[place, forth - 1] = allowed > 0
+
+
+@helper
+def _rank(lists: Ints, a: int, b: int, limit: float) -> float:
+    """O_a(b): the position of b among a's neighbours, from 1, or infinity if it is past the limit."""
+    for place in range(int(min(max(limit, 0.0), lists.shape[1]))):
+        if lists[a, place] == b:
+            return place + 1.0
+    return np.inf
