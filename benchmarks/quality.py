@@ -32,7 +32,7 @@ RANDOM_RUNS = 5
 
 
 def labelled_sets(place: Place, pattern: str = "centroid/*.parquet"):
-    """Each set's name, dataset, labels, and the centers that Lloyd reaches from the labelled means."""
+    """Each set's name, dataset and labels, and what Lloyd reaches from the labelled means."""
     for path in place.public(pattern):
         frame, dataset = (
             pd.read_parquet(path),

@@ -39,7 +39,7 @@ def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None
 
 
 def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints:
-    """A copy of a sampled row takes its label, and any other row that of the nearest sampled one."""
+    """A copy of a sampled row takes its label, and any other row the nearest sampled one's."""
     rows = dataset.whole
     labels = np.full(len(rows.points), -1)
     labels[rows.places_of(sample.rows)[1]] = sample_labels

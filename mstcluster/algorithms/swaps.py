@@ -40,7 +40,7 @@ class Medoids:
         return float(self.lengths[0] @ self.weights)
 
     def price(self, candidates: Ints) -> Floats:
-        """The change in cost for each (candidate, medoid) swap. Savings too small to trust are 0."""
+        """The change in cost for each (candidate, medoid) swap. It is 0 unless the swap saves."""
         padded = np.resize(candidates, len(candidates) + -len(candidates) % WIDTH)
         offered = Targets(self.points[padded], self.metric)
 
@@ -97,7 +97,7 @@ def _add_changes(
 ) -> None:
     """A point gains if the candidate is nearer, whichever medoid goes: the last row of `changes`.
 
-    If its own medoid goes, it loses the way to the candidate or to its second, whichever is shorter.
+    If its own medoid goes, it pays the extra way to the nearer of the candidate and its second.
     """
     width = offered.shape[1]
     for column in range(0, width, WIDTH):

@@ -120,7 +120,8 @@ def _refuse_unsuitable(options: Options, method: Method, metric: str) -> None:
     for option in filter(options.get, ("save_model", "match")):
         if not methods.ALGORITHMS[method.algorithm].centers:
             raise UserError(
-                f"{methods.flag(option)} needs centers, which -a {method.algorithm} lacks. Use -a kmeans or kmedoids."
+                f"{methods.flag(option)} needs centers, which -a {method.algorithm} lacks. "
+                "Use -a kmeans or kmedoids."
             )
         if metric == "precomputed":
             raise UserError(

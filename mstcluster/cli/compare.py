@@ -9,8 +9,9 @@ from mstcluster.cli import options as opt
 from mstcluster.cli.given import cluster_command, features_from, given
 from mstcluster.settings import Method
 
-WITH_MEANS = "kmeans,kmeans:mst:longest,variance-distance,kmeans:prim-sample,kmeans:kmeans++,kmeans:random,kmedoids"
-WITHOUT_MEANS = "kmedoids,kmedoids:mst:longest,variance-distance,kmedoids:prim-sample,kmedoids:kmeans++,kmedoids:random,clarans"
+LINE_UP = "{0},{0}:mst:longest,variance-distance,{0}:prim-sample,{0}:kmeans++,{0}:random,{1}"
+WITH_MEANS = LINE_UP.format("kmeans", "kmedoids")
+WITHOUT_MEANS = LINE_UP.format("kmedoids", "clarans")
 EXAMPLES = """\b
 Examples:
   mstcluster compare data.csv -k 5

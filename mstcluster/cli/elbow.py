@@ -46,7 +46,8 @@ def command(**options: Any) -> None:
         raise UserError("--k-max is below --k-min. Raise it.")
     if features.metric in MEANLESS_METRICS:
         raise UserError(
-            f"elbow needs squared errors, which --metric {features.metric} lacks. Use compare at a few values of K."
+            f"elbow needs squared errors, which --metric {features.metric} lacks. "
+            "Use compare at a few values of K."
         )
 
     from mstcluster import watch

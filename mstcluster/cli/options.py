@@ -221,7 +221,8 @@ algorithm = group(
     ("--max-iter", f"Stop after this many iterations. Default: {Method.max_iter}.", whole(1)),
     (
         "--tol",
-        f"kmeans: the relative fall in SSE that counts as converged; 0 waits until no label changes. Default: {Method.tol}.",
+        "kmeans: the relative fall in SSE that counts as converged; 0 waits until no label "
+        f"changes. Default: {Method.tol}.",
         real(0),
     ),
     ("--restarts", f"clarans: searches to run. Default: {Method.restarts}.", whole(1)),

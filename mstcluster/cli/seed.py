@@ -29,7 +29,7 @@ Examples:
     ),
     (
         "--edges",
-        "Write the tree as from_row,to_row,distance. It spans every row unless --sample-size is given.",
+        "Write the tree as from_row,to_row,distance. It spans every row by default.",
         opt.FILE,
     ),
     ("--plot", "Draw the tree, its cuts and the seeds (.png, .svg or .pdf).", opt.PLOT),
@@ -48,7 +48,7 @@ def command(**options: Any) -> None:
     if options["edges"]:
         if uses_dask(options) and chosen.get("sample_size", ALL_ROWS) == ALL_ROWS:
             raise UserError(
-                "--edges on all rows needs them in memory. Give --sample-size N, or --engine memory."
+                "--edges needs all rows in memory. Give --sample-size N, or --engine memory."
             )
         chosen.setdefault("sample_size", ALL_ROWS)
     method = methods.resolve(chosen, features.metric, seeds_only=True)

@@ -102,7 +102,8 @@ def apply_preparation(source: Input, preparation: Preparation) -> Dataset:
     for feature, count in zip(preparation.features, gaps.unseen, strict=True):
         if count:
             watch.warn(
-                f"{quoted(feature.name)} has a level new to the model in {counted(int(count), 'row')}."
+                f"{counted(int(count), 'row')} with a level of {quoted(feature.name)} that is "
+                "new to the model: labelled by the other features."
             )
     return Dataset(
         source,
@@ -134,7 +135,8 @@ def _read(
         watch.warn(f"{counted(total.rows, 'row')} with missing values in {where}: {outcome}.")
     if total.directionless:
         watch.warn(
-            f"{counted(total.directionless, 'row')} of zeros, with no direction: left without a cluster."
+            f"{counted(total.directionless, 'row')} of zeros, with no direction: "
+            "left without a cluster."
         )
     return parts, sum(sizes), total
 

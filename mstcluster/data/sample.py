@@ -158,7 +158,7 @@ def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
 
 
 def _nominate(law: Law, size: int, floor: float, partition: Partition) -> tuple[Hashes, bool]:
-    """A row whose whole priority reaches the floor has at least its share of it in some partition."""
+    """If a row's whole priority reaches the floor, some partition holds its share of that."""
     rows = _collapse(law, partition)
     priorities = rows.priorities
     share = partition.weights.sum() / law.moments.weight

@@ -154,8 +154,8 @@ def _feature(name: str, profile: Profile, request: Request) -> Feature:
         return Feature(name, log, size=max(profile.vector_sizes))
     if not profile.numbers:
         raise UserError(
-            f"Column {quoted(name)} holds {profile.holds if profile.words else 'nothing'}, not numbers. "
-            "Leave it out, or use it with --categorical."
+            f"Column {quoted(name)} holds {profile.holds if profile.words else 'nothing'}, "
+            "not numbers. Leave it out, or use it with --categorical."
         )
     if len(profile.marks) > 1 or len(profile.units) > 1:
         raise UserError(

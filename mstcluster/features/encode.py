@@ -24,8 +24,8 @@ def find_columns(table: Table, features: tuple[Feature, ...]) -> list[str]:
         quoted(f.name) for f, names in zip(features, found, strict=True) if len(names) != 1
     ]:
         raise UserError(
-            f"{table.name} lacks the column {listed(absent, 6)}. It has {listed(list(table.positions))}. "
-            "Add or rename the column."
+            f"{table.name} lacks the column {listed(absent, 6)}. "
+            f"It has {listed(list(table.positions))}. Add or rename the column."
         )
     return [names[0] for names in found]
 

@@ -49,7 +49,7 @@ def take_logs(values: Floats, features: tuple[Feature, ...]) -> None:
 
 @dataclass(frozen=True)
 class Preparation:
-    """After the logs: fill gaps, then (value - shift) / factor, then place on the metric's sphere."""
+    """After the logs: fill gaps, then (value - shift) / factor, then any projection."""
 
     features: tuple[Feature, ...]
     metric: Metric
@@ -109,8 +109,9 @@ class Preparation:
 
     def _too_large(self, column: int) -> UserError:
         return UserError(
-            f"Column {quoted(value_names(self.features)[column])} reaches beyond {LARGEST_COORDINATE:g} "
-            f"with --scale {self.scale}. Use --scale standard or --log, or mend the value."
+            f"Column {quoted(value_names(self.features)[column])} reaches beyond "
+            f"{LARGEST_COORDINATE:g} with --scale {self.scale}. "
+            "Use --scale standard or --log, or mend the value."
         )
 
 

@@ -144,7 +144,7 @@ def _transfer(
     rungs: Floats,
     sums: Floats,
 ) -> float:
-    """Move rows' terms from their former cluster, if any, to their new one. Returns the SSE change."""
+    """Move rows' terms out of their former cluster, if any, and return the change in SSE."""
     change = splat(0.0)
     for place in range(len(rows)):
         row, ahead = item(rows, place), item(rows, min(place + 6, len(rows) - 1))

@@ -1,4 +1,4 @@
-"""Centers arranged for the bounded search: in groups of near neighbours, and in single precision."""
+"""Centers arranged for the bounded search: in groups of neighbours, in single precision."""
 
 from typing import NamedTuple
 

@@ -77,7 +77,8 @@ def _method(result: Clustering) -> str:
     fit, notes = result.fit, [result.method.name]
     if result.method.algorithm != "tree":
         notes.append(
-            f"{'converged' if fit.converged else 'not converged'} after {counted(fit.iterations, 'iteration')}"
+            f"{'converged' if fit.converged else 'not converged'} "
+            f"after {counted(fit.iterations, 'iteration')}"
         )
     if "pruned_share" in fit.facts:
         notes.append(

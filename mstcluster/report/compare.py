@@ -58,11 +58,12 @@ def summary(console: Console, result: Comparison, next_command: str) -> None:
             notes.append(
                 (
                     "Other K",
-                    f"{name} found {row['k']:,.0f} clusters, so its {HEADINGS[error]} does not compete.",
+                    f"{name} found {row['k']:,.0f} clusters, so its error does not compete.",
                 )
             )
     show(console, table)
-    key = "* best, or tied for it. Random methods show their mean. Distances measured (dists) and seconds include seeding."
+    key = "* best, or tied for it. Random methods show their mean."
+    key += " Distances measured (dists) and seconds include seeding."
     key += " Silhouettes are estimates." * bool(result.silhouette_is_estimate)
     show_facts(console, [("Key", key), *notes, ("Winner", _verdict(result))])
     show_command(console, "Next:", next_command)

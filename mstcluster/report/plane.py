@@ -1,4 +1,4 @@
-"""Laying points out on a page: in their own units if there are two, else by principal components."""
+"""Points on a page: in their own units if there are two features, else by principal components."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

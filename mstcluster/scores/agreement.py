@@ -22,7 +22,7 @@ def agreement(dataset: Dataset, labels: Parts, truth: str) -> float | None:
 
 
 def adjusted_rand_index(counts: pd.DataFrame) -> float | None:
-    """From rows of `truth`, `label`, `weight`, and `alone`: the weight of each row paired with itself."""
+    """From rows of `truth`, `label`, `weight`, and `alone`: the weight of self-pairs."""
     if not counts["weight"].sum():
         return None
     alone = counts["alone"].sum()

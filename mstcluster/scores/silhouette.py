@@ -1,4 +1,4 @@
-"""The mean silhouette, in bounded memory: exact where that is quick, else from the weighted sample."""
+"""The mean silhouette, in bounded memory: exact where that is quick, else from the sample."""
 
 from dataclasses import dataclass
 from functools import partial

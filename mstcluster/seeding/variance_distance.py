@@ -1,4 +1,4 @@
-"""Variance-distance seeding: dense rows only, the steadiest first, then each farthest from the rest.
+"""Variance-distance seeding: of the dense rows the steadiest, then each farthest from the rest.
 
 Two passes over all pairs of the sample.
 """

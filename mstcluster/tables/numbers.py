@@ -25,7 +25,8 @@ def _cell_pattern(number: str) -> str:
     before = rf"(?:[A-Z]{{0,2}}{CURRENCY}|(?:USD|EUR|GBP|JPY|CHF) )"
     return (
         rf"^(?P<sign>[-+(]?) ?(?P<before>{before}?) ?(?P<late_sign>[-(]?)(?P<digits>{number})"
-        rf"(?P<trailing>[-)]?) ?(?P<after>(?:[^\s\d().,:;+_-][^\s\d()]{{0,7}}[23]?)?)(?P<close>\)?)$"
+        rf"(?P<trailing>[-)]?) ?(?P<after>(?:[^\s\d().,:;+_-][^\s\d()]{{0,7}}[23]?)?)"
+        r"(?P<close>\)?)$"
     )
 
 

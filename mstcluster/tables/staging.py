@@ -51,7 +51,7 @@ def is_standard_output(name: str) -> bool:
 
 
 class Outputs:
-    """Reserve every output before the work, write them, then `publish`. Leaving discards the rest."""
+    """Reserve every output before the work, write them, then `publish`. Leaving drops drafts."""
 
     def __init__(self, inputs: list[Path]) -> None:
         self.inputs = [path.resolve() for path in inputs if path.exists()]

@@ -1,7 +1,7 @@
 """The Genie rule: single linkage that will not let the parts grow too unequal.
 
 Parts join along tree edges from the shortest up. While the Gini index of their sizes is above a
-limit, only an edge that touches a smallest part may be taken (Gagolewski, Bartoszuk and Cena, 2016).
+limit, only an edge that touches a smallest part may be taken (Gagolewski et al., 2016).
 """
 
 import numpy as np
@@ -38,7 +38,7 @@ def _join(
     parents: Ints,
     following: Ints,
 ) -> None:
-    """`gaps` sums |a - b| over all pairs of sizes. Edge e is at e + 1 in the list of unused ones."""
+    """`gaps` sums |a - b| over all pairs of sizes. `following` lists unused edges, from 1."""
     smallest, searched = np.inf, 0
     for parts in range(len(sizes), k, -1):
         before = 0

@@ -103,7 +103,7 @@ def _search(
 ) -> int:
     """Find the nearest outsider of each row that might have its part's best edge.
 
-    Threads share the ceilings without a lock. A lost update only leaves one higher than it could be.
+    Threads share the ceilings without a lock. A lost update only leaves one too high.
     """
     parts, _, nearest, keys, ceilings, _ = forest
     pairs = 0

@@ -114,7 +114,7 @@ def _chain_sets(
     rows: Ints,
     seams: Ints,
 ) -> None:
-    """Replay the tree, keeping each set as a list that starts at its root and joining end to end."""
+    """Replay the tree, with each set a list that starts at its root. Sets join end to end."""
     for rank in range(len(tree.keys)):
         a, b = find(parents, tree.low[rank]), find(parents, tree.high[rank])
         following[tails[a]], seam_before[b] = b, rank

@@ -104,7 +104,8 @@ def _shift(
         )  # a half-normal's mean, halved
         limit = min(max(SHIFT, (usual + CHANCE * 0.35) * noise), 1.0)
     detail = " ".join(
-        f"Cluster {model.numbers[n]} went from {model.shares[n]:.1%} to {model.shares[n] + changes[n]:.1%}."
+        f"Cluster {model.numbers[n]} went from {model.shares[n]:.1%} "
+        f"to {model.shares[n] + changes[n]:.1%}."
         for n in (changes.argmax(), changes.argmin())
     )
     columns = _leading((today.mean - model.spread.mean) ** 2, model)
@@ -131,7 +132,7 @@ def _missing(dataset: Dataset, model: Model, limit: float | None) -> Check:
 
 
 def _shrink(today: Spread, model: Model, noise: float, limit: float | None) -> Check:
-    """Values that became smaller, as grams do in kilograms, make no outliers, but lose their spread."""
+    """Values that became smaller, as grams do in kilograms, make no outliers but lose spread."""
     before, recipe = model.spread, model.preparation
     judged = before.mean_gap > 0
     if recipe.metric is not GEO:

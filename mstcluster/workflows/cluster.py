@@ -110,7 +110,7 @@ def apply_gates(clustering: Clustering, gates: Gates) -> list[Check]:
 
 
 def _suggest_logs(dataset: Dataset, fit: Fit, counts: Tally) -> None:
-    """A tail decides the result if it holds most of its column's variance and has its own cluster."""
+    """A tail decides the result if it holds most of its column's variance and a cluster."""
     recipe = dataset.preparation
     if dataset.metric not in (EUCLIDEAN, MANHATTAN) or dataset.rows_used < 100:
         return

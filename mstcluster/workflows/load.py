@@ -59,7 +59,7 @@ def require_free_names(source: Input, added: Columns) -> None:
     for name, option in ((added.label, "--label-column"), (added.distance, "--distance-column")):
         if name in source.survey.names:
             raise UserError(
-                f"The input already has a column {quoted(name)}. Give ours another name with {option}."
+                f"The input already has a column {quoted(name)}. Rename ours with {option}."
             )
 
 
@@ -69,9 +69,7 @@ def read_centers(path: str, dataset: Dataset, decimal: str | None) -> Floats:
     table = read_table(find_sources(path)[0], Reading(decimal=decimal))
     values, gaps = encode(table, _as_written(preparation, table))
     if gaps.any() or not table.rows:
-        raise UserError(
-            f"--init-file {path} is empty or has missing values. Give every feature of every center."
-        )
+        raise UserError(f"--init-file {path} is empty or has missing values. Give whole centers.")
     return preparation.from_units(values)
 
 

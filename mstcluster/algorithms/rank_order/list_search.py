@@ -30,7 +30,7 @@ PLACE, OWN, LIMIT, CLOSEST = range(4)  # the rows of `lanes`
 
 
 class Lists(NamedTuple):
-    """By class, nearest first, and of two equally near the lower. Spare entries are infinitely far."""
+    """By class: nearest first, with ties to the lower. Spare entries are infinitely far."""
 
     classes: Ints
     keys: Floats

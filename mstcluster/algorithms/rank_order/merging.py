@@ -13,7 +13,7 @@ from mstcluster.resources import in_threads, spans
 def accepted_pairs(
     neighbours: Neighbours, touched: Ints, classes: Ints, spacing: Floats, threshold: float
 ) -> tuple[Ints, Ints, Floats]:
-    """The pairs and their distances. A pair can have become acceptable only if one was `touched`."""
+    """The pairs and their distances. Only a pair with a `touched` class can have changed."""
     lists, count = neighbours.lists, len(classes)
     # The rank-order distance exceeds both ranks, so only the first few neighbours can pass.
     lengths = neighbours.metric.lengths(lists.keys[touched, : math.ceil(threshold)])
@@ -58,7 +58,7 @@ def _accept(
 
 @helper
 def _rank(lists: Ints, a: int, b: int, limit: float) -> float:
-    """O_a(b): the position of b among a's neighbours, from 1, or infinity if it is past the limit."""
+    """O_a(b): the position of b among a's neighbours, from 1, or infinity past the limit."""
     for place in range(int(min(max(limit, 0.0), lists.shape[1]))):
         if lists[a, place] == b:
             return place + 1.0
