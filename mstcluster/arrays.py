@@ -7,3 +7,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
+
+
+def sum_by(labels: Ints, weights: Floats, count: int = 0) -> Floats:
+    """The total weight under each label, for at least `count` labels."""
+    return np.bincount(labels, weights, count).astype(np.float64, copy=False)

@@ -4,7 +4,7 @@ A new method is one module and one entry here. Modules are named as strings, so 
 usage errors load no heavy library.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -69,8 +69,8 @@ def resolve(given: dict[str, Any], metric: str, seeds_only: bool = False) -> Met
         cut = given.get("cut", "gain" if has_means and algorithm.centers else "balanced")
     polish = given.get("polish", cut == "gain" and bool(algorithm.centers))
     by_means = algorithm.centers == "means" and (cut == "gain" or polish) and not seeds_only
-    defaults = {"algorithm": name, "init": init, "cut": cut, "polish": polish}
-    method = Method(**{"pick": "mean" if by_means else "medoid"} | given | defaults)
+    pick = given.get("pick", "mean" if by_means else "medoid")
+    method = replace(Method(**given), algorithm=name, init=init, cut=cut, polish=polish, pick=pick)
     _refuse_ignored(method, given)
     _refuse_unsound(method, metric)
     return method

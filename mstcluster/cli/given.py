@@ -1,7 +1,7 @@
 """From the options that were given to settings, and back to a command line."""
 
 import shlex
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import click
@@ -25,11 +25,8 @@ def reading_from(options: Options) -> Reading:
     if options["no_header"] and options["header_rows"]:
         raise UserError("--no-header and --header-rows contradict each other. Give one.")
     words = tuple(word.strip() for entry in options["na"] for word in entry.split(","))
-    return Reading(
-        **given(Reading, options)
-        | {"na": words}
-        | ({"header_rows": 0} if options["no_header"] else {})
-    )
+    header_rows = 0 if options["no_header"] else options["header_rows"]
+    return replace(Reading(**given(Reading, options)), na=words, header_rows=header_rows)
 
 
 def features_from(options: Options) -> Features:

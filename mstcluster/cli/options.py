@@ -18,6 +18,10 @@ class Option(click.Option):
         super().__init__(*names, **details)
         self.section = section
 
+    def get_help_extra(self, ctx: click.Context) -> Any:
+        """Ranges clutter the help, and the error for a value outside one says what it is."""
+        return {"required": "required"} if self.required else {}
+
 
 class Command(click.Command):
     """Lists its options under headings."""

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from mstcluster.arrays import Floats
+from mstcluster.arrays import Floats, sum_by
 from mstcluster.data.partition import Partition
 from mstcluster.engines.engine import Engine, Parts
 from mstcluster.resources import in_threads
@@ -83,7 +83,7 @@ def _inside(brackets: Floats, partition: Partition) -> list[list[Column]]:
         for low, high in brackets[column]:
             inside = (values >= low) & (values <= high)
             distinct, copies = np.unique(values[inside], return_inverse=True)
-            totals = np.bincount(copies, weights[inside], len(distinct))
+            totals = sum_by(copies, weights[inside], len(distinct))
             found.append(
                 (np.append(-np.inf, distinct), np.append(weights[values < low].sum(), totals))
             )

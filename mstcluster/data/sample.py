@@ -12,7 +12,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from mstcluster.arrays import Floats, Hashes, Ints
+from mstcluster.arrays import Floats, Hashes, Ints, sum_by
 from mstcluster.data.partition import Partition
 from mstcluster.engines.engine import Engine, Parts
 from mstcluster.features.moments import Moments
@@ -55,8 +55,8 @@ class Sample:
         return np.minimum(1, self.own_weights / self.copies)
 
     def take(self, chosen: Ints) -> "Sample":
-        arrays = self.points, self.rows, self.copies, self.own_weights, self.importance, self.hashes
-        return Sample(*(array[chosen] for array in arrays), threshold=self.threshold)
+        names = "points", "rows", "copies", "own_weights", "importance", "hashes"
+        return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
     def thinned(self, size: int) -> "Sample":
         if size >= len(self):
@@ -112,8 +112,15 @@ def draw(engine: Engine, parts: Parts, law: Law, size: int) -> Sample:
             break
         floor = threshold or floor / 16
     points = np.concatenate(engine.gather("Sampling", partial(_points_at, rows[chosen]), parts))
-    facts = (array[chosen] for array in (rows, copies, weights, importance, hashes))
-    return Sample(points, *facts, threshold=threshold)
+    return Sample(
+        points,
+        rows[chosen],
+        copies[chosen],
+        weights[chosen],
+        importance[chosen],
+        hashes[chosen],
+        threshold,
+    )
 
 
 @dataclass(frozen=True)
@@ -138,7 +145,7 @@ class _Collapsed:
 def _collapse(law: Law, partition: Partition) -> _Collapsed:
     hashes = hash_rows(partition.points, law.salt)
     firsts = first_copies(partition.points, hashes)
-    weights = np.bincount(firsts, partition.weights, len(firsts))
+    weights = sum_by(firsts, partition.weights, len(firsts))
     return _Collapsed(hashes, firsts, weights, law.importance(partition.points))
 
 
@@ -176,7 +183,7 @@ def _tally(law: Law, nominees: Hashes, partition: Partition) -> pd.DataFrame:
             "hash": distinct,
             "row": partition.rows_at(places[first]),
             "copies": np.bincount(groups),
-            "weight": np.bincount(groups, partition.weights[places]).astype(float),
+            "weight": sum_by(groups, partition.weights[places]).astype(float),
             "unit_importance": law.importance(partition.points[places[first]]),
         }
     )
@@ -187,7 +194,8 @@ def _points_at(rows: Ints, partition: Partition) -> Floats:
 
 
 def _uniform(hashes: Hashes) -> Floats:
-    draws = (hashes >> np.uint64(11)).view(np.int64) + 0.5
+    draws = (hashes >> np.uint64(11)).view(np.int64).astype(np.float64)
+    draws += 0.5
     draws *= 2.0**-53
     return draws
 

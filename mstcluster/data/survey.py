@@ -52,7 +52,7 @@ def open_input(
 
 
 def profile_all(source: Input) -> dict[str, Profile]:
-    every = partial(_survey, dict.fromkeys)
+    every = partial(_survey, lambda names: dict.fromkeys(names, False))
     return reduce(_combined, source.engine.gather("Finding types", every, source.tables)).profiles
 
 

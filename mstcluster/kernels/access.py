@@ -172,7 +172,9 @@ def transpose(
             values = builder.fsub(_load_first(builder, address, left, BLOCK_COLUMNS), shift)
             narrowed.append(builder.fptrunc(builder.fmul(values, scale), singles))
         # Two squares side by side. Swap the off-diagonal quarters of ever larger squares in each.
-        block = [shuffle(builder, *narrowed[row::8], [*range(16)]) for row in range(8)]
+        block = [
+            shuffle(builder, narrowed[row], narrowed[row + 8], [*range(16)]) for row in range(8)
+        ]
         for step in (1, 2, 4):
             lows = [n + 16 - step if n & step else n for n in range(16)]
             for top in (n for n in range(8) if not n & step):

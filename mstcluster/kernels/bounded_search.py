@@ -89,8 +89,12 @@ class Scratch(NamedTuple):
     def for_points(cls, points: Floats) -> "Scratch":
         rows, columns = points.shape
         return cls(
-            *np.empty((3, rows + WIDTH), np.int64),
-            *aligned_empty(3, CHUNK),
+            changed=np.empty(rows + WIDTH, np.int64),
+            former=np.empty(rows, np.int64),
+            tied=np.empty(rows + WIDTH, np.int64),
+            own_group=aligned_empty(CHUNK),
+            before=aligned_empty(CHUNK),
+            floor=aligned_empty(CHUNK),
             queue=np.empty(CHUNK + 2 * PANEL_ROWS, np.int64),
             panel=aligned_empty(columns + BLOCK_COLUMNS, WIDTH).view(np.float32),
             found=aligned_empty(3, WIDTH).view(np.float32),

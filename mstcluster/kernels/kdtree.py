@@ -24,7 +24,9 @@ def build_kdtree(points: Floats) -> KdTree:
     points, rows = points.copy(), np.arange(len(points))
     top = _grow(points, rows, 0, len(points), max(LEAF_ROWS, len(points) // SUBTREES * 2))
     stumps = np.flatnonzero(top.children == 0)
-    subtrees = in_threads(lambda s: _grow(points, rows, *top.spans[s], LEAF_ROWS), list(stumps))
+    subtrees = in_threads(
+        lambda s: _grow(points, rows, s[0], s[1], LEAF_ROWS), list(top.spans[stumps])
+    )
     # Graft each subtree on, less its root, which the top already has.
     count = len(top.children)
     for stump, subtree in zip(stumps, subtrees, strict=True):

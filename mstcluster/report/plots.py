@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import IO, Any
 
 import matplotlib
@@ -13,7 +14,6 @@ from matplotlib.ticker import MaxNLocator
 
 from mstcluster.arrays import Floats, Ints
 from mstcluster.errors import counted, printable
-from mstcluster.report.compare import CRITERIA
 from mstcluster.report.plane import Plane, plane_for
 from mstcluster.scores.silhouette import sample_labels
 from mstcluster.workflows.cluster import Clustering
@@ -24,6 +24,13 @@ from mstcluster.workflows.seed import Seeding
 
 MOST_POINTS = 20_000
 MOST_NUMBERED = 40
+AXES = {
+    "sse": "SSE",
+    "total_distance": "total distance",
+    "silhouette": "silhouette",
+    "ari": "adjusted Rand index",
+    "seconds": "seconds",
+}
 BLUE, RED, GREY = "#1f77b4", "#d62728", "#9aa0a6"
 STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "mstcluster"}
 TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -123,10 +130,10 @@ def draw_comparison(figure: Figure, result: Comparison) -> None:
                 color=GREY,
                 linewidth=3,
             )
-        axes.set(xlabel=f"red: {CRITERIA[score]}", ylim=(len(table) - 0.5, -0.5))
+        axes.set(xlabel=AXES[score], ylim=(len(table) - 0.5, -0.5))
         axes.grid(axis="y", color="#e8e8e8")
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    _title(figure, f"Methods at K = {result.k}", result.loaded)
+    _title(figure, f"Methods at K = {result.k}, best in red", result.loaded)
 
 
 def _scatter(
@@ -135,9 +142,20 @@ def _scatter(
     palette = matplotlib.colormaps["tab20"]
     colors = palette(numbers % 10 * 2 + numbers // 10 % 2)  # the strong shades first
     size = float(np.clip(20_000 / len(places), 3, 28))
-    axes.scatter(*places.T, s=size, c=colors, linewidths=0, alpha=0.8, rasterized=True, zorder=2)
+    axes.scatter(
+        places[:, 0],
+        places[:, 1],
+        s=size,
+        c=colors,
+        linewidths=0,
+        alpha=0.8,
+        rasterized=True,
+        zorder=2,
+    )
     marks, numbered = plane.place(centers), len(centers) <= MOST_NUMBERED
-    axes.scatter(*marks.T, s=190 if numbered else 20, c="white", edgecolors="black", zorder=4)
+    axes.scatter(
+        marks[:, 0], marks[:, 1], s=190 if numbered else 20, c="white", edgecolors="black", zorder=4
+    )
     for number, (x, y) in zip(center_numbers[: len(marks) * numbered], marks, strict=False):
         axes.text(x, y, str(number), ha="center", va="center_baseline", fontsize=8, zorder=5)
     axes.set_xlabel(printable(plane.labels[0]), parse_math=False)
@@ -154,4 +172,6 @@ def _title(figure: Figure, lead: str, loaded: Loaded, drawn: int | None = None) 
         if drawn and drawn < dataset.rows_used / 1.1
         else ""
     )
-    figure.suptitle(printable(f"{lead}: {dataset.source.survey.name}{some}"), parse_math=False)
+    figure.suptitle(
+        printable(f"{lead}: {PurePath(dataset.source.survey.name).name}{some}"), parse_math=False
+    )

@@ -6,7 +6,7 @@ from operator import add
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.data.dataset import Dataset
 from mstcluster.data.partition import Partition
 from mstcluster.engines.engine import Parts
@@ -50,4 +50,4 @@ def _tally(centers: Floats, metric: Metric, partition: Partition, labels: Ints) 
     )
     sse = float(weights @ (keys if metric.code == SQUARED else keys**2))
     distance = float(weights @ metric.lengths(keys))
-    return Tally(np.bincount(labels, minlength=k), np.bincount(labels, weights, k), sse, distance)
+    return Tally(np.bincount(labels, minlength=k), sum_by(labels, weights, k), sse, distance)

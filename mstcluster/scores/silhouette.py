@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.data.dataset import Dataset
 from mstcluster.data.partition import Partition
 from mstcluster.data.sample import Sample
@@ -44,7 +44,7 @@ def sample_labels(dataset: Dataset, sample: Sample, labels: Parts) -> Ints:
 def mean_silhouette(sample: Sample, labels: Ints, scored: Sample, metric: Metric) -> float | None:
     """Over the `scored` rows, which are some or all of the sample's."""
     labels = np.unique(labels, return_inverse=True)[1]
-    weights, mass = sample.weights, np.bincount(labels, sample.weights)
+    weights, mass = sample.weights, sum_by(labels, sample.weights)
     # A row's peers are the rest of its cluster: its other copies, but not the rows it stands for.
     peers = mass[labels] - weights + (sample.own_weights - sample.unit_weights)
     has_peers = peers > 1e-12 * mass[labels]

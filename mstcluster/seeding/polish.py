@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.kernels.assignment import Assignment, sum_ladder
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.lloyd import lloyd
@@ -68,7 +68,7 @@ class Polisher:
         errors = (
             paired_keys(self.points, settled.centers, settled.labels, self.metric) * self.weights
         )
-        by_cluster = np.bincount(settled.labels, errors)
+        by_cluster = sum_by(settled.labels, errors)
         added = []
         for cluster in np.argsort(-by_cluster, kind="stable")[
             : min(extra, np.count_nonzero(by_cluster))

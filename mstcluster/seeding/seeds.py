@@ -50,33 +50,24 @@ def choose_seeds(
     sample, metric = sample_for(dataset, k, method), dataset.metric
     if method.cut == "gain" and not by_row:
         sample = sample.in_canonical_order()
-    proposal = Proposal()
     if given is None:
         proposal = SEEDINGS[str(method.init)].load().propose(sample, k, method, metric)
+    elif ALGORITHMS[method.algorithm].centers == "rows":
+        proposal = Proposal(_nearest_distinct(sample, given, metric))
+    else:
+        proposal = Proposal()
     places, parts = proposal.places, proposal.parts
-    if given is not None and not method.polish and ALGORITHMS[method.algorithm].centers == "rows":
-        places = _nearest_distinct(sample, given, metric)
-    centers = given if places is None else sample.points[places]
-    if method.polish:
-        if centers is None:
-            centers = group_means(sample.points, sample.weights, np.asarray(parts))[0]
-        centers, places, parts = (
-            None,
-            None,
-            Polisher(sample.points, sample.weights, metric).polish(centers).labels,
-        )
-    if centers is None:
-        centers, places = _pick(sample, np.asarray(parts), k, method, metric)
     if parts is None:
+        centers = np.asarray(given) if places is None else sample.points[places]
         parts = nearest_centers(sample.points, centers, metric)
-    return Seeds(
-        sample,
-        centers,
-        places,
-        parts,
-        proposal.tree,
-        parts if proposal.parts is None else proposal.parts,
-    )
+        if not method.polish:
+            return Seeds(sample, centers, places, parts, None, parts)
+    else:
+        centers = group_means(sample.points, sample.weights, parts)[0]
+    cut_parts = parts
+    if method.polish:
+        parts = Polisher(sample.points, sample.weights, metric).polish(centers).labels
+    return Seeds(sample, *_pick(sample, parts, k, method, metric), parts, proposal.tree, cut_parts)
 
 
 def _pick(

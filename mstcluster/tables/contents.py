@@ -65,7 +65,7 @@ def _unpacking(contents: Contents, name: str) -> IO[bytes] | None:
     if start.startswith(XZ_MAGIC):
         return lzma.open(stream)
     codec = next((codec for magic, codec in CODECS.items() if start.startswith(magic)), None)
-    return codec and pa.CompressedInputStream(stream, codec)
+    return pa.CompressedInputStream(stream, codec) if codec else None
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:

@@ -97,10 +97,8 @@ def _parse_decorated(text: pa.ChunkedArray, mark: str) -> Numbers:
         return pc.binary_join_element_wise(*(pc.struct_field(parts, [f]) for f in fields), "")
 
     units = joined("before", "after")
-    usual = max(
-        pc.value_counts(units.drop_null()).to_pylist(), key=lambda u: u["counts"], default={}
-    )
-    unit = usual.get("values", "")
+    counts = pc.value_counts(units.drop_null()).to_pylist()
+    unit = max(counts, key=lambda entry: entry["counts"])["values"] if counts else ""
     signs = joined("sign", "late_sign", "trailing", "close")
     readable = pc.and_(pc.equal(units, unit), pc.is_in(signs, pa.array(["", "+", "-", "()"])))
     if unit in ("st", "nd", "rd", "th"):

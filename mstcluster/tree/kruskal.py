@@ -91,9 +91,8 @@ def _lightest_forest(count: int, batches: list[Edges]) -> Edges:
 def _lay_out(points: Floats, metric: Metric, tree: Edges) -> Layout:
     count = len(points)
     rows, seams = np.arange(count), np.zeros(count + -count % WIDTH, np.int64)
-    _chain_sets(
-        tree, np.arange(count), np.arange(count), *np.empty((2, count), np.int64), rows, seams
-    )
+    following, seam_before = np.empty((2, count), np.int64)
+    _chain_sets(tree, np.arange(count), np.arange(count), following, seam_before, rows, seams)
     inner = seams.reshape(-1, WIDTH).copy()
     inner[:, 0] = 0
     since_start = np.maximum.accumulate(inner, axis=1).ravel()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mstcluster.arrays import Floats
+from mstcluster.arrays import Floats, sum_by
 from mstcluster.data.sample import Sample
 from mstcluster.kernels.distances import Targets, paired_keys
 from mstcluster.kernels.metrics import EUCLIDEAN
@@ -116,7 +116,7 @@ def _border_share(points: Floats, weights: Floats, settled: Settled) -> float:
         return keys[each, second] - nearest < 2 * BORDER * sq_gaps
 
     flags = np.concatenate(Targets(centers, EUCLIDEAN).map_blocks(points, is_on_border, keys=True))
-    shares = np.bincount(labels, flags * weights) / settled.weights
+    shares = sum_by(labels, flags * weights) / settled.weights
     return float(np.average(shares, weights=np.minimum(np.bincount(labels), 50)))  # not outliers
 
 

@@ -54,7 +54,10 @@ def cluster(
         require_comparable(dataset.preparation, earlier)
     if starts is not None and k not in (None, len(starts)):
         raise UserError(f"--init-file has {len(starts)} centers, but -k is {k}. Leave out -k.")
-    k = k or (len(starts) if starts is not None else earlier and len(earlier.centers))
+    if starts is not None:
+        k = len(starts)
+    elif earlier and not k:
+        k = len(earlier.centers)
     if not k and method.init:
         choice = elbow(loaded, 1, None, method.sample_size, with_silhouettes=False)
         k = choice.suggested

@@ -76,7 +76,7 @@ def compare(loaded: Loaded, k: int, entries: dict[str, dict[str, Any]], runs: in
         error_score,
         criterion,
         winners,
-        table["estimate"].any(),
+        bool(table["estimate"].any()),
     )
 
 

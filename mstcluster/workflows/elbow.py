@@ -91,4 +91,4 @@ def _notable(curve: pd.DataFrame, verdict: Verdict) -> list[int]:
         best + 2,
         *by_score,
     ]
-    return sorted([k for k in dict.fromkeys(wanted) if k in ks][:TABULATED])
+    return sorted([k for k in dict.fromkeys(wanted) if k and k in ks][:TABULATED])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mstcluster import watch
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.data.dataset import Dataset
 from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.seeding.seeds import Seeds, choose_seeds
@@ -31,9 +31,9 @@ def seed(loaded: Loaded, k: int, method: Method, for_edges: bool) -> Seeding:
     with watch.stage("seed"):
         seeds = choose_seeds(dataset, k, method, by_row=for_edges)
     sample = seeds.sample
-    running = np.cumsum(np.bincount(seeds.parts, sample.copies * sample.inflation, k))
+    running = np.cumsum(sum_by(seeds.parts, sample.copies * sample.inflation, k))
     sizes = np.diff(np.round(running * dataset.rows_used / running[-1]), prepend=0).astype(np.int64)
-    numbers = largest_first(np.bincount(seeds.parts, sample.weights, k), seeds.centers)
+    numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
     rows = None if seeds.places is None else sample.rows[seeds.places]
     return Seeding(
         loaded, method, seeds, numbers, sizes, rows, center_values(dataset, seeds.centers, rows)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from mstcluster.arrays import Flags, Floats, Ints
+from mstcluster.arrays import Flags, Floats, Ints, sum_by
 from mstcluster.kernels.distances import Targets, distance_sums
 from mstcluster.kernels.medoid import members_of
 from mstcluster.kernels.metrics import PRECOMPUTED, Metric
@@ -28,9 +28,7 @@ def split_loose(
 ) -> Ints:
     """The classes after splitting. `untested` and `links`, both by class, are kept up to date."""
     count, ceiling = len(classes), method.max_cohesion or math.inf
-    floors = np.bincount(classes, spacing, count) / np.maximum(
-        np.bincount(classes, minlength=count), 1
-    )
+    floors = sum_by(classes, spacing, count) / np.maximum(np.bincount(classes, minlength=count), 1)
     if method.min_cohesion is not None:
         floors[:] = method.min_cohesion
     untested &= (classes == np.arange(count)) & (links >= np.minimum(floors, ceiling))

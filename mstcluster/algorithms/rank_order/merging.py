@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mstcluster.algorithms.rank_order.neighbours import Neighbours
-from mstcluster.arrays import Flags, Floats, Ints
+from mstcluster.arrays import Flags, Floats, Ints, sum_by
 from mstcluster.kernels.jit import helper, kernel
 from mstcluster.resources import in_threads, spans
 
@@ -17,7 +17,7 @@ def accepted_pairs(
     lists, count = neighbours.lists, len(classes)
     # The rank-order distance exceeds both ranks, so only the first few neighbours can pass.
     lengths = neighbours.metric.lengths(lists.keys[touched, : math.ceil(threshold)])
-    totals, sizes = np.bincount(classes, spacing, count), np.bincount(classes, minlength=count)
+    totals, sizes = sum_by(classes, spacing, count), np.bincount(classes, minlength=count)
     accepted = np.zeros(lengths.shape, np.bool_)
     in_threads(
         lambda s: _accept(

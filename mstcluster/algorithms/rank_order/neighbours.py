@@ -48,7 +48,7 @@ class Neighbours:
         self.lists.floors[broken] = self.horizons[broken] = 0
         self.lists.classes[broken], self.lists.keys[broken] = len(rows), np.inf
         is_class = classes == rows
-        count = np.count_nonzero(is_class)
+        count = int(is_class.sum())
         last_needed = self.lists.keys[:, max(min(self.length, count - 1), 1) - 1]
         stale = is_class & (last_needed >= self.horizons)
         if count < 0.8 * self.arranged_for:
