@@ -1,6 +1,5 @@
 """The `cluster` command."""
 
-from dataclasses import replace
 from typing import Any
 
 import click
@@ -69,48 +68,35 @@ def command(**options: Any) -> None:
     from mstcluster.cli.run import start
     from mstcluster.report import cluster as report
     from mstcluster.workflows.baseline import make_model
-    from mstcluster.workflows.cluster import apply_gates, cluster
-    from mstcluster.workflows.load import load, read_centers
+    from mstcluster.workflows.centers import read_centers
+    from mstcluster.workflows.cluster import cluster
+    from mstcluster.workflows.gates import apply_gates
+    from mstcluster.workflows.load import load
     from mstcluster.workflows.model import model_json, read_model
     from mstcluster.workflows.numbering import inherit_features
-    from mstcluster.workflows.output import Labelling, centers_frame, write_rows
+    from mstcluster.workflows.output import Labelling, write_rows
 
-    with start(options) as run:
-        earlier = read_model(options["match"]) if options["match"] else None
-        if earlier:
-            features = replace(inherit_features(earlier), **given(type(features), options))
+    with start(options, options["match"], method.init_file) as run:
+        if earlier := read_model(options["match"]) if options["match"] else None:
+            features = features_from(options, inherit_features(earlier))
             method = methods.resolve(given(Method, options), features.metric)
-        rows = run.rows_target()
-        centers = run.table(options["centers"] or run.beside(rows, "centers"))
-        plot, model = run.file(options["plot"]), run.file(options["save_model"])
+        rows, plot = run.rows_target(), run.file(options["plot"])
+        centers = run.table(options["centers"] or run.beside(rows, "centers"), method.init_file)
+        model = run.file(options["save_model"], renews=options["match"])
         loaded = load(run.job, features, method.random_state, added)
-        dataset = loaded.dataset
-        starts = (
-            read_centers(method.init_file, dataset, options["decimal"])
-            if method.init_file
-            else None
-        )
+        starts = read_centers(method.init_file, loaded.dataset, options["decimal"])
         result = cluster(loaded, options["k"], method, starts, earlier)
         checks = apply_gates(result, Gates(**given(Gates, options)))
         if passed := all(check.passed for check in checks):
             with watch.stage("write"):
-                fit, counts = result.fit, result.tally
                 run.plot(plot, "draw_clusters", result)
                 if model:
                     with model.open() as file:
                         file.write(model_json(make_model(result)).encode())
                 if centers:
-                    weights = counts.weights if loaded.weights else None
-                    frame = centers_frame(
-                        dataset,
-                        result.numbers,
-                        counts.sizes,
-                        result.values,
-                        fit.center_rows,
-                        weights,
-                    )
-                    centers.write(frame, dataset.source)
-                write_rows(rows, dataset, Labelling(fit.labels, result.numbers, fit.centers), added)
+                    centers.write(result.centers.frame(), loaded.dataset.source)
+                labelling = Labelling(result.fit.labels, result.centers.numbers, result.fit.centers)
+                write_rows(rows, loaded.dataset, labelling, added)
         run.finish(report, result, checks, passed=passed)
 
 

@@ -29,8 +29,8 @@ def reading_from(options: Options) -> Reading:
     return replace(Reading(**given(Reading, options)), na=words, header_rows=header_rows)
 
 
-def features_from(options: Options) -> Features:
-    features = Features(**given(Features, options))
+def features_from(options: Options, defaults: Features | None = None) -> Features:
+    features = replace(defaults or Features(), **given(Features, options))
     if features.metric in ("geo", "precomputed"):
         changed = {
             "--scale": features.scale not in (None, "none"),

@@ -44,11 +44,11 @@ class Run:
         engine = self.stack.enter_context(open_engine(name, self.options.get("scheduler")))
         return Job(engine, self.sources, reading_from(self.options))
 
-    def table(self, name: str | None) -> Target | None:
-        return Target(self.outputs.reserve(name), format_of(name)) if name else None
+    def table(self, name: str | None, renews: str | None = None) -> Target | None:
+        return Target(self.outputs.reserve(name, renews=renews), format_of(name)) if name else None
 
-    def file(self, name: str | None) -> Destination | None:
-        return self.outputs.reserve(name) if name else None
+    def file(self, name: str | None, renews: str | None = None) -> Destination | None:
+        return self.outputs.reserve(name, renews=renews) if name else None
 
     def main_output(self, role: str) -> str:
         """-o, or `data.ROLE.csv` in the current folder. A stream has no name to build on."""

@@ -61,7 +61,6 @@ def command(**options: Any) -> None:
     from mstcluster.cli.run import start
     from mstcluster.report import seed as report
     from mstcluster.workflows.load import load
-    from mstcluster.workflows.output import centers_frame
     from mstcluster.workflows.seed import edge_list, seed
 
     with start(options) as run:
@@ -77,8 +76,5 @@ def command(**options: Any) -> None:
             if edges:
                 edges.write(edge_list(dataset, found.seeds), dataset.source)
             if seeds:
-                seeds.write(
-                    centers_frame(dataset, found.numbers, found.sizes, found.values, found.rows),
-                    dataset.source,
-                )
+                seeds.write(found.centers.frame(), dataset.source)
         run.finish(report, found)

@@ -1,52 +1,19 @@
 """Clusters or seeds as tables that fit the terminal, however many there are."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 from rich.cells import cell_len
 from rich.console import Console
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.data.dataset import Dataset
 from mstcluster.errors import printable
 from mstcluster.features.preparation import each_value, value_names
 from mstcluster.kernels.metrics import GEO, PRECOMPUTED
 from mstcluster.report.terminal import grid, number, percent, plain, show
+from mstcluster.workflows.centers import Centers
 
 MOST_CLUSTERS, MOST_FEATURES, MOST_CENTERS = 100, 16, 20
 NOTABLE = 0.5  # standard deviations from the mean
 LONGEST_NAME = 28
-
-
-@dataclass(frozen=True)
-class Centers:
-    dataset: Dataset
-    numbers: Ints
-    sizes: Ints
-    points: Floats
-    values: Floats
-    rows: Ints | None
-
-    @property
-    def names(self) -> list[str]:
-        return (
-            []
-            if self.dataset.metric is PRECOMPUTED
-            else value_names(self.dataset.preparation.features)
-        )
-
-    def as_json(self) -> list[dict[str, Any]]:
-        names = self.names
-        return [
-            {
-                "cluster": self.numbers[n],
-                "size": self.sizes[n],
-                "center": dict(zip(names, self.values[n], strict=False)),
-                "source_row": None if self.rows is None else self.rows[n],
-            }
-            for n in self.numbers.argsort()
-        ]
 
 
 def show_centers(console: Console, centers: Centers, noun: str) -> None:
@@ -69,7 +36,7 @@ def show_centers(console: Console, centers: Centers, noun: str) -> None:
     show(console, table)
     if len(order) > MOST_CLUSTERS:
         console.print(f"and {len(order) - MOST_CLUSTERS:,} more, which the file lists")
-    if centers.names and not brief:
+    if centers.features and not brief:
         telling = np.argsort(-(centers.sizes @ deviations**2), kind="stable")
         _show_values(console, centers, order, telling)
 
@@ -88,7 +55,10 @@ def _traits(centers: Centers, n: int, deviations: Floats, room: int, with_values
     values, features = centers.values[n], centers.dataset.preparation.features
     if centers.dataset.metric in (GEO, PRECOMPUTED):
         return f"around {values[0]:.3f}, {values[1]:.3f}" if centers.dataset.metric is GEO else ""
-    is_level, names = each_value(features, [bool(f.levels) for f in features]), centers.names
+    is_level, names = (
+        each_value(features, [bool(f.levels) for f in features]),
+        value_names(centers.features),
+    )
     strengths = np.where(is_level, deviations, np.abs(deviations))
     traits: list[str] = []
     for column in np.argsort(-strengths, kind="stable")[:3]:
@@ -107,7 +77,7 @@ def _traits(centers: Centers, n: int, deviations: Floats, room: int, with_values
 
 def _show_values(console: Console, centers: Centers, order: Ints, telling: Ints) -> None:
     """Features down the side if the clusters fit across. Otherwise the most telling ones across."""
-    names = centers.names
+    names = value_names(centers.features)
     cells = {
         c: [_short(names[c]), *_column_text(centers.values[order, c])]
         for c in telling[:MOST_FEATURES]

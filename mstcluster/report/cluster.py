@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Console
 
 from mstcluster.errors import counted, listed
-from mstcluster.report.centers import Centers, show_centers
+from mstcluster.report.centers import show_centers
 from mstcluster.report.checks import checks_json, show_checks
 from mstcluster.report.overview import input_facts, input_json, sampling, show_title
 from mstcluster.report.terminal import number, percent, show_facts
@@ -15,7 +15,7 @@ from mstcluster.workflows.gates import Check
 
 
 def summary(console: Console, result: Clustering, checks: list[Check]) -> None:
-    show_title(console, f"{counted(len(result.numbers), 'cluster')} in", result.loaded)
+    show_title(console, f"{counted(len(result.centers), 'cluster')} in", result.loaded)
     sample = (
         sampling(result.seeds.sample, "the tree is" if result.seeds.tree else "seeded")
         if result.seeds
@@ -23,7 +23,7 @@ def summary(console: Console, result: Clustering, checks: list[Check]) -> None:
     )
     facts = [("K", _choice(result)), ("Method", _method(result)), ("Sample", sample)]
     show_facts(console, input_facts(result.loaded) + facts)
-    show_centers(console, _centers(result), "cluster")
+    show_centers(console, result.centers, "cluster")
     show_facts(console, [("Scores", _scores(result)), *_match(result)])
     if checks:
         show_checks(console, checks, number)
@@ -32,7 +32,7 @@ def summary(console: Console, result: Clustering, checks: list[Check]) -> None:
 def document(result: Clustering, checks: list[Check]) -> dict[str, Any]:
     fit, seeds = result.fit, result.seeds
     return input_json(result.loaded) | {
-        "k": len(result.numbers),
+        "k": len(result.centers),
         **({"clear": result.choice.verdict.clear} if result.choice else {}),
         "algorithm": result.method.algorithm,
         "method": result.method.name,
@@ -47,22 +47,10 @@ def document(result: Clustering, checks: list[Check]) -> dict[str, Any]:
         "converged": fit.converged,
         "distance_evaluations": result.evaluations,
         **fit.facts,
-        "clusters": _centers(result).as_json(),
+        "clusters": result.centers.records(),
         **({"match": asdict(result.match)} if result.match else {}),
         **(checks_json(checks) if checks else {}),
     }
-
-
-def _centers(result: Clustering) -> Centers:
-    fit = result.fit
-    return Centers(
-        result.loaded.dataset,
-        result.numbers,
-        result.tally.sizes,
-        fit.centers,
-        result.values,
-        fit.center_rows,
-    )
 
 
 def _choice(result: Clustering) -> str:

@@ -66,11 +66,13 @@ def draw_seeds(figure: Figure, seeding: Seeding) -> None:
         axes,
         plane,
         places[::stride],
-        seeding.numbers[seeds.parts[::stride]],
+        seeding.centers.numbers[seeds.parts[::stride]],
         seeds.centers,
-        seeding.numbers,
+        seeding.centers.numbers,
     )
-    _title(figure, counted(len(seeding.numbers), "seed"), seeding.loaded, len(places[::stride]))
+    _title(
+        figure, counted(len(seeding.centers.numbers), "seed"), seeding.loaded, len(places[::stride])
+    )
 
 
 def draw_clusters(figure: Figure, result: Clustering) -> None:
@@ -78,7 +80,7 @@ def draw_clusters(figure: Figure, result: Clustering) -> None:
     sample = dataset.sample(MOST_POINTS)
     plane, numbers = (
         plane_for(dataset, sample),
-        result.numbers[sample_labels(dataset, sample, result.fit.labels)],
+        result.centers.numbers[sample_labels(dataset, sample, result.fit.labels)],
     )
     _scatter(
         figure.subplots(),
@@ -86,9 +88,9 @@ def draw_clusters(figure: Figure, result: Clustering) -> None:
         plane.place(sample.points),
         numbers,
         result.fit.centers,
-        result.numbers,
+        result.centers.numbers,
     )
-    _title(figure, counted(len(result.numbers), "cluster"), result.loaded, len(sample))
+    _title(figure, counted(len(result.centers.numbers), "cluster"), result.loaded, len(sample))
 
 
 def draw_curve(figure: Figure, result: Elbow) -> None:

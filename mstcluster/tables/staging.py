@@ -64,7 +64,11 @@ class Outputs:
         for destination in self.destinations:
             _remove(destination.draft)
 
-    def reserve(self, name: str, folder: bool = False) -> Destination:
+    def reserve(self, name: str, folder: bool = False, renews: str | None = None) -> Destination:
+        """`renews` names one input, such as last night's model, that this output may replace."""
+        inputs = list(self.inputs)
+        if renews and Path(renews).resolve() in inputs:
+            inputs.remove(Path(renews).resolve())
         if "://" in name:
             raise UserError(f"Cannot write to the URL '{name}'. Give a local or mounted path.")
         if is_stream(name):
@@ -75,7 +79,7 @@ class Outputs:
             destination = Destination(name, None if is_standard_output(name) else Path(name), None)
         else:
             place = Path(os.path.realpath(name))
-            self._require_replaceable(name, place, folder)
+            _require_replaceable(name, place, folder, inputs)
             draft = place.with_name(f".{place.name[:60]}.{secrets.token_hex(4)}.tmp")
             destination = Destination(name, place, draft)
         if name != os.devnull and any(
@@ -92,23 +96,20 @@ class Outputs:
                 if destination.draft and destination.place:
                     _replace(destination.draft, destination.place)
 
-    def _require_replaceable(self, name: str, place: Path, folder: bool) -> None:
-        if any(_overlap(place, source) for source in self.inputs):
-            raise UserError(
-                f"The output '{name}' is the input, holds it or lies in it. Choose another with -o."
-            )
-        if not place.exists():
-            return
-        if folder and not (place / MARKER).exists() and (place.is_file() or any(place.iterdir())):
-            raise UserError(
-                f"'{name}' exists and is not an earlier run's folder. Choose another name."
-            )
-        if not folder and place.is_dir():
-            raise UserError(f"'{name}' is a folder. Name a file.")
-        if not os.access(place, os.W_OK):
-            raise UserError(
-                f"'{name}' is read-only. Choose another name, or change its permissions."
-            )
+
+def _require_replaceable(name: str, place: Path, folder: bool, inputs: list[Path]) -> None:
+    if any(_overlap(place, source) for source in inputs):
+        raise UserError(
+            f"The output '{name}' is the input, holds it or lies in it. Choose another with -o."
+        )
+    if not place.exists():
+        return
+    if folder and not (place / MARKER).exists() and (place.is_file() or any(place.iterdir())):
+        raise UserError(f"'{name}' exists and is not an earlier run's folder. Choose another name.")
+    if not folder and place.is_dir():
+        raise UserError(f"'{name}' is a folder. Name a file.")
+    if not os.access(place, os.W_OK):
+        raise UserError(f"'{name}' is read-only. Choose another name, or change its permissions.")
 
 
 def _overlap(a: Path | None, b: Path | None) -> bool:

@@ -27,7 +27,7 @@ def make_model(clustering: Clustering) -> Model:
         preparation=dataset.preparation,
         weights=clustering.loaded.weights,
         centers=fit.centers,
-        numbers=clustering.numbers,
+        numbers=clustering.centers.numbers,
         next_number=clustering.match.next_number if clustering.match else len(sizes),
         rows=dataset.rows_used,
         shares=sizes / sizes.sum(),

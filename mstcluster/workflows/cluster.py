@@ -2,31 +2,27 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from mstcluster import watch
 from mstcluster.algorithms.fit import Fit
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats
 from mstcluster.data.dataset import Dataset
-from mstcluster.errors import UserError, quoted
-from mstcluster.kernels.metrics import EUCLIDEAN, MANHATTAN
+from mstcluster.errors import UserError
 from mstcluster.methods import ALGORITHMS
 from mstcluster.scores.agreement import agreement
 from mstcluster.scores.error import Tally, explained_variance, tally
 from mstcluster.scores.silhouette import Silhouette, silhouette
 from mstcluster.seeding.seeds import Seeds, choose_seeds
-from mstcluster.settings import Gates, Method
+from mstcluster.settings import Method
+from mstcluster.workflows.centers import Centers, center_values
 from mstcluster.workflows.elbow import Elbow, elbow
-from mstcluster.workflows.gates import Check
-from mstcluster.workflows.load import Loaded, center_values
+from mstcluster.workflows.load import Loaded
 from mstcluster.workflows.model import Model
 from mstcluster.workflows.numbering import Match, largest_first, match_numbers, require_comparable
+from mstcluster.workflows.tails import suggest_logs
 
 
 @dataclass(frozen=True)
 class Clustering:
-    """Arrays by cluster are in the order of the fit. `numbers` gives what users see."""
-
     loaded: Loaded
     method: Method
     choice: Elbow | None  # if K was not given
@@ -34,8 +30,7 @@ class Clustering:
     fit: Fit
     evaluations: int
     tally: Tally
-    values: Floats  # the centers in the user's units
-    numbers: Ints
+    centers: Centers
     match: Match | None
     explained: float | None
     silhouette: Silhouette
@@ -70,7 +65,8 @@ def cluster(
         numbers, match = largest_first(counts.weights, fit.centers), None
         if earlier:
             numbers, match = match_numbers(values, dataset.preparation, numbers, earlier)
-        _suggest_logs(dataset, fit, counts)
+        suggest_logs(dataset, fit.centers, counts.weights)
+        weights = counts.weights if loaded.weights else None
         return Clustering(
             loaded,
             method,
@@ -79,8 +75,7 @@ def cluster(
             fit,
             evaluations,
             counts,
-            values,
-            numbers,
+            Centers(dataset, numbers, counts.sizes, fit.centers, values, fit.center_rows, weights),
             match,
             explained_variance(dataset, counts.sse),
             silhouette(dataset, fit.labels),
@@ -99,37 +94,3 @@ def run_method(
     with watch.stage("fit"):
         fit = algorithm.fit(dataset, seeds, method)
     return seeds, fit, watch.distances_counted() - before
-
-
-def apply_gates(clustering: Clustering, gates: Gates) -> list[Check]:
-    checks, sizes = [], clustering.tally.sizes
-    if gates.min_silhouette is not None:
-        checks.append(Check("silhouette", clustering.silhouette.value, gates.min_silhouette, True))
-    if gates.min_size is not None:
-        smallest = sizes.min() / sizes.sum() if gates.min_size < 1 else int(sizes.min())
-        detail = f"Cluster {clustering.numbers[sizes.argmin()]} is the smallest."
-        checks.append(Check("size", smallest, gates.min_size, True, detail))
-    return checks
-
-
-def _suggest_logs(dataset: Dataset, fit: Fit, counts: Tally) -> None:
-    """A tail decides the result if it holds most of its column's variance and a cluster."""
-    recipe = dataset.preparation
-    if dataset.metric not in (EUCLIDEAN, MANHATTAN) or dataset.rows_used < 100:
-        return
-    moments, small = dataset.moments, counts.weights < 0.05 * counts.weights.sum()
-    far_out = (fit.centers[small] > moments.mean + 3 * moments.deviation).any(axis=0)
-    sample = dataset.sample(5000)
-    starts = np.cumsum([0, *(feature.width for feature in recipe.features)])
-    for feature, column in zip(recipe.features, starts, strict=False):
-        if not far_out[column] or feature.log or feature.levels or feature.size:
-            continue
-        values = sample.points[:, column]
-        order = values.argsort()[::-1]
-        tail = order[np.cumsum(sample.weights[order]) <= 0.02 * moments.weight]
-        errors = sample.weights * (values - moments.mean[column]) ** 2
-        lowest = moments.extent.low[column] * recipe.factor[column] + recipe.shift[column]
-        if errors[tail].sum() > 0.55 * errors.sum() and lowest >= -1e-9 * recipe.factor[column]:
-            watch.warn(
-                f"The long tail of {quoted(feature.name)} shapes these clusters. Try it with --log."
-            )

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from mstcluster.settings import Gates
+from mstcluster.workflows.cluster import Clustering
+
 
 @dataclass(frozen=True)
 class Check:
@@ -18,3 +21,14 @@ class Check:
         if self.value is None:
             return False
         return self.value >= self.limit if self.is_minimum else self.value <= self.limit
+
+
+def apply_gates(clustering: Clustering, gates: Gates) -> list[Check]:
+    checks, sizes = [], clustering.tally.sizes
+    if gates.min_silhouette is not None:
+        checks.append(Check("silhouette", clustering.silhouette.value, gates.min_silhouette, True))
+    if gates.min_size is not None:
+        smallest = sizes.min() / sizes.sum() if gates.min_size < 1 else int(sizes.min())
+        detail = f"Cluster {clustering.centers.numbers[sizes.argmin()]} is the smallest."
+        checks.append(Check("size", smallest, gates.min_size, True, detail))
+    return checks

@@ -1,4 +1,4 @@
-"""The saved model and its JSON file. docs/model-format.md describes the file."""
+"""The saved model and its JSON file. docs/models.md describes the file."""
 
 import json
 from dataclasses import dataclass

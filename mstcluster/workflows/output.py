@@ -1,4 +1,4 @@
-"""The tables that commands write: the input with its labels, and the centers."""
+"""The tables that commands write: the input with its labels, and tables of our own."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from mstcluster.engines.engine import Parts
 from mstcluster.errors import UserError
 from mstcluster.features.profile import Profile, integers_of
 from mstcluster.kernels.distances import paired_keys
-from mstcluster.kernels.metrics import PRECOMPUTED, Metric
+from mstcluster.kernels.metrics import Metric
 from mstcluster.settings import Columns
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.read import conform
@@ -72,37 +72,6 @@ def write_rows(target: Target, dataset: Dataset, labelling: Labelling, added: Co
     dataset.engine.gather("Writing", write, paths, source.tables, dataset.parts, labelling.labels)
     for leftover in set(folder.iterdir()) - {*paths, folder / MARKER}:  # of a worker that died
         leftover.unlink()
-
-
-def centers_frame(
-    dataset: Dataset,
-    numbers: Ints,
-    sizes: Ints,
-    values: Floats,
-    rows: Ints | None,
-    weights: Floats | None = None,
-) -> pd.DataFrame:
-    features = () if dataset.metric is PRECOMPUTED else dataset.preparation.features
-    columns: dict[str, object] = {}
-    for feature, block in zip(
-        features, np.split(values, np.cumsum([f.width for f in features]), axis=1), strict=False
-    ):
-        columns |= (
-            {feature.name: list(block)}
-            if feature.size
-            else dict(zip(feature.value_names, block.T, strict=True))
-        )
-
-    def ours(own: dict[str, object]) -> dict[str, object]:
-        """A feature keeps its name, so that --init-file finds it."""
-        return {
-            name + "_" * (name in columns): array
-            for name, array in own.items()
-            if array is not None
-        }
-
-    counts = ours({"cluster": numbers, "cluster_size": sizes, "cluster_weight": weights})
-    return pd.DataFrame(counts | columns | ours({"source_row": rows})).iloc[numbers.argsort()]
 
 
 def _extended(

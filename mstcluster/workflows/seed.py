@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from mstcluster import watch
-from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.arrays import sum_by
 from mstcluster.data.dataset import Dataset
 from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.seeding.seeds import Seeds, choose_seeds
 from mstcluster.settings import Method
-from mstcluster.workflows.load import Loaded, center_values
+from mstcluster.workflows.centers import Centers, center_values
+from mstcluster.workflows.load import Loaded
 from mstcluster.workflows.numbering import largest_first
 
 
@@ -20,10 +21,7 @@ class Seeding:
     loaded: Loaded
     method: Method
     seeds: Seeds
-    numbers: Ints
-    sizes: Ints  # of the parts, estimated if the tree is on a sample
-    rows: Ints | None
-    values: Floats
+    centers: Centers  # sized by their parts, which is an estimate if the tree is on a sample
 
 
 def seed(loaded: Loaded, k: int, method: Method, for_edges: bool) -> Seeding:
@@ -35,8 +33,9 @@ def seed(loaded: Loaded, k: int, method: Method, for_edges: bool) -> Seeding:
     sizes = np.diff(np.round(running * dataset.rows_used / running[-1]), prepend=0).astype(np.int64)
     numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
     rows = None if seeds.places is None else sample.rows[seeds.places]
+    values = center_values(dataset, seeds.centers, rows)
     return Seeding(
-        loaded, method, seeds, numbers, sizes, rows, center_values(dataset, seeds.centers, rows)
+        loaded, method, seeds, Centers(dataset, numbers, sizes, seeds.centers, values, rows)
     )
 
 

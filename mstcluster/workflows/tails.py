@@ -1,0 +1,32 @@
+"""Noticing when one column's long tail decides the clusters."""
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats
+from mstcluster.data.dataset import Dataset
+from mstcluster.errors import quoted
+from mstcluster.kernels.metrics import EUCLIDEAN, MANHATTAN
+
+
+def suggest_logs(dataset: Dataset, centers: Floats, weights: Floats) -> None:
+    """A tail decides the result if it holds most of its column's variance and a cluster."""
+    recipe = dataset.preparation
+    if dataset.metric not in (EUCLIDEAN, MANHATTAN) or dataset.rows_used < 100:
+        return
+    moments, small = dataset.moments, weights < 0.05 * weights.sum()
+    far_out = (centers[small] > moments.mean + 3 * moments.deviation).any(axis=0)
+    sample = dataset.sample(5000)
+    starts = np.cumsum([0, *(feature.width for feature in recipe.features)])
+    for feature, column in zip(recipe.features, starts, strict=False):
+        if not far_out[column] or feature.log or feature.levels or feature.size:
+            continue
+        values = sample.points[:, column]
+        order = values.argsort()[::-1]
+        tail = order[np.cumsum(sample.weights[order]) <= 0.02 * moments.weight]
+        errors = sample.weights * (values - moments.mean[column]) ** 2
+        lowest = moments.extent.low[column] * recipe.factor[column] + recipe.shift[column]
+        if errors[tail].sum() > 0.55 * errors.sum() and lowest >= -1e-9 * recipe.factor[column]:
+            watch.warn(
+                f"The long tail of {quoted(feature.name)} shapes these clusters. Try it with --log."
+            )
