@@ -205,3 +205,14 @@ def test_limits(cli):
     assert "10000" in cli.error("cluster", column(1, 2), "-k", 10_001)
     source = table([1.0, 2.0], embedding=[[1.0] * 20_001] * 2)
     assert "limit is 20,000" in cli.error("cluster", source, "-k", 1, "-c", "embedding")
+
+
+def test_pandas_reads_back_a_frame_whose_names_were_numbers(cli, rng):
+    pd.DataFrame(rng.random((9, 2))).to_parquet("in.parquet")
+    cli("cluster", "in.parquet", "-k", 2)
+    assert pd.read_parquet("in.clustered.parquet").columns.tolist() == ["0", "1", "cluster"]
+
+
+def test_telephone_numbers_stay_text(cli):
+    cli("cluster", text_file("t,x / +4915112345678,1 / +14155550100,9"), "-k", 2, "-o", "o.parquet")
+    assert pd.read_parquet("o.parquet")["t"].tolist() == ["+4915112345678", "+14155550100"]

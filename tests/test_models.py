@@ -159,3 +159,14 @@ def test_a_failed_gate_exits_1_and_replaces_nothing(cli, options):
     assert sorted(path.name for path in Path().iterdir()) == ["in.clustered.csv", "in.csv"]
     assert Path("in.clustered.csv").read_text() == "last night"
     assert cli.json("cluster", source, "-k", 2, "--min-size", 2, "--min-silhouette", 0.9)["passed"]
+
+
+def test_levels_match_however_they_are_spelled(cli):
+    options = "-k", 3, "--categorical", "g,b", *SAVE
+    labels = cli.labels(text_file("g,b / 1,true / 2,true / 2,false"), *options)
+    assert predicted(cli, text_file("g,b / 1.0,TRUE / 2.0,True / 2.0,False")) == labels.tolist()
+
+
+def test_another_unit_is_refused(cli):
+    cli("cluster", column("1%", "2%", "90%"), "-k", 2, *SAVE)
+    assert "the model's was in %" in cli.error("predict", column(0.9, 0.01), *MODEL)

@@ -165,3 +165,10 @@ def test_threads_respect_a_cpu_quota(tmp_path, monkeypatch, files, cores):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     assert resources.available_cores() == cores
+
+
+def test_only_centers_may_replace_the_starting_centers(cli, run):
+    starts = "--init-file", column(1, 9, name="starts.csv")
+    assert "is the input" in cli.error(*run, *starts, "-o", "starts.csv")
+    cli(*run, *starts, "--centers", "starts.csv")
+    assert pd.read_csv("starts.csv")["x"].tolist() == [1.5, 9]

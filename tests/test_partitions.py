@@ -118,6 +118,20 @@ def test_parts_that_disagree_are_named(cli, engine):
     assert "parts/3.csv" in cli.error(*run)
 
 
+@pytest.mark.parametrize("engine", ["memory", "dask"])
+def test_parts_with_different_decimal_marks_are_refused(cli, engine):
+    text_file("a;b / 1,5;2 / 2,25;1", "1.csv")
+    text_file("a,b / 1.125,8 / 2.250,9", "2.csv")
+    assert "decimal" in cli.error("cluster", "*.csv", "-k", 2, "--engine", engine)
+
+
+def test_a_glob_skips_empty_files_and_earlier_outputs(cli):
+    column(1, 2, name="1.csv")
+    column(9, name="2.csv")
+    Path("3.csv").touch()
+    assert [cli.json("cluster", "*.csv", "-k", 2)["rows"] for _ in range(2)] == [3, 3]
+
+
 def test_only_an_earlier_output_folder_is_replaced(cli):
     run = "cluster", write_parts([1, 2, 9, 10], [2]), "-k", 2, *DASK
     cli(*run)

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pytest
 from inputs import UNSCALED, centers_of, column, sizes_of, text_file
 
-from mstcluster.tables import contents, csv_reader
+from mstcluster.tables import contents, records
 
 CLEAN = "name,x,y\nJosé,1.5,2\nb,1.25,3\nc,9.5,1200\nd,9.75,1300\ne,1.0,4\n"
 BODY = CLEAN.partition("\n")[2]
@@ -46,6 +46,8 @@ SAME = {
     "quoted line break": CLEAN.replace("\nb,", '\n"b;\nb|b",'),
     "all quoted": "\n".join('"' + line.replace(",", '","') + '"' for line in CLEAN.split()),
     "spaces": CLEAN.replace(",", " , "),
+    "spaces around quotes": CLEAN.replace("\nb,1.25,", '\n "b, c" , "1.25" ,'),
+    "keyed notes": "Owner:,finance,team\nExported,2024-01-05,daily\n" + CLEAN,
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n"),
     "separator rows": CLEAN.replace("\nc", "\n,,\n  \n,\nc") + ",,\n",
     "trailing separator": CLEAN.replace("\n", ",\n"),
@@ -93,7 +95,16 @@ REFUSED = {
     "ragged": ("a,b\n1,2\n3,4,5\n6,7,8\n", ["Line 3", "3 fields"], None),
     "short row": (CLEAN.replace(",1200", ""), ["Line 4", "2 fields"], None),
     "duplicate names": (CLEAN.replace("y", "x"), ["duplicate", "'x'"], None),
-    "open quote": ('x,n\n1,a\n2,"b\n3,c\n', ["line 3", "quote"], None),
+    "totals above notes": (
+        CLEAN + "Total,23,2509\n,,\nSource: x,,\n",
+        ["line 7"],
+        "--skip-footer 2",
+    ),
+    "totals first": ("name,x,y\nTotal,23,2509\n" + BODY, ["line 2", "totals"], None),
+    "wordy first row": ("name,2019,y\nq,?,-\n" + BODY, ["line 2", "'?'"], None),
+    "wordy first rows": ("n,x\na,unknown\n\nb,pending\nc,1\nd,2\ne,9\n", ["line 2"], None),
+    "unquoted commas": ("n,x\nSmith, J,1\nDoe, A,2\n", ["Line 2", "3 fields"], None),
+    "spaces": ("a b\n1 200\n2 100\n9 800\n", ["spaces"], "-d space"),
     "infinity": (CLEAN.replace("1200", "inf"), ["line 4", "infinite"], None),
     "overflow": (CLEAN.replace("1200", "1e999"), ["line 4", "infinite"], None),
     "ambiguous comma": ("n;x\na;1,234\nb;2,345\nc;9,876\n", ["line 2"], "--decimal ,"),
@@ -168,6 +179,10 @@ def test_one_column_of_decimal_commas(cli):
 def test_numbers_as_names(cli, rng):
     pd.DataFrame(rng.normal(size=(20, 3))).to_csv("in.csv")
     assert cli.json("cluster", "in.csv", "-k", 2)["columns"] == ["0", "1", "2"]
+    pd.Series([1, 2, 9]).to_csv("in.csv")
+    assert cli.json("cluster", "in.csv", "-k", 2)["columns"] == ["0"]
+    source = text_file("place,2000,2005" + " / a,130,7200 / b,880,900" * 6)
+    assert cli.json("cluster", source, "-k", 2)["columns"] == ["2000", "2005"]
     source = text_file("place,2019,2020 / a,1,2 / b,8,9")
     assert "--header-rows 1" in cli.error("cluster", source, "-k", 2)
     assert cli.json("cluster", source, "-k", 2, "--header-rows", 1)["columns"] == ["2019", "2020"]
@@ -190,14 +205,31 @@ def test_quoted_line_breaks_across_blocks(cli, newline):
     assert notes.tolist() == [f"row{newline}{n}" for n in range(300_000)]
 
 
-def test_field_size_limit(cli):
+def test_row_size_limit(cli, monkeypatch):
     source = text_file(f"n,x / a,1 / {'b' * 9_000_000},9")
     assert cli.json("cluster", source, "-k", 2)["rows"] == 2
-    csv.field_size_limit(1000)
-    try:
-        assert "Line 3" in cli.error("cluster", source, "-k", 2)
-    finally:
-        csv.field_size_limit(csv_reader.MAX_FIELD_BYTES)
+    monkeypatch.setattr(records, "MAX_FIELD_BYTES", 1000)
+    assert "Line 3" in cli.error("cluster", source, "-k", 2)
+
+
+@pytest.mark.parametrize(
+    "notes", [['"Big sale', "ok", '"Hello" she said'], ["a", '5" nail', '"open']]
+)
+def test_stray_quotes_are_text(cli, notes):
+    cli(
+        "cluster",
+        text_file("x,t / " + " / ".join(f"{n * n},{t}" for n, t in enumerate(notes))),
+        "-k",
+        2,
+    )
+    assert pd.read_csv("in.clustered.csv")["t"].tolist() == notes
+
+
+def test_a_long_file_in_another_script_is_utf_8(cli):
+    for padding in range(3):  # so that the detector's window ends inside a character
+        source = text_file(f"n{'_' * padding},x / " + "東京都千代田区,1 / " * 9000 + "大阪,9")
+        cli("cluster", source, "-k", 2, "--categorical", "n*")
+        assert "大阪" in pd.read_csv("in.centers.csv").columns[2]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped(data, "a.csv")])

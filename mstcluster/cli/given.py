@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from mstcluster.errors import UserError
+from mstcluster.methods import ALGORITHMS
 from mstcluster.settings import ALL_ROWS, Columns, Features, Method, Reading
 
 Options = dict[str, Any]
@@ -77,8 +78,12 @@ def cluster_command(options: Options, k: int | None, method: Method | None = Non
             for item in value if isinstance(value, tuple) else [value]:
                 words += [option.opts[0], "tab" if item == "\t" else str(item)]
     if method and method.name != Method().name:
-        words += ["-a", method.algorithm]
-        words += ["--init", method.init] if method.init else []
+        words += ["-a", method.algorithm] * (method.algorithm != "kmeans")
+        words += (
+            ["--init", str(method.init)]
+            if method.init not in (None, ALGORITHMS[method.algorithm].init)
+            else []
+        )
         words += ["--cut", method.cut] if method.cut else []
     if method and method.init and method.sample_size:
         words += [

@@ -42,7 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return CANNOT_RUN
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "mstcluster"
-        return _fail(f"{error.format_message()} See {command} --help.")
+        hint = ". Give one INPUT, with a glob in quotes." * ("extra argument" in error.message)
+        return _fail(f"{error.format_message()}{hint} See {command} --help.")
     except UserError as error:
         return _fail(str(error))
     except (click.Abort, KeyboardInterrupt):

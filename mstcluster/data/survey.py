@@ -38,6 +38,7 @@ class Input:
     tables: Parts
     first_rows: list[int]
     survey: Survey
+    files: int
 
 
 def open_input(
@@ -48,7 +49,13 @@ def open_input(
     whole = reduce(_combined, surveys)
     if not whole.rows:
         raise UserError(f"{whole.name} has a header but no rows. Give a table with some rows.")
-    return Input(engine, tables, [0, *accumulate(survey.rows for survey in surveys[:-1])], whole)
+    return Input(
+        engine,
+        tables,
+        [0, *accumulate(survey.rows for survey in surveys[:-1])],
+        whole,
+        len(sources),
+    )
 
 
 def profile_all(source: Input) -> dict[str, Profile]:

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mstcluster.tables.text import is_text
+from mstcluster.tables.text import contains_any, is_text
 from mstcluster.tables.write import as_text
 
 
@@ -12,6 +12,10 @@ def levels_of(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
     text = pc.utf8_trim_whitespace(as_text(column))
+    if contains_any(text, "."):  # pandas writes 1 as 1.0 once its column has a gap
+        text = pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1")
+    if pc.any(is_flag := pc.is_in(text, pa.array(["True", "TRUE", "False", "FALSE"]))).as_py():
+        text = pc.if_else(is_flag, pc.ascii_lower(text), text)
     return pc.if_else(pc.equal(text, ""), None, text)
 
 

@@ -16,7 +16,7 @@ IDENTIFIER = re.compile(
     r"|.*[a-z](Id|ID)"
 )
 EARLIER_LABELS = re.compile(r"cluster(_?\d+)?")
-LATITUDE, LONGITUDE = re.compile(r"(?i)(^|[\W_])lat"), re.compile(r"(?i)(^|[\W_])(lon|lng)")
+LATITUDE, LONGITUDE = re.compile(r"(?i)(^|[\W_])lat|^y$"), re.compile(r"(?i)(^|[\W_])(lon|lng)|^x$")
 SHORTEST_COUNT = 5  # rows before 1, 2, 3, ... is taken for an index
 SHORTEST_SEQUENCE = 100  # and before 10, 20, 30, ... is
 
@@ -162,7 +162,7 @@ def _feature(name: str, profile: Profile, request: Request) -> Feature:
             f"The parts write {quoted(name)} with different decimal marks or units. "
             "Make them agree, or leave it out with -x."
         )
-    return Feature(name, log)
+    return Feature(name, log, unit=min(profile.units))
 
 
 def _check(features: tuple[Feature, ...], left_out: dict[str, str], request: Request) -> None:
@@ -170,7 +170,9 @@ def _check(features: tuple[Feature, ...], left_out: dict[str, str], request: Req
         reasons = listed([f"{quoted(name)} ({reason})" for name, reason in left_out.items()], 6)
         raise UserError(
             f"There is no numeric column to cluster. Left out: {reasons}. "
-            "Name columns with -c or --categorical, or check --delimiter."
+            "Name columns with -c or --categorical"
+            + ", or check --delimiter" * (len(left_out) == 1)
+            + "."
         )
     logged = {feature.name for feature in features if feature.log}
     if idle := [name for name in request.log if name not in logged]:

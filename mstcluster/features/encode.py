@@ -95,6 +95,17 @@ def _typed(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
         )
     if numbers.first_word is not None:
         raise _stray_word(table, name, numbers.first_word, numbers.unit)
+    units = {feature.unit, numbers.unit}  # a bare 5 may be $5, but a bare 0.9 is not 0.9%
+    if (
+        None not in units
+        and len(units) > 1
+        and ("%" in units or "" not in units)
+        and numbers.values.null_count < table.rows
+    ):
+        raise UserError(
+            f"Column {quoted(name)} of {table.name} is in {numbers.unit or 'plain numbers'}, "
+            f"but the model's was in {feature.unit or 'plain numbers'}. Convert it."
+        )
     if numbers.ambiguous:
         row = pc.index(pc.match_substring_regex(table.column(name).cast(pa.string()), "[.,]"), True)
         fault = "could have a decimal mark or a thousands separator"
@@ -117,7 +128,10 @@ def _vectors(table: Table, name: str, size: int) -> pa.ChunkedArray:
 def _stray_word(table: Table, name: str, row: int, unit: str) -> UserError:
     fix = "Mend it, call it missing with --na, or leave the column out with -x."
     if table.dialect and row == 0:
-        fix = "If the line holds units or more names, add --header-rows 2. If not: " + fix.lower()
+        fix = (
+            "For units or more names add --header-rows 2; for notes above the header, "
+            "--skip-rows N. Else " + fix.lower()
+        )
     elif table.dialect and row == table.rows - 1:
         fix = "If the line is a footer, add --skip-footer 1. If not: " + fix.lower()
     return cell_error(table, name, row, "is not a number" + f" in {unit}" * bool(unit), fix)

@@ -21,6 +21,7 @@ class Feature:
     log: bool = False
     levels: tuple[str, ...] = ()
     size: int = 0
+    unit: str | None = None  # as written in the cells, such as $ or %; None accepts any
 
     @property
     def width(self) -> int:

@@ -137,8 +137,10 @@ def integers_of(numbers: Numbers) -> pa.ChunkedArray | None:
 
 
 def _has_leading_zeros(digits: pa.ChunkedArray) -> bool:
-    suspects = pc.and_(pc.starts_with(digits, "0"), pc.greater(pc.binary_length(digits), 1))
-    return bool(pc.any(pc.match_substring_regex(digits.filter(suspects), r"^0\d+$")).as_py())
+    """Or a telephone number's plus."""
+    suspects = pc.and_(pc.less(digits, "1"), pc.greater(pc.binary_length(digits), 1))
+    codes = pc.match_substring_regex(digits.filter(suspects), r"^(0\d+|\+\d{9,})$")
+    return bool(pc.any(codes).as_py())
 
 
 def _describe(kind: pa.DataType) -> str:

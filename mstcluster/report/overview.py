@@ -8,7 +8,7 @@ from rich.console import Console
 from mstcluster.data.sample import Sample
 from mstcluster.errors import counted, listed
 from mstcluster.features.preparation import Feature
-from mstcluster.kernels.metrics import EUCLIDEAN, PRECOMPUTED
+from mstcluster.kernels.metrics import EUCLIDEAN, GEO, PRECOMPUTED
 from mstcluster.report.terminal import plain
 from mstcluster.workflows.load import Loaded
 
@@ -16,7 +16,9 @@ from mstcluster.workflows.load import Loaded
 def show_title(console: Console, lead: str, loaded: Loaded) -> None:
     dataset, survey = loaded.dataset, loaded.dataset.source.survey
     some = f"{dataset.rows_used:,} of " * (dataset.rows_used < survey.rows)
-    console.print(plain(f"{lead} {some}{counted(survey.rows, 'row')} of {survey.name}", "bold"))
+    others = f" and {counted(dataset.source.files - 1, 'other part')}" * (dataset.source.files > 1)
+    title = f"{lead} {some}{counted(survey.rows, 'row')} of {survey.name}{others}"
+    console.print(plain(title, "bold"))
 
 
 def input_facts(loaded: Loaded) -> list[tuple[str, str]]:
@@ -24,10 +26,9 @@ def input_facts(loaded: Loaded) -> list[tuple[str, str]]:
     by_reason = defaultdict(list)
     for name, reason in loaded.left_out.items():
         by_reason[reason].append(name)
-    units = {name: "".join(profile.units) for name, profile in survey.profiles.items()}
-    features = listed(
-        [_described(feature, units.get(feature.name, "")) for feature in recipe.features], 16
-    )
+    features = listed(list(map(_described, recipe.features)), 16)
+    if recipe.metric is GEO:
+        features = "{} (latitude), {} (longitude)".format(*recipe.names)
     metric = f"; {recipe.metric.name} distance" * (recipe.metric is not EUCLIDEAN)
     return [
         ("Read", "; ".join(survey.notes)),
@@ -52,16 +53,17 @@ def input_json(loaded: Loaded) -> dict[str, Any]:
         "rows_used": dataset.rows_used,
         "columns": sorted(dataset.preparation.names, key=lambda name: place.get(name, len(place))),
         "left_out": loaded.left_out,
+        "notes": survey.notes,
         "scale": dataset.preparation.scale,
         "metric": dataset.metric.name,
     }
 
 
-def _described(feature: Feature, unit: str) -> str:
+def _described(feature: Feature) -> str:
     notes = [
         "log" * feature.log,
         counted(len(feature.levels), "level") if feature.levels else "",
         counted(feature.size, "value") if feature.size else "",
-        unit and f"in {unit}",
+        f"in {feature.unit}" if feature.unit else "",
     ]
     return feature.name + (f" ({', '.join(filter(None, notes))})" if any(notes) else "")

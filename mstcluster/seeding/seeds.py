@@ -36,7 +36,7 @@ def sample_for(dataset: Dataset, k: int, method: Method) -> Sample:
     if len(sample) < k and sample.is_complete:
         raise UserError(
             f"Cannot make {k:,} clusters: there {'is' if len(sample) == 1 else 'are'} only "
-            f"{counted(len(sample), 'distinct row')}. Use -k {len(sample)} or less."
+            f"{counted(len(sample), 'distinct row')}. Ask for {len(sample)} or fewer."
         )
     if len(sample) < k:
         raise UserError(f"--sample-size {len(sample)} is less than K, {k}. Raise it.")

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -16,15 +17,13 @@ from mstcluster.resources import thread_count
 from mstcluster.settings import MAX_FIELD_BYTES, Reading
 from mstcluster.tables.contents import Contents, require_memory
 from mstcluster.tables.dialect import Dialect, decode, find_delimiter
-from mstcluster.tables.header import Record, column_names, find_header, require_width
+from mstcluster.tables.header import column_names, find_header, require_width
+from mstcluster.tables.records import LINE, Record, quotes_are_regular, read_records
 from mstcluster.tables.table import Table
 
 HEAD_BYTES = 1 << 18
 HEAD_RECORDS = 100
 BLOCK_BYTES = 1 << 22
-LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-
-csv.field_size_limit(MAX_FIELD_BYTES)
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,9 @@ def find_layout(text: Contents, encoding: str, bom: bytes, name: str, reading: R
     if start + HEAD_BYTES < len(text):
         head = head.rpartition("\n")[0] or head
     announced = announcement and announcement[1].decode("latin-1")
-    delimiter = reading.delimiter or announced or find_delimiter(head)
+    delimiter = reading.delimiter or announced or find_delimiter(head, name)
     records: list[Record] = []
-    for record in islice(_records(text, start, skipped + 1, delimiter, name), HEAD_RECORDS):
+    for record in islice(read_records(text, start, skipped + 1, delimiter, name), HEAD_RECORDS):
         require_width(len(record.cells), name)
         records.append(record)
         if record.end > start + HEAD_BYTES and len(records) > 5:
@@ -92,49 +91,24 @@ def read_rows(text: Contents, layout: Layout, name: str, reading: Reading) -> Ta
     delimiter = layout.dialect.delimiter
 
     def records() -> Iterator[Record]:
-        return _records(text, layout.start, layout.first_line, delimiter, name)
+        return read_records(text, layout.start, layout.first_line, delimiter, name)
 
     def locate(row: int) -> str:
         return f"line {next(islice(records(), row, None)).line:,} of {name}"
 
     quotes = text.find(b'"', layout.start) >= 0
-    body = pa.py_buffer(text)[layout.start :]
-    try:
-        cells = _fit_to_names(_parse(body, layout.width, delimiter, quotes, BLOCK_BYTES), layout)
-    except pa.ArrowInvalid:
-        cells = None
+    cells = None
+    if not quotes or quotes_are_regular(text, layout.start, delimiter):
+        with suppress(pa.ArrowInvalid):  # rows of different widths, or a very long one
+            body = pa.py_buffer(text)[layout.start :]
+            cells = _fit_to_names(
+                _parse(body, layout.width, delimiter, quotes, BLOCK_BYTES), layout
+            )
     if cells is None:
         even = pa.py_buffer(_evened(records(), layout.names, name))
         cells = _parse(even, len(layout.names), ",", True, 2 * MAX_FIELD_BYTES)
     cells = _without_blanks(cells.rename_columns(layout.names))
-    if quotes and cells.num_rows and _ends_inside_quotes(cells, text):
-        raise UserError(
-            f"A quote opens on {locate(cells.num_rows - 1)} and never closes. Close it."
-        )
     return Table(cells, name, locate, reading, layout.dialect, list(layout.notes))
-
-
-def _records(text: Contents, start: int, line: int, delimiter: str, name: str) -> Iterator[Record]:
-    """The records that are not blank, one by one: slow, but it knows their lines."""
-    end, empty_cell = start, False
-
-    def lines() -> Iterator[str]:
-        nonlocal end, empty_cell
-        for match in LINE.finditer(text, start):
-            end, empty_cell = match.end(), match[0].strip() == b'""'
-            yield match[0].decode(errors="replace")
-
-    reader, begins = csv.reader(lines(), delimiter=delimiter), line
-    try:
-        for cells in reader:
-            if empty_cell or any(map(str.strip, cells)):
-                yield Record(cells, begins, end)
-            begins = line + reader.line_num
-    except csv.Error as error:
-        raise UserError(
-            f"Line {begins:,} of {name} starts a field over the limit of "
-            f"{MAX_FIELD_BYTES >> 20} MB. Look for a quote that never closes."
-        ) from error
 
 
 def _parse(body: pa.Buffer, width: int, delimiter: str, quotes: bool, block: int) -> pa.Table:
@@ -203,7 +177,7 @@ def _without_blanks(cells: pa.Table) -> pa.Table:
         cells = cells.remove_column(cells.num_columns - 1)
     blank = None
     for column in cells.columns:
-        # Alone on a line, an empty cell was written as "", which is a missing value.
+        # In a file of one column, an empty cell is a missing value.
         here = _blanks(column) if cells.num_columns > 1 else pc.utf8_is_space(column)
         blank = here if blank is None else pc.and_(blank, here)
         if not pc.any(blank).as_py():
@@ -217,9 +191,3 @@ def _blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _all_blank(column: pa.ChunkedArray) -> bool:
     return pc.all(_blanks(column), min_count=0).as_py()
-
-
-def _ends_inside_quotes(cells: pa.Table, text: Contents) -> bool:
-    """Such a quote swallows the rest of the file into the last cell."""
-    closed = text[-4096:].rstrip(b" \t\r\n,;|").endswith(b'"')
-    return not closed and bool(re.search(r"[\r\n]", cells.columns[-1][-1].as_py()))

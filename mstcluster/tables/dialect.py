@@ -63,11 +63,12 @@ def _first_beyond_ascii(contents: Contents) -> int:
     return 0
 
 
-def find_delimiter(head: str) -> str:
+def find_delimiter(head: str, name: str) -> str:
     """The sniffer wants regular lines, so it sees only which separators the table's lines have."""
     unquoted = re.sub(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"', "x", head)
     lines = [line for line in re.split(r"[\r\n]+", unquoted) if line.strip(" " + SEPARATORS)][:200]
     if lines and not set(lines[0]) & set(SEPARATORS) and _one_number_each(lines[1:]):
+        _refuse_spaced_columns(lines, name)
         return ";" if any("," in line for line in lines) else ","
     shapes = [shape for line in lines if (shape := re.sub(f"[^{SEPARATORS}]+", "", line))]
     usual = Counter(shapes).most_common(1)[0][0] if shapes else ""
@@ -80,6 +81,20 @@ def find_delimiter(head: str) -> str:
         return sniffer.sniff("\n".join("".join(sorted(row)) for row in rows), SEPARATORS).delimiter
     except csv.Error:
         return ","
+
+
+def _refuse_spaced_columns(lines: list[str], name: str) -> None:
+    """`1 200` is two numbers or one, and the header's spaces suggest two."""
+    words = [line.split() for line in lines]
+    is_numeric = all(sum(bool(re.match(r"-?\.?\d", w)) for w in row) > 1 for row in words[1:])
+    if (
+        len(words) > 1
+        and is_numeric
+        and all(0 <= len(row) - len(words[0]) <= 1 < len(words[0]) for row in words)
+    ):
+        raise UserError(
+            f"{name} may be separated by spaces. Add -d space, or -d ';' if it is one column."
+        )
 
 
 def _one_number_each(lines: list[str]) -> bool:

@@ -2,58 +2,45 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from itertools import takewhile
 
 from mstcluster.errors import UserError, listed, quoted
 from mstcluster.settings import MAX_FEATURES
 from mstcluster.tables.numbers import is_missing, looks_numeric
+from mstcluster.tables.records import Record
 
+YEAR = re.compile(r"(19|20)[0-9][0-9]")
 MOST_TITLE_RECORDS = 50
 MOST_COLUMNS = 5 * MAX_FEATURES
 
 
-class Record(NamedTuple):
-    cells: list[str]
-    line: int  # where it starts, from 1
-    end: int  # the offset of the byte after it
-
-    @property
-    def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
-
-    def cell(self, column: int) -> str:
-        return self.cells[column].strip() if column < len(self.cells) else ""
-
-
 def find_header(records: list[Record], name: str) -> int:
-    """The record that best names the columns. One that looks like data is never passed over."""
+    """The first record that can name the columns. Only what is plainly no row is passed over."""
     numeric = _numeric_columns(records)
     usual = Counter(record.filled for record in records[::-1]).most_common(1)[0][0]
-    leading: list[Record] = []
-    for record in records[:MOST_TITLE_RECORDS]:
-        if record.filled >= usual and _is_data(record, numeric):
-            break
-        leading.append(record)
-    scores = [_header_score(record, numeric, usual) for record in leading]
-    first_data = records[min(len(leading), len(records) - 1)]
-    if not any(wide for wide, _ in scores):
-        for place, record in enumerate([*leading, first_data]):
-            if _is_run_of_labels(record, records, numeric):
-                return place
-    if not any(wide for wide, _ in scores) and numeric:
-        if len(leading) == 1 and scores[0][1] and first_data.line == 2 and records[0].filled > 1:
-            return 0  # too few names for the rows: the reader will point at the line
-        raise UserError(
-            f"Line {first_data.line} of {name} looks like data, and no header is above it. "
-            "Add --no-header, or --header-rows 1 if these are the names."
+    leading = list(
+        takewhile(
+            lambda r: r.filled < usual or not _is_data(r, numeric), records[:MOST_TITLE_RECORDS]
         )
-    best = max(scores, default=None)
-    found = scores.index(best) if best else 0
-    # Notes as wide as the table are still notes if a blank line parts them from a second header.
-    for later in range(found + 1, len(leading) if numeric else 0):
-        if scores[later] == best and leading[later].line > leading[later - 1].line + 1:
-            found = later
-    return found
+    )
+    if named := [n for n, record in enumerate(leading) if _can_be_header(record, numeric, usual)]:
+        full = [n for n in named if _width(leading[n]) >= usual] or [
+            max(named, key=lambda n: leading[n].filled)
+        ]
+        return next(n for n in full if n == full[-1] or not _is_note(leading, n, usual))
+    for place, record in enumerate(records[: len(leading) + 1]):
+        if _is_run_of_labels(record, records[place + 1 :], numeric):
+            return place
+    # A header with too few names is still the header: the reader will point at the first long row.
+    if not numeric or (
+        len(leading) == 1 < records[0].filled and records[1].line == records[0].line + 1
+    ):
+        return 0
+    first_data = records[min(len(leading), len(records) - 1)]
+    raise UserError(
+        f"Line {first_data.line} of {name} looks like data, and no header is above it. "
+        f"Add --no-header, or --header-rows 1 if line {records[0].line} has the names."
+    )
 
 
 def column_names(header: list[Record], name: str) -> list[str]:
@@ -96,21 +83,36 @@ def _is_name(cell: str) -> bool:
     return not is_missing(cell) and not looks_numeric(cell)
 
 
-def _header_score(record: Record, numeric: list[int], usual: int) -> tuple[bool, int]:
-    """Whether it is wide enough for a header, and how many numeric columns it names."""
-    named = sum(_is_name(record.cell(column)) for column in numeric)
-    unnamed_index = len(record.cells) > 1 and not record.cell(0)
-    wide = 2 * (record.filled + unnamed_index) > usual and (named > 0 or not numeric)
-    return wide, named if numeric else record.filled >= usual
+def _width(record: Record) -> int:
+    """An index column often has no name."""
+    return record.filled + (len(record.cells) > 1 and not record.cell(0))
 
 
-def _is_run_of_labels(first: Record, records: list[Record], numeric: list[int]) -> bool:
-    """Names such as 2019, 2020, 2021 or 0, 1, 2, over values that are no such thing."""
-    columns = [column for column in numeric if column or first.cell(0)]  # not an unnamed index
+def _can_be_header(record: Record, numeric: list[int], usual: int) -> bool:
+    names_one = not numeric or any(_is_name(record.cell(column)) for column in numeric)
+    return names_one and 2 * _width(record) > usual
+
+
+def _is_note(leading: list[Record], place: int, usual: int) -> bool:
+    """Above a narrow table, a title or a `Key:,value` line is as wide as the header."""
+    record = leading[place]
+    stands_apart = leading[place + 1].line > record.line + 1
+    reads_as_note = re.search(r"^#|:$", record.cell(0)) or re.search(
+        r"\d+[-/.]\d+[-/.]\d+", record.cell(1)
+    )
+    return bool(reads_as_note) or (usual <= 2 and stands_apart and (place == 0 or usual == 1))
+
+
+def _is_run_of_labels(first: Record, below: list[Record], numeric: list[int]) -> bool:
+    """Names such as 0, 1, 2, as pandas writes them, or years, over values of another kind."""
+    has_index = not first.cell(0) and all(record.cell(0) for record in below)
+    columns = [column for column in numeric if column or not has_index]
     labels = [first.cell(column) for column in columns]
-    if len(labels) < 2 or not re.fullmatch(r"0|(19|20)[0-9][0-9]", labels[0]):
-        return False
-    run = [str(int(labels[0]) + step) for step in range(len(labels))]
-    below = [r.cell(column) for r in records if r.line > first.line for column in columns]
-    alike = sum(cell.isdigit() and len(cell) <= len(run[-1]) + 1 for cell in below)
-    return labels == run and len(records) > 10 and 10 * alike < len(below)
+    values = [record.cell(column) for record in below for column in columns]
+    if labels and labels == [str(number) for number in range(len(labels))]:
+        whole = sum(map(str.isdigit, values))
+        return has_index or (len(labels) > 1 and len(below) >= 10 and 10 * whole < len(values))
+    rising = len(labels) > 1 and all(map(YEAR.fullmatch, labels)) and labels == sorted(set(labels))
+    return (
+        rising and len(below) >= 10 and 4 * len(list(filter(YEAR.fullmatch, values))) < len(values)
+    )

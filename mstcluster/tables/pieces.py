@@ -84,6 +84,5 @@ def _read_lines(source: Source, reading: Reading, layout: Layout, start: int, le
         text, encoding, _ = decode(file.read(length), reading.encoding, source.name)
     layout = replace(layout, dialect=replace(layout.dialect, encoding=encoding))
     table = read_rows(text, layout, source.name, reading)
-    if reading.skip_footer is None:
-        refuse_totals_row(table)
+    refuse_totals_row(table)
     return with_hive_keys(table, source)

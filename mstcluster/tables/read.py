@@ -31,8 +31,7 @@ def read_table(source: Source, reading: Reading) -> Table:
             f"{source.name} is not a Parquet file. Get a whole copy of it, or rename it."
         )
     table = read_csv(contents, source.name, reading)
-    if reading.skip_footer is None:
-        refuse_totals_row(table)
+    refuse_totals_row(table)
     return with_hive_keys(table, source)
 
 
@@ -114,6 +113,7 @@ def concatenate(tables: list[Table]) -> Table:
     schema = tables[0].cells.schema
     for table in tables[1:]:
         schema = require_same_columns((tables[0].name, schema), (table.name, table.cells.schema))
+    _require_same_spelling(tables)
     cells = pa.concat_tables(conform(table.cells, schema) for table in tables)
     starts = [0, *accumulate(table.rows for table in tables)]
     locators = [table.locate for table in tables]
@@ -123,6 +123,21 @@ def concatenate(tables: list[Table]) -> Table:
         return locators[part](row - starts[part])
 
     return replace(tables[0], cells=cells, locate=locate)
+
+
+def _require_same_spelling(tables: list[Table]) -> None:
+    """Joined cells are read by one rule, under which another part's 1.250 would be 1250."""
+    commas = [table for table in tables if table.output_dialect().decimal == ","]
+    others = [table for table in tables if commas and table.output_dialect().decimal == "."]
+    if points := [
+        t
+        for t in others
+        if any(t.numbers(name).mark == "." and not t.numbers(name).words for name in t.positions)
+    ]:
+        raise UserError(
+            f"{commas[0].name} has decimal commas, but {points[0].name} has points. "
+            "Make them agree, or add --decimal , if the points group thousands."
+        )
 
 
 def _damaged(source: Source, error: Exception) -> UserError:

@@ -13,6 +13,7 @@ from mstcluster.errors import UserError
 PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".psv")
 PACKED_SUFFIXES = (".gz", ".bz2", ".zst", ".xz", ".zip")
+NO_DATA = re.compile(r"(?i)\.(clustered|centers|seeds)[./]|(^|/)(readme|license)[^/]*$")
 PARQUET_MAGIC = b"PAR1"
 
 
@@ -82,18 +83,31 @@ def _find_parts(text: str) -> list[Source]:
         return [Source(root, root) if is_local else Source(text, root.partition("?")[0])]
     is_folder = system.isdir(root)
     base = PurePosixPath(root if is_folder else re.split(r"[*?[]", root)[0].rpartition("/")[0])
-    found = system.find(root) if is_folder else system.glob(root, detail=True)
-    if not is_folder:
-        found = [path for path, about in found.items() if about["type"] != "directory"]
-    parts = []
-    for path in sorted(found, key=_natural_order):
-        inner = PurePosixPath(path).relative_to(base)
-        _, suffix, packed = split_suffix(inner.name)
-        hidden = any(step.startswith(("_", ".")) and "=" not in step for step in inner.parts)
-        if not hidden and (suffix or packed or not inner.suffix or not is_folder):
-            location = path if is_local else system.unstrip_protocol(path)
-            parts.append(Source(location, f"{base.name}/{inner}", _hive_keys(inner)))
-    return parts
+    found = system.find(root, detail=True) if is_folder else system.glob(root, detail=True)
+    paths = [
+        path for path, about in found.items() if about["type"] != "directory" and about["size"]
+    ]
+    inner = {
+        PurePosixPath(path).relative_to(base): path for path in sorted(paths, key=_natural_order)
+    }
+    return [
+        Source(
+            inner[name] if is_local else system.unstrip_protocol(inner[name]),
+            f"{base.name}/{name}",
+            _hive_keys(name),
+        )
+        for name in _data_files(list(inner), is_folder)
+    ]
+
+
+def _data_files(paths: list[PurePosixPath], is_folder: bool) -> list[PurePosixPath]:
+    """Not hidden files, and, where there is anything else, not notes or our own outputs."""
+    paths = [
+        p for p in paths if not any(s.startswith(("_", ".")) and "=" not in s for s in p.parts)
+    ]
+    if is_folder:
+        paths = [path for path in paths if any(split_suffix(path.name)[1:]) or not path.suffix]
+    return [path for path in paths if not NO_DATA.search(str(path))] or paths
 
 
 def _natural_order(path: str) -> list[str]:

@@ -10,39 +10,49 @@ from mstcluster.tables.numbers import looks_numeric
 from mstcluster.tables.table import Table
 
 LABEL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|average|итого|合计|合計)"
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|итого|合计|合計)"
     r"( général| general)?\W*",
     re.IGNORECASE,
 )
+LAST_ROWS = 5
 FEWEST_ROWS = 5  # below this, a last row can be the sum of the others by chance
 
 
 def refuse_totals_row(table: Table) -> None:
-    if table.rows < 3:
+    """Among the last rows, since notes may follow it, or the first."""
+    if table.reading.skip_footer == 0 or table.rows < 3:
         return
-    last = {name: table.cell(name, table.rows - 1).strip() for name in table.positions}
-    labelled = any(
-        LABEL.fullmatch(cell)
-        and pc.index(table.column(name), table.cell(name, -1)).as_py() == table.rows - 1
-        for name, cell in last.items()
-    )
-    if labelled or (table.rows >= FEWEST_ROWS and _adds_up(table, last)):
-        raise UserError(
-            f"The last row, {table.locate(table.rows - 1)}, looks like a totals row. "
-            "Drop it with --skip-footer 1, or keep it with --skip-footer 0."
+    for row in [*range(max(table.rows - LAST_ROWS, 1), table.rows), 0]:
+        cells = {name: table.cell(name, row) for name in table.positions}
+        labelled = any(
+            LABEL.fullmatch(cell.strip()) and _is_unique(table, name, cell)
+            for name, cell in cells.items()
         )
+        if row == table.rows - 1:
+            is_total = labelled or (table.rows >= FEWEST_ROWS and _adds_up(table, row, cells))
+        else:
+            is_total = labelled and (row > 0 or _adds_up(table, row, cells))
+        if is_total:
+            lines = (table.reading.skip_footer or 0) + table.rows - row
+            raise UserError(
+                f"This looks like a totals row: {table.locate(row)}. "
+                + (f"Drop it with --skip-footer {lines}" if row else "Delete it")
+                + ", or keep it with --skip-footer 0."
+            )
 
 
-def _adds_up(table: Table, last: dict[str, str]) -> bool:
-    """Every number in the last row is its column's sum, and more than chance suggests it."""
-    numeric = [name for name, cell in last.items() if looks_numeric(cell)]
+def _is_unique(table: Table, name: str, cell: str) -> bool:
+    return pc.sum(pc.equal(table.column(name), cell)).as_py() == 1
+
+
+def _adds_up(table: Table, row: int, cells: dict[str, str]) -> bool:
+    """Every number in the row is the sum of the rest of its column, and not by mere chance."""
+    numeric = [name for name, cell in cells.items() if looks_numeric(cell.strip())]
     for name in numeric:
         column = table.numbers(name).values
-        if column is None or (total := column[-1].as_py()) is None:
+        if column is None or (total := column[row].as_py()) is None:
             return False
-        above = column[:-1]
-        if not np.isclose(pc.sum(above, min_count=0).as_py(), total, rtol=1e-3, atol=0):
+        is_sum = np.isclose(pc.sum(column).as_py() - total, total, rtol=1e-3, atol=0)
+        if not is_sum or pc.sum(pc.not_equal(column, 0)).as_py() < 3:
             return False
-        if pc.sum(pc.not_equal(above, 0), min_count=0).as_py() < 2:
-            return False
-    return len(numeric) > 1 or (len(numeric) == 1 and "" in last.values())
+    return len(numeric) > 1 or (len(numeric) == 1 and "" in cells.values())

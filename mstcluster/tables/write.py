@@ -70,6 +70,16 @@ def write_table(cells: pa.Table, file: IO[bytes], form: Format, dialect: Dialect
             _write_text(cells, stream, dialect)
 
 
+def with_text_names(cells: pa.Table) -> pa.Table:
+    """pandas may have noted that all column names are numbers or tuples, and ours is neither."""
+    noted = cells.schema.pandas_metadata or {}
+    levels = [level.get("pandas_type") for level in noted.get("column_indexes", [])]
+    if levels in ([], ["unicode"], ["object"]):
+        return cells
+    revised = json.dumps(noted | {"column_indexes": []})
+    return cells.replace_schema_metadata(cells.schema.metadata | {b"pandas": revised})
+
+
 def as_text(column: pa.ChunkedArray, decimal: str = ".") -> pa.ChunkedArray:
     kind = column.type
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):

@@ -1,6 +1,6 @@
 """Centers or seeds as users see them: numbered, sized, and in their own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -93,11 +93,11 @@ def read_centers(path: str | None, dataset: Dataset, decimal: str | None) -> Flo
     for feature in dataset.preparation.features:
         # A centers file gives a category as the shares of its levels, each in a column.
         by_level = feature.levels and feature.value_names[0] in table.positions
-        features += map(Feature, feature.value_names) if by_level else [feature]
+        features += map(Feature, feature.value_names) if by_level else [replace(feature, unit=None)]
     values, gaps = encode(table, tuple(features))
     if gaps.any() or not 0 < table.rows <= MAX_CLUSTERS:
         raise UserError(
-            f"--init-file {path} must hold 1 to {MAX_CLUSTERS:,} centers with no missing value. Mend it."
+            f"--init-file {path} must hold 1 to {MAX_CLUSTERS:,} centers with no gaps. Mend it."
         )
     return dataset.preparation.from_units(values)
 

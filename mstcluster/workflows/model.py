@@ -145,7 +145,11 @@ def _model(document: dict[str, Any]) -> Model:
 def _preparation(document: dict[str, Any]) -> Preparation:
     features = tuple(
         Feature(
-            str(c["name"]), bool(c["log"]), tuple(map(str, c["levels"])), max(0, int(c["size"]))
+            str(c["name"]),
+            bool(c["log"]),
+            tuple(map(str, c["levels"])),
+            max(0, int(c["size"])),
+            c["unit"] and str(c["unit"]),
         )
         for c in document["columns"]
     )

@@ -24,7 +24,7 @@ from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.read import conform
 from mstcluster.tables.staging import MARKER, Destination
 from mstcluster.tables.table import Table
-from mstcluster.tables.write import Format, write_table
+from mstcluster.tables.write import Format, with_text_names, write_table
 
 EXACT_INTEGERS = 2**53
 
@@ -84,7 +84,7 @@ def _extended(
     partition: Partition,
     labels: Ints,
 ) -> pa.Table:
-    cells = conform(table.cells, schema)
+    cells = with_text_names(conform(table.cells, schema))
     if typed:
         columns = [_typed(table, name, profile) for name, profile in typed.items()]
         cells = pa.table(columns, names=list(typed))
