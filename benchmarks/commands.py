@@ -155,11 +155,13 @@ def engines(place: Place) -> None:
             )
         if parts == 10:
             run = command(place, *script("cluster_dask_ml"), folder, "theirs", K)
-            row(
-                f"{parts * len(base):,}",
-                "dask-ml",
-                run.seconds,
-                megabytes(run),
-                f"{float(run.output):,.0f}",
-            )
+            sse = _standardised_sse(pd.read_parquet(place.scratch / "theirs"))
+            row(f"{parts * len(base):,}", "dask-ml", run.seconds, megabytes(run), f"{sse:,.0f}")
     shutil.rmtree(folder)
+
+
+def _standardised_sse(rows: pd.DataFrame) -> float:
+    labels = rows.pop("cluster")
+    return float(
+        ((rows - rows.groupby(labels).transform("mean")) ** 2 / rows.var(ddof=0)).sum().sum()
+    )

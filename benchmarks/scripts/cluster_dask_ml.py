@@ -1,4 +1,4 @@
-"""dask-ml's KMeans on a folder of Parquet parts, which prints the SSE: SOURCE TARGET K."""
+"""dask-ml's KMeans on a folder of Parquet parts: SOURCE TARGET K."""
 
 import sys
 
@@ -12,4 +12,3 @@ points = ((points - points.mean(axis=0)) / points.std(axis=0)).persist()
 model = KMeans(int(k), random_state=0, init_max_iter=2, oversampling_factor=2 * int(k)).fit(points)
 labels = dd.from_dask_array(model.labels_, index=frame.index)
 frame.assign(cluster=labels).to_parquet(target, overwrite=True, write_index=False)
-print(float(model.inertia_))

@@ -19,6 +19,7 @@ from mstcluster.features.moments import Moments
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.kernels.metrics import EUCLIDEAN
+from mstcluster.resources import in_threads, spans
 
 
 @dataclass(frozen=True)
@@ -123,55 +124,40 @@ def draw(engine: Engine, parts: Parts, law: Law, size: int) -> Sample:
     )
 
 
-@dataclass(frozen=True)
-class _Collapsed:
-    """For each point. Only a first copy has weight."""
-
-    hashes: Hashes
-    firsts: Ints
-    weights: Floats
-    unit_importance: Floats
-
-    @property
-    def priorities(self) -> Floats:
-        priorities = self.weights * self.unit_importance
-        priorities /= _uniform(self.hashes)
-        return priorities
-
-    def copies(self, places: Ints) -> Ints:
-        return np.bincount(self.firsts)[places]
-
-
-def _collapse(law: Law, partition: Partition) -> _Collapsed:
+def _collapse(law: Law, partition: Partition) -> tuple[Hashes, Ints, Floats]:
+    """Each point's hash, first copy and priority. Only a first copy has a priority above zero."""
     hashes = hash_rows(partition.points, law.salt)
     firsts = first_copies(partition.points, hashes)
-    weights = sum_by(firsts, partition.weights, len(firsts))
-    return _Collapsed(hashes, firsts, weights, law.importance(partition.points))
+    priorities = sum_by(firsts, partition.weights, len(firsts))
+
+    def weigh(span: slice) -> None:
+        priorities[span] *= law.importance(partition.points[span])
+        priorities[span] /= _uniform(hashes[span])
+
+    in_threads(weigh, spans(len(firsts), 1 << 16))
+    return hashes, firsts, priorities
 
 
 def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
-    rows = _collapse(law, partition)
-    places, threshold = _highest(rows.priorities, size)
-    weights = rows.weights[places]
-    return Sample(
-        partition.points[places],
-        partition.rows_at(places),
-        rows.copies(places),
-        weights,
-        weights * rows.unit_importance[places],
-        rows.hashes[places],
-        threshold,
-    )
+    hashes, firsts, priorities = _collapse(law, partition)
+    places, threshold = _highest(priorities, size)
+    is_chosen = np.zeros(len(firsts), np.bool_)
+    is_chosen[places] = True
+    copies = np.flatnonzero(is_chosen[firsts])
+    owners = places.searchsorted(firsts[copies])
+    points, weights = partition.points[places], sum_by(owners, partition.weights[copies])
+    importance = weights * law.importance(points)
+    rows = partition.rows_at(places)
+    return Sample(points, rows, np.bincount(owners), weights, importance, hashes[places], threshold)
 
 
 def _nominate(law: Law, size: int, floor: float, partition: Partition) -> tuple[Hashes, bool]:
     """If a row's whole priority reaches the floor, some partition holds its share of that."""
-    rows = _collapse(law, partition)
-    priorities = rows.priorities
+    hashes, _, priorities = _collapse(law, partition)
     share = partition.weights.sum() / law.moments.weight
     present = priorities > 0
     named = present if present.sum() <= size else priorities >= floor * share * (1 - 1e-9)
-    return rows.hashes[named], bool(named.sum() == present.sum())
+    return hashes[named], bool(named.sum() == present.sum())
 
 
 def _tally(law: Law, nominees: Hashes, partition: Partition) -> pd.DataFrame:
@@ -202,6 +188,9 @@ def _uniform(hashes: Hashes) -> Floats:
 
 def _highest(priorities: Floats, size: int) -> tuple[Ints, float]:
     """The places of the `size` highest positive priorities, and the highest of the rest."""
-    rest = len(priorities) - size - 1
-    threshold = float(np.partition(priorities, rest)[rest]) if rest >= 0 else 0.0
+    # The threshold of a part is a lower bound, which spares a copy of the whole.
+    bound = _highest(priorities[::16], size)[1] if len(priorities) > 32 * size else 0.0
+    leaders = priorities[priorities >= bound] if bound else priorities
+    rest = len(leaders) - size - 1
+    threshold = float(np.partition(leaders, rest)[rest]) if rest >= 0 else 0.0
     return np.flatnonzero(priorities > threshold), threshold

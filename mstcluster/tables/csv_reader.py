@@ -23,6 +23,7 @@ from mstcluster.tables.table import Table
 
 HEAD_BYTES = 1 << 18
 HEAD_RECORDS = 100
+CELL_BYTES = 24  # beside its text: an offset, a number, a coordinate and a share of the bounds
 BLOCK_BYTES = 1 << 22
 
 
@@ -39,9 +40,17 @@ class Layout:
 
 
 def read_csv(contents: Contents, name: str, reading: Reading) -> Table:
-    require_memory(len(contents), name)
+    require_memory(len(contents), name, 2)
     text, encoding, bom = decode(contents, reading.encoding, name)
-    return read_rows(text, find_layout(text, encoding, bom, name, reading), name, reading)
+    layout = find_layout(text, encoding, bom, name, reading)
+    head = text[layout.start : layout.start + HEAD_BYTES]
+    cells = (
+        (head.count(layout.dialect.delimiter.encode()) + head.count(b"\n"))
+        * len(text)
+        // max(len(head), 1)
+    )
+    require_memory(len(text) + CELL_BYTES * cells, name, 1.2)
+    return read_rows(text, layout, name, reading)
 
 
 def find_layout(text: Contents, encoding: str, bom: bytes, name: str, reading: Reading) -> Layout:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import pyarrow as pa
+
 from mstcluster import watch
 from mstcluster.data.dataset import Dataset, fit_dataset
 from mstcluster.data.survey import Input, open_input
@@ -45,6 +47,7 @@ def load(job: Job, settings: Features, salt: int, added: Columns | None = None) 
         }
         choice = choose_features(survey.profiles, survey.names, request, settings.metric, unnamed)
         dataset = fit_dataset(source, choice.features, request.weights, settings, salt)
+    pa.default_memory_pool().release_unused()  # the fit is when memory peaks
     return Loaded(dataset, choice.left_out, request.weights, request.truth)
 
 
