@@ -7,10 +7,11 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from mstcluster import watch
@@ -48,9 +49,26 @@ if CACHE_FOLDER:
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _QuickCache(FunctionCache):
+    """Before it loads a kernel, numba imports all that it can compile, SciPy included.
+
+    That is a third of a small run, and kernels that never allocate call none of it.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh = lambda: None  # the compiler lock is held, so nothing else sees this
+        try:
+            return super().load_overload(signature, context)
+        finally:
+            del context.refresh
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL and must not allocate."""
-    return cast(F, numba.njit(nogil=True, cache=bool(CACHE_FOLDER), **_OPTIONS)(function))
+    dispatcher = numba.njit(nogil=True, cache=bool(CACHE_FOLDER), **_OPTIONS)(function)
+    if CACHE_FOLDER:
+        dispatcher._cache = _QuickCache(function)
+    return cast(F, dispatcher)
 
 
 def helper(function: F) -> F:
