@@ -87,7 +87,7 @@ def test_first_copies(rng):
     points = tied(rng, 70_000, 3) - 2
     points[::2] *= -1  # makes negative zeros
     _, first, inverse = np.unique(points + 0.0, axis=0, return_index=True, return_inverse=True)
-    assert np.array_equal(first_copies(points, hash_rows(points, 0)), first[inverse])
+    assert np.array_equal(first_copies(points, hash_rows(points, 0)), first[inverse.ravel()])
 
 
 @pytest.mark.parametrize("metric", [EUCLIDEAN, MANHATTAN, COSINE, GEO], ids=lambda m: m.name)

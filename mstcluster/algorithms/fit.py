@@ -34,7 +34,7 @@ def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None
     )
     if metric.code == SQUARED:
         return metric.project(group_means(points, weights, labels[places])[0]), None
-    medoids = medoids_of(points, weights, members_of(labels[places], labels.max() + 1), metric)
+    medoids = medoids_of(points, weights, members_of(labels[places], int(labels.max()) + 1), metric)
     return points[medoids], rows.rows_at(places[medoids])
 
 

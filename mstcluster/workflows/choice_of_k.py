@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mstcluster.arrays import Floats, sum_by
+from mstcluster.arrays import Flags, Floats, sum_by
 from mstcluster.data.sample import Sample
 from mstcluster.kernels.distances import Targets, paired_keys
 from mstcluster.kernels.metrics import EUCLIDEAN
@@ -107,7 +107,7 @@ def _border_share(points: Floats, weights: Floats, settled: Settled) -> float:
     """The share of a cluster that is nearly as close to another, averaged over the clusters."""
     centers, labels = settled.centers, settled.labels
 
-    def is_on_border(keys: Floats, span: slice) -> Floats:
+    def is_on_border(keys: Floats, span: slice) -> Flags:
         each, own = np.arange(len(keys)), labels[span]
         nearest = keys[each, own]
         keys[each, own] = np.inf
