@@ -6,6 +6,7 @@ import references
 from inputs import blobs, tied
 from scipy.spatial.distance import cdist
 
+from mstcluster import watch
 from mstcluster.data.quantiles import weighted_quantiles
 from mstcluster.kernels.assignment import Assignment, sum_ladder
 from mstcluster.kernels.distances import Targets, paired_keys
@@ -98,6 +99,13 @@ def test_medoid_is_exact(rng, metric, columns):
         points, weights = metric.project(points), rng.uniform(0.1, 5, 900)
         sums = Targets(points, metric).lengths_from(points) @ weights
         assert sums[medoid(points, weights, metric)] == pytest.approx(sums.min(), rel=1e-11)
+
+
+def test_copies_of_the_medoid_are_not_measured(rng):
+    points = np.append(rng.normal(size=(500, 2)), np.zeros((20_000, 2)), axis=0)
+    with watch.watching(watch.Watch()):
+        assert medoid(points, np.ones(len(points)), EUCLIDEAN) == 500
+        assert watch.distances_counted() < 501**2
 
 
 def test_weighted_median_is_that_of_the_repeated_values(rng):

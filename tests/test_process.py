@@ -3,6 +3,7 @@
 import gzip
 import os
 import resource
+import select
 import shlex
 import signal
 import subprocess
@@ -127,3 +128,21 @@ def test_a_surprise_is_one_line_and_exit_2(cli, monkeypatch):
     monkeypatch.delenv("MSTCLUSTER_DEBUG")
     monkeypatch.setattr("mstcluster.workflows.cluster.tally", lambda *_: 1 / 0)
     assert "MSTCLUSTER_DEBUG" in cli.error("cluster", column(1, 9), "-k", 2)
+
+
+def test_a_long_step_shows_a_bar_on_a_terminal():
+    ours, theirs = os.openpty()
+    running = subprocess.Popen(
+        [*COMMAND, "cluster", "-", "-k", "2"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    shown = b""
+    while b"Reading" not in shown:  # the input is held back until then
+        assert select.select([ours], [], [], 60)[0]
+        shown += os.read(ours, 4096)
+    assert running.communicate(b"x\n1\n9\n", timeout=120)[0] == b"x,cluster\n1,0\n9,1\n"
+    os.close(ours)
+    os.close(theirs)

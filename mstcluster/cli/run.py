@@ -75,9 +75,8 @@ class Run:
 
     def plot(self, destination: Destination | None, drawing: str, result: object) -> None:
         if destination:
-            logging.getLogger("matplotlib").setLevel(
-                logging.ERROR
-            )  # it grumbles at a read-only home
+            # It would grumble about a read-only home.
+            logging.getLogger("matplotlib").setLevel(logging.ERROR)
             from mstcluster.report import plots
 
             with destination.open() as file:
@@ -110,13 +109,9 @@ class Run:
     @cached_property
     def _input_suffix(self) -> str:
         suffix = split_suffix(self.sources[0].name)[1]
-        return (
-            ".parquet"
-            if suffix != ".csv" and self.sources[0].is_parquet()
-            else ".tsv"
-            if suffix == ".tsv"
-            else ".csv"
-        )
+        if suffix != ".csv" and self.sources[0].is_parquet():
+            return ".parquet"
+        return ".tsv" if suffix == ".tsv" else ".csv"
 
 
 @contextmanager
@@ -131,16 +126,19 @@ def start(options: Options, *other_inputs: str | None) -> Iterator[Run]:
         *(source.location for source in sources),
     ]
     inputs = [Path("/dev/stdin" if name == "-" else name) for name in names if "://" not in name]
-    named = [options.get(key) for key in ("output", "centers", "edges", "save_model")]
-    to_stdout = any(is_standard_output(name) for name in named if name) or (
-        sources[0].is_stream and not named[0]
-    )
-    silent = options["quiet"] or (
-        options["as_json"] and to_stdout
-    )  # the JSON has standard error to itself
     with ExitStack() as stack:
-        stack.enter_context(watch.watching(watch.Watch() if silent else TerminalWatch()))
+        shown = watch.Watch() if _is_silent(options, sources[0]) else TerminalWatch()
+        stack.enter_context(watch.watching(shown))
         yield Run(options, sources, stack.enter_context(Outputs(inputs)), stack)
+
+
+def _is_silent(options: Options, source: Source) -> bool:
+    """When a table takes standard output, the JSON has standard error to itself."""
+    names = [options.get(key) for key in ("centers", "edges", "save_model")]
+    names.append(options.get("output") or ("-" if source.is_stream else None))
+    return options["quiet"] or (
+        options["as_json"] and any(map(is_standard_output, filter(None, names)))
+    )
 
 
 def _stem(source: str) -> str:

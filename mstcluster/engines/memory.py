@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mstcluster import watch
 from mstcluster.engines.engine import Parts
 from mstcluster.resources import in_threads
 from mstcluster.settings import Reading
@@ -24,10 +25,12 @@ class MemoryEngine:
                 sum(Path(s.location).stat().st_size for s in sources if not s.is_remote),
                 "The input",
             )
-        return [concatenate(in_threads(partial(read_table, reading=reading), sources))]
+        with watch.current().progress("Reading", None):
+            return [concatenate(in_threads(partial(read_table, reading=reading), sources))]
 
     def gather(self, step: str, function: Callable[..., R], *collections: Parts) -> list[R]:
-        return list(map(function, *collections))
+        with watch.current().progress(step, None):
+            return list(map(function, *collections))
 
     def keep(self, step: str, function: Callable[..., Any], *collections: Parts) -> Parts:
         return self.gather(step, function, *collections)

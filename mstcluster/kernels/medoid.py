@@ -7,8 +7,9 @@ whose bound passes the best sum so far is never measured.
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
-from mstcluster.kernels.distances import BLOCK_KEYS, Targets
+from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.kernels.distances import Targets, distance_sums
+from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.kernels.metrics import (
     COSINE,
     EARTH_RADIUS_KM,
@@ -18,10 +19,13 @@ from mstcluster.kernels.metrics import (
     PRECOMPUTED,
     Metric,
 )
+from mstcluster.kernels.tiles import TILE_ROWS
 from mstcluster.resources import in_threads
 
 TIE = 1e-12  # sums this close are equal, and the first row wins
 SAFETY = 1e-9  # more than a bound's rounding error
+FEW_ROWS = 180  # up to here, measuring every pair is quicker than bounding
+MOST_BATCH = 64
 
 
 def members_of(labels: Ints, count: int) -> list[Ints]:
@@ -36,31 +40,38 @@ def medoids_of(points: Floats, weights: Floats, groups: list[Ints], metric: Metr
 
 
 def medoid(points: Floats, weights: Floats, metric: Metric) -> int:
-    shares = weights / weights.sum()
-    targets = Targets(points, metric)
-    if len(points) ** 2 <= BLOCK_KEYS // 4 or metric is PRECOMPUTED:
-        return first_least(np.concatenate(targets.map_blocks(points, lambda d, _: d @ shares)))
-    offsets = points - shares @ points
+    if len(points) <= FEW_ROWS or metric is PRECOMPUTED:
+        return first_least(distance_sums(points, points, weights, metric))
+    # Copies tie, so no bound could spare them.
+    merged = sum_by(first_copies(points, hash_rows(points, 0)), weights)
+    places = np.flatnonzero(merged)
+    distinct = points if len(places) == len(points) else points[places]
+    return int(
+        places[first_least(_mean_distances(distinct, merged[places] / merged.sum(), metric))]
+    )
+
+
+def _mean_distances(points: Floats, shares: Floats, metric: Metric) -> Floats:
+    """Infinite for the rows that cannot have the least."""
+    targets, offsets = Targets(points, metric), points - shares @ points
     bounds = _first_bounds(offsets, shares, metric)
-    means, open_rows, batch = np.full(len(points), np.inf), np.arange(len(points)), 4
+    means, open_rows, batch = np.full(len(points), np.inf), np.arange(len(points)), TILE_ROWS
     while len(open_rows):
         taken = np.argpartition(bounds, min(batch, len(bounds)) - 1)[:batch]
         rows = open_rows[taken]
         lengths = targets.lengths_from(points[rows])
-        means[rows] = lengths @ shares
-        bounds[taken] = np.inf
-        alive = bounds <= means.min() * (1 + SAFETY)
-        open_rows, bounds = open_rows[alive], bounds[alive]
+        means[rows], bounds[taken] = lengths @ shares, np.inf
+        best = means.min() * (1 + SAFETY)
+        open_rows, bounds = open_rows[bounds <= best], bounds[bounds <= best]
         if metric in (EUCLIDEAN, GEO) and len(open_rows):
             slopes = _gradients(offsets, shares, rows, lengths, metric)
             heights = means[rows] - np.einsum("ij,ij->i", slopes, offsets[rows])
-            bounds = np.maximum(
-                bounds, (slopes @ offsets[open_rows].T + heights[:, None]).max(axis=0)
-            )
-            alive = bounds <= means.min() * (1 + SAFETY)
-            open_rows, bounds = open_rows[alive], bounds[alive]
-        batch = min(batch + batch // 8 * 4 + 4 * (len(open_rows) > 64 * batch), 64)
-    return first_least(means)
+            planes = slopes @ offsets[open_rows].T + heights[:, None]
+            bounds = np.maximum(bounds, planes.max(axis=0))
+            open_rows, bounds = open_rows[bounds <= best], bounds[bounds <= best]
+        if len(open_rows) > 64 * batch:  # the planes are not pruning, so measure more at a time
+            batch = min(2 * batch, MOST_BATCH)
+    return means
 
 
 def first_least(values: Floats) -> int:

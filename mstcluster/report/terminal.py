@@ -1,6 +1,7 @@
 """Consoles that show users' text as text, and the progress and warnings on standard error."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
@@ -96,17 +97,14 @@ class TerminalWatch(watch.Watch):
 
         columns = *Progress.get_default_columns()[:3], TimeElapsedColumn()
         bar = Progress(*columns, console=self.console, transient=True, redirect_stdout=False)
-        task, started = bar.add_task(step, total=total), watch.clock()
-
-        def advance() -> None:
-            bar.advance(task)
-            if not bar.live.is_started and watch.clock() - started > PATIENCE_SECONDS:
-                bar.start()
-
+        task, delay = bar.add_task(step, total=total), threading.Timer(PATIENCE_SECONDS, bar.start)
         self.busy = True
+        delay.start()
         try:
-            yield advance
+            yield lambda: bar.advance(task)
         finally:
-            self.busy = False
+            delay.cancel()
+            delay.join()
             if bar.live.is_started:
                 bar.stop()
+            self.busy = False

@@ -99,9 +99,8 @@ def _shift(
 ) -> Check:
     """The share of the rows that would have to change cluster to restore the model's shares."""
     if limit is None:
-        usual = (
-            0.4 * np.sqrt(model.shares * (1 - model.shares)).sum()
-        )  # a half-normal's mean, halved
+        # What chance gives on average: half the sum of half-normal means.
+        usual = 0.4 * np.sqrt(model.shares * (1 - model.shares)).sum()
         limit = min(max(SHIFT, (usual + CHANCE * 0.35) * noise), 1.0)
     detail = " ".join(
         f"Cluster {model.numbers[n]} went from {model.shares[n]:.1%} "

@@ -45,9 +45,8 @@ class Comparison:
 def compare(loaded: Loaded, k: int, entries: dict[str, dict[str, Any]], runs: int) -> Comparison:
     """`entries` holds each method's options, under the name that the user gave it."""
     dataset = loaded.dataset
-    sample_for(
-        dataset, k, Method()
-    )  # a K that no method can reach is an error, not a table of them
+    # A K that no method can reach is an error, not a table of them.
+    sample_for(dataset, k, Method())
     methods: dict[str, Method] = {}
     rows = []
     for name, options in watch.track(entries.items(), "Comparing"):

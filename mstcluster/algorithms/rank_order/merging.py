@@ -46,9 +46,8 @@ def _accept(
             if b == len(lists) or length >= (totals[a] + totals[b]) / (sizes[a] + sizes[b]):
                 continue
             back = _rank(lists, b, a, threshold)
-            allowed = (
-                threshold * min(forth, back) - forth - back
-            )  # what the other ranks may add up to
+            # What the other ranks may add up to.
+            allowed = threshold * min(forth, back) - forth - back
             for step in range(forth - 1):
                 allowed -= _rank(lists, b, lists[a, step], allowed)
             for step in range(int(back) - 1 if allowed > 0 else 0):
