@@ -11,7 +11,7 @@ def page():
     for name, command in group.commands.items():
         context = click.Context(command, info_name=name)
         for option in command.params:
-            if isinstance(option, click.Option):
+            if isinstance(option, click.Option) and not option.hidden:
                 users = sections.setdefault(option.section, {}).setdefault(
                     option.get_help_record(context), []
                 )

@@ -145,6 +145,10 @@ def test_only_an_earlier_output_folder_is_replaced(cli):
     assert "folder of parts" in cli.error(*run, "-o", "-")
 
 
+def test_compare_says_that_it_needs_memory(cli):
+    assert "one part" in cli.error("compare", column(1, 9), "-k", 2, *DASK)
+
+
 def test_without_the_extra(cli, monkeypatch):
     monkeypatch.delattr("mstcluster.engines.on_dask", raising=False)
     monkeypatch.setitem(sys.modules, "mstcluster.engines.on_dask", None)

@@ -6,7 +6,8 @@ import click
 
 from mstcluster import methods
 from mstcluster.cli import options as opt
-from mstcluster.cli.given import cluster_command, features_from, given
+from mstcluster.cli.given import cluster_command, features_from, given, uses_dask
+from mstcluster.errors import UserError
 from mstcluster.settings import Method
 
 LINE_UP = "{0},{0}:mst:longest,variance-distance,{0}:prim-sample,{0}:kmeans++,{0}:random,{1}"
@@ -40,12 +41,15 @@ Examples:
 @opt.features
 @opt.reading
 @opt.running
+@click.option("--engine", type=click.Choice(["memory", "dask"]), hidden=True)
 def command(**options: Any) -> None:
     """Find out which method works best on a file.
 
     INPUT is a CSV or Parquet file, a folder or glob of them, or - for standard input. Every
     method's labels are scored by the same functions.
     """
+    if uses_dask(options):
+        raise UserError("compare needs all rows in memory. Run it on one part, without --engine.")
     features, shared = features_from(options), given(Method, options)
     names = options["methods"] or (
         WITHOUT_MEANS if features.metric in methods.MEANLESS_METRICS else WITH_MEANS
