@@ -1,6 +1,7 @@
 """Folders of parts, and the Dask engine."""
 
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -178,7 +179,7 @@ def workers(cli, tmp_path):
     try:
         with Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-            yield client, running[1:]
+            yield client
     finally:
         for process in running:
             process.kill()
@@ -186,21 +187,18 @@ def workers(cli, tmp_path):
 
 
 def test_a_worker_killed_mid_run_changes_nothing(cli, rng, workers):
-    client, processes = workers
+    client, pids = workers, workers.run(os.getpid)
     source = write_parts(blobs(rng, 60_000, 3, 5, 2)[0], list(range(5000, 60_000, 5000)))
     expected = cli.labels(source, "-k", 5)
     words = "cluster", source, "-k", "5", "--scheduler", client.scheduler.address, "--json"
     run = subprocess.Popen([*COMMAND, *words], stdout=subprocess.PIPE)
 
-    def held():
-        return [
-            any(key.startswith("Scaling") for key in keys) for keys in client.has_what().values()
-        ]
-
-    while not all(held()):  # until both hold prepared rows, which the kill then loses
+    holders = []
+    while not holders:  # until a worker holds prepared rows, which the kill then loses
         assert run.poll() is None
         time.sleep(0.01)
-    processes[0].send_signal(signal.SIGKILL)
+        holders = [w for w, keys in client.has_what().items() if "Scaling" in " ".join(keys)]
+    os.kill(pids[holders[0]], signal.SIGKILL)
     assert run.poll() is None
     assert json.loads(run.communicate(timeout=120)[0])["rows"] == 60_000
     assert read_parts("parts.clustered")["cluster"].tolist() == expected.tolist()
