@@ -13,7 +13,7 @@ from mstcluster.kernels.tiles import TILE_ROWS
 SLACK = 1 + 1e-9
 SINGLE_ROUNDING = 2.0**-24
 GROUP_SIZE = 48
-MOST_GROUPS = 24
+FEW_GROUPS, MOST_GROUPS = 8, 24  # in few columns, a bound costs nearly as much as it saves
 
 
 class GroupArrays(NamedTuple):
@@ -31,7 +31,8 @@ class GroupArrays(NamedTuple):
 class CenterGroups:
     def __init__(self, centers: Floats, most_groups: int = MOST_GROUPS) -> None:
         k = len(centers)
-        self.count = max(1, min(round(k / GROUP_SIZE), most_groups, MOST_GROUPS))
+        worthwhile = min(max(FEW_GROUPS, centers.shape[1] // 2), MOST_GROUPS)
+        self.count = max(1, min(round(k / GROUP_SIZE), most_groups, worthwhile))
         groups = _split(centers, np.arange(k), self.count)
         sizes, members = [len(group) for group in groups], np.concatenate(groups)
         group_of = np.empty(k)
