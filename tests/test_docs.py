@@ -1,4 +1,4 @@
-"""The commands in the README, the recipes and the help run as written."""
+"""The commands in the README and the recipes run as written."""
 
 import os
 import re

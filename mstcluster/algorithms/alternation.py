@@ -18,7 +18,7 @@ from mstcluster.kernels.nearest import nearest_centers
 
 def assign_to_medoids(dataset: Dataset, medoid_rows: Ints) -> Fit:
     rows = dataset.whole
-    medoids = rows.places_of(medoid_rows)[1]
+    medoids = rows.places_of(medoid_rows)
     return Fit(
         [_nearest_medoid(rows.points, medoids, dataset.metric)], rows.points[medoids], medoid_rows
     )
@@ -26,7 +26,7 @@ def assign_to_medoids(dataset: Dataset, medoid_rows: Ints) -> Fit:
 
 def alternate(dataset: Dataset, medoid_rows: Ints, max_iter: int) -> Fit:
     rows, metric, k = dataset.whole, dataset.metric, len(medoid_rows)
-    points, medoids = rows.points, rows.places_of(medoid_rows)[1]
+    points, medoids = rows.points, rows.places_of(medoid_rows)
     labels = _nearest_medoid(points, medoids, metric)
     stale = np.arange(k)  # the clusters whose members have changed
     iterations, assignments, kept = 0, 1, 0

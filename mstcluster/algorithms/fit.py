@@ -8,7 +8,7 @@ from mstcluster.arrays import Floats, Ints
 from mstcluster.data.dataset import Dataset
 from mstcluster.data.sample import Sample
 from mstcluster.engines.engine import Parts
-from mstcluster.kernels.distinct import first_copies, hash_rows
+from mstcluster.kernels.distinct import first_copies
 from mstcluster.kernels.medoid import medoids_of, members_of
 from mstcluster.kernels.metrics import SQUARED
 from mstcluster.kernels.nearest import nearest_centers
@@ -42,9 +42,9 @@ def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints
     """A copy of a sampled row takes its label, and any other row the nearest sampled one's."""
     rows = dataset.whole
     labels = np.full(len(rows.points), -1)
-    labels[rows.places_of(sample.rows)[1]] = sample_labels
+    labels[rows.places_of(sample.rows)] = sample_labels
     if len(sample) < len(labels):
-        labels = labels[first_copies(rows.points, hash_rows(rows.points, 0))]
+        labels = labels[first_copies(rows.points)]
     if len(others := np.flatnonzero(labels < 0)):
         labels[others] = sample_labels[
             nearest_centers(rows.points[others], sample.points, dataset.metric)

@@ -9,7 +9,7 @@ from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.errors import UserError, quoted
 from mstcluster.features.encode import cell_error, encode, encode_weights, find_columns, owner_of
 from mstcluster.features.matrix import matrix_points
-from mstcluster.features.preparation import Feature, Preparation, take_logs
+from mstcluster.features.preparation import Feature, Preparation, take_logs, value_starts
 from mstcluster.kernels.metrics import COSINE, GEO, PRECOMPUTED, Metric
 from mstcluster.tables.table import Table
 
@@ -53,11 +53,11 @@ class Partition:
         """From places among the points to rows of the input."""
         return self.first_row + (places if self._kept_rows is None else self._kept_rows[places])
 
-    def places_of(self, rows: Ints) -> tuple[Flags, Ints]:
-        """Which of these rows of the input are here, and where."""
+    def places_of(self, rows: Ints) -> Ints:
+        """The places of those of these rows of the input that are here."""
         here = (rows >= self.first_row) & (rows < self.first_row + len(self.kept))
         local = rows[here] - self.first_row
-        return here, local if self._kept_rows is None else self._kept_rows.searchsorted(local)
+        return local if self._kept_rows is None else self._kept_rows.searchsorted(local)
 
 
 def read_partition(
@@ -82,14 +82,14 @@ def read_partition(
             f"{table.locate(row)}. Fill it in, or use --missing skip or --missing median."
         )
     directionless = ~values.any(axis=1) if metric is COSINE else np.zeros(table.rows, np.bool_)
-    starts = np.cumsum([0, *(feature.width for feature in features)])
+    starts = value_starts(features)
     gaps = Gaps(
         rows=int((holes | unweighted).sum()),
-        by_feature=np.logical_or.reduceat(np.isnan(values[holes]), starts[:-1], axis=1).sum(axis=0),
+        by_feature=np.logical_or.reduceat(np.isnan(values[holes]), starts, axis=1).sum(axis=0),
         unseen=np.array(
             [
                 _unseen(values[:, at : at + len(f.levels)])
-                for f, at in zip(features, starts, strict=False)
+                for f, at in zip(features, starts, strict=True)
             ]
         ),
         directionless=int(directionless.sum()),

@@ -51,6 +51,11 @@ class Sample:
         return self.own_weights * self.inflation
 
     @property
+    def row_counts(self) -> Floats:
+        """How many rows of the input each one stands for, whatever their weights."""
+        return self.copies * self.inflation
+
+    @property
     def unit_weights(self) -> Floats:
         """The weight of one copy. A weight above one counts as repeated rows."""
         return np.minimum(1, self.own_weights / self.copies)
@@ -176,7 +181,7 @@ def _tally(law: Law, nominees: Hashes, partition: Partition) -> pd.DataFrame:
 
 
 def _points_at(rows: Ints, partition: Partition) -> Floats:
-    return partition.points[partition.places_of(rows)[1]]
+    return partition.points[partition.places_of(rows)]
 
 
 def _uniform(hashes: Hashes) -> Floats:

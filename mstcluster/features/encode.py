@@ -8,7 +8,7 @@ from mstcluster.arrays import Flags, Floats
 from mstcluster.errors import UserError, listed, quoted
 from mstcluster.features.cells import levels_of, vectors_of
 from mstcluster.features.names import spellings_of
-from mstcluster.features.preparation import Feature
+from mstcluster.features.preparation import Feature, value_starts
 from mstcluster.resources import in_threads, spans
 from mstcluster.tables.contents import require_memory
 from mstcluster.tables.table import Table
@@ -66,7 +66,7 @@ def encode_weights(table: Table, name: str) -> Floats:
 
 def owner_of(features: tuple[Feature, ...], column: int) -> int:
     """The feature that a column of the values belongs to."""
-    return int(np.cumsum([feature.width for feature in features]).searchsorted(column, "right"))
+    return int(value_starts(features).searchsorted(column, "right")) - 1
 
 
 def cell_error(

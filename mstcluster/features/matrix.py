@@ -4,7 +4,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats
 from mstcluster.errors import UserError
-from mstcluster.kernels.distinct import first_copies, hash_rows
+from mstcluster.kernels.distinct import first_copies
 
 
 def matrix_points(matrix: Floats) -> Floats:
@@ -30,5 +30,5 @@ def matrix_points(matrix: Floats) -> Floats:
     np.minimum(matrix, matrix.T, out=points[:, 1:])
     np.fill_diagonal(points[:, 1:], 0)
     points[:, 0] = 0
-    points[:, 0] = first_copies(points, hash_rows(points, 0))
+    points[:, 0] = first_copies(points)
     return points

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mstcluster.arrays import Flags, Floats
+from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.errors import UserError, quoted
 from mstcluster.kernels.metrics import EARTH_RADIUS_KM, GEO, PRECOMPUTED, Metric
 from mstcluster.resources import in_threads, spans
@@ -36,6 +36,12 @@ class Feature:
 
 def value_names(features: tuple[Feature, ...]) -> list[str]:
     return [name for feature in features for name in feature.value_names]
+
+
+def value_starts(features: tuple[Feature, ...]) -> Ints:
+    """The column of the values at which each feature begins."""
+    widths = np.array([feature.width for feature in features], np.int64)
+    return np.cumsum(widths) - widths
 
 
 def each_value(features: tuple[Feature, ...], flags: list[bool]) -> Flags:

@@ -17,16 +17,17 @@ def hash_rows(points: Floats, salt: int) -> Hashes:
     return hashes
 
 
-def first_copies(points: Floats, hashes: Hashes) -> Ints:
-    """For each row, the first row with the same values."""
+def first_copies(points: Floats, hashes: Hashes | None = None) -> Ints:
+    """For each row, the first row with the same values. `hashes` saves hashing them again."""
+    codes = hash_rows(points, 0) if hashes is None else hashes
     firsts = np.empty(len(points), np.int64)
     # Each thread takes the rows whose hash falls in its shard, so none shares a table.
     shards = 1 << min(thread_count().bit_length() - 1, 3) if len(points) > 1 << 16 else 1
 
     def search(shard: int) -> None:
-        rows = np.count_nonzero(hashes.view(np.uint8)[::8] & (shards - 1) == shard)
+        rows = np.count_nonzero(codes.view(np.uint8)[::8] & (shards - 1) == shard)
         slots = np.full(1 << (int(rows) * 3 // 2).bit_length(), -1, np.int32)
-        _find_firsts(points, hashes, shards - 1, shard, slots, firsts)
+        _find_firsts(points, codes, shards - 1, shard, slots, firsts)
 
     in_threads(search, range(shards))
     return firsts

@@ -9,7 +9,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.kernels.distances import Targets, distance_sums
-from mstcluster.kernels.distinct import first_copies, hash_rows
+from mstcluster.kernels.distinct import first_copies
 from mstcluster.kernels.metrics import (
     COSINE,
     EARTH_RADIUS_KM,
@@ -43,7 +43,7 @@ def medoid(points: Floats, weights: Floats, metric: Metric) -> int:
     if len(points) <= FEW_ROWS or metric is PRECOMPUTED:
         return first_least(distance_sums(points, points, weights, metric))
     # Copies tie, so no bound could spare them.
-    merged = sum_by(first_copies(points, hash_rows(points, 0)), weights)
+    merged = sum_by(first_copies(points), weights)
     places = np.flatnonzero(merged)
     distinct = points if len(places) == len(points) else points[places]
     return int(

@@ -73,4 +73,4 @@ def mean_silhouette(sample: Sample, labels: Ints, scored: Sample, metric: Metric
 
 
 def _labels_at(rows: Ints, partition: Partition, labels: Ints) -> Ints:
-    return labels[partition.places_of(rows)[1]]
+    return labels[partition.places_of(rows)]

@@ -62,7 +62,7 @@ def choose_seeds(
         parts = nearest_centers(sample.points, centers, metric)
         if not method.polish:
             return Seeds(sample, centers, places, parts, None, parts)
-    else:
+    elif method.polish:
         centers = group_means(sample.points, sample.weights, parts)[0]
     cut_parts = parts
     if method.polish:

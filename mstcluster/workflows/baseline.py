@@ -31,7 +31,7 @@ def make_model(clustering: Clustering) -> Model:
         next_number=clustering.match.next_number if clustering.match else len(sizes),
         rows=dataset.rows_used,
         shares=sizes / sizes.sum(),
-        cutoffs=_cutoffs(lengths, sample.copies * sample.inflation, labels, sizes),
+        cutoffs=_cutoffs(lengths, sample.row_counts, labels, sizes),
         missing_share=dataset.gaps.rows / dataset.source.survey.rows,
         spread=spread_of(dataset),
     )
@@ -39,7 +39,7 @@ def make_model(clustering: Clustering) -> Model:
 
 def spread_of(dataset: Dataset) -> Spread:
     sample = dataset.sample(FIRST_DRAW).in_canonical_order()
-    shares = sample.copies * sample.inflation
+    shares = sample.row_counts
     shares /= shares.sum()
     mean = shares @ sample.points
     gaps = np.abs(sample.points - mean)

@@ -11,7 +11,7 @@ from mstcluster.arrays import Floats, Ints
 from mstcluster.data.dataset import Dataset
 from mstcluster.errors import UserError
 from mstcluster.features.encode import encode
-from mstcluster.features.preparation import Feature, value_names
+from mstcluster.features.preparation import Feature, value_names, value_starts
 from mstcluster.kernels.metrics import PRECOMPUTED
 from mstcluster.settings import MAX_CLUSTERS, Reading
 from mstcluster.tables.read import read_table
@@ -52,9 +52,7 @@ class Centers:
 
     def frame(self) -> pd.DataFrame:
         columns: dict[str, object] = {}
-        blocks = np.split(
-            self.values, np.cumsum([f.width for f in self.features], dtype=int), axis=1
-        )
+        blocks = np.split(self.values, value_starts(self.features)[1:], axis=1)
         for feature, block in zip(self.features, blocks, strict=False):
             by_value = zip(feature.value_names, block.T, strict=True)
             columns |= {feature.name: list(block)} if feature.size else dict(by_value)

@@ -13,7 +13,7 @@ from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.dataset import Dataset
 from mstcluster.data.partition import EXAMPLES, Partition
-from mstcluster.features.preparation import each_value
+from mstcluster.features.preparation import each_value, value_starts
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.metrics import GEO
 from mstcluster.settings import Limits
@@ -153,9 +153,7 @@ def _leading(by_coordinate: Floats, model: Model) -> list[str]:
     recipe = model.preparation
     if recipe.metric is GEO:
         return recipe.names
-    amounts = np.add.reduceat(
-        by_coordinate, np.cumsum([0, *(f.width for f in recipe.features[:-1])])
-    )
+    amounts = np.add.reduceat(by_coordinate, value_starts(recipe.features))
     return [
         recipe.names[n]
         for n in np.argsort(-amounts, kind="stable")[:5]

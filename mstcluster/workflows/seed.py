@@ -8,7 +8,7 @@ import pandas as pd
 from mstcluster import watch
 from mstcluster.arrays import sum_by
 from mstcluster.data.dataset import Dataset
-from mstcluster.kernels.distinct import first_copies, hash_rows
+from mstcluster.kernels.distinct import first_copies
 from mstcluster.seeding.seeds import Seeds, choose_seeds
 from mstcluster.settings import Method
 from mstcluster.workflows.centers import Centers, center_values
@@ -29,7 +29,7 @@ def seed(loaded: Loaded, k: int, method: Method, for_edges: bool) -> Seeding:
     with watch.stage("seed"):
         seeds = choose_seeds(dataset, k, method, by_row=for_edges)
     sample = seeds.sample
-    running = np.cumsum(sum_by(seeds.parts, sample.copies * sample.inflation, k))
+    running = np.cumsum(sum_by(seeds.parts, sample.row_counts, k))
     sizes = np.diff(np.round(running * dataset.rows_used / running[-1]), prepend=0).astype(np.int64)
     numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
     rows = None if seeds.places is None else sample.rows[seeds.places]
@@ -46,7 +46,7 @@ def edge_list(dataset: Dataset, seeds: Seeds) -> pd.DataFrame:
     starts, ends, lengths = rows[edges.low], rows[edges.high], seeds.tree.lengths
     if seeds.sample.is_complete and dataset.engine.in_memory and len(rows) < dataset.rows_used:
         whole = dataset.whole
-        firsts = first_copies(whole.points, hash_rows(whole.points, 0))
+        firsts = first_copies(whole.points)
         copies = np.flatnonzero(firsts != np.arange(len(firsts)))
         copies = copies[np.isin(whole.rows_at(firsts[copies]), rows)]
         copies = copies[firsts[copies].argsort(kind="stable")]

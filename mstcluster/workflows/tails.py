@@ -6,6 +6,7 @@ from mstcluster import watch
 from mstcluster.arrays import Floats
 from mstcluster.data.dataset import Dataset
 from mstcluster.errors import quoted
+from mstcluster.features.preparation import value_starts
 from mstcluster.kernels.metrics import EUCLIDEAN, MANHATTAN
 
 
@@ -17,8 +18,7 @@ def suggest_logs(dataset: Dataset, centers: Floats, weights: Floats) -> None:
     moments, small = dataset.moments, weights < 0.05 * weights.sum()
     far_out = (centers[small] > moments.mean + 3 * moments.deviation).any(axis=0)
     sample = dataset.sample(5000)
-    starts = np.cumsum([0, *(feature.width for feature in recipe.features)])
-    for feature, column in zip(recipe.features, starts, strict=False):
+    for feature, column in zip(recipe.features, value_starts(recipe.features), strict=True):
         if not far_out[column] or feature.log or feature.levels or feature.size:
             continue
         values = sample.points[:, column]
