@@ -26,7 +26,7 @@ docs: .venv/ready
 
 # Needs uv.
 lock:
-	uv pip compile -q pyproject.toml --universal --python-version 3.11 --extra dask --group dev \
+	uv pip compile -q pyproject.toml --universal --python-version 3.11 --all-extras --group dev \
 		--no-header --no-annotate -o requirements.lock
 
 clean:

@@ -15,15 +15,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from threadpoolctl import threadpool_limits
-
-from mstcluster.data.dataset import Dataset
 from mstcluster.engines.memory import MemoryEngine
-from mstcluster.methods import resolve
-from mstcluster.settings import Features, Reading
 from mstcluster.tables.sources import find_sources
 from mstcluster.workflows.cluster import run_method
 from mstcluster.workflows.load import Job, load
+from threadpoolctl import threadpool_limits
+
+from mstcluster.points.dataset import Dataset
+from mstcluster.settings.catalog import resolve
+from mstcluster.settings.inputs import Features, Reading
 
 MSTCLUSTER = str(Path(sys.executable).with_name("mstcluster"))
 REPEAT_SECONDS = 3  # a run is repeated, up to five times, until this much time is spent

@@ -20,10 +20,10 @@ from benchmarks.harness import (
     sse_of,
 )
 from mstcluster.algorithms import kmeans
+from mstcluster.describe.silhouette import silhouette as our_silhouette
 from mstcluster.kernels.metrics import EUCLIDEAN
-from mstcluster.scores.silhouette import silhouette as our_silhouette
 from mstcluster.seeding.seeds import choose_seeds
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 from mstcluster.tree.build import choose_builder, spanning_tree
 
 ITERATIONS = 20

@@ -1,4 +1,4 @@
-from mstcluster.cli.main import run
+from mstcluster.cli.process import run
 
 if __name__ == "__main__":
     run()

@@ -1,26 +1,57 @@
-"""The one exception that users are meant to see, and the pieces of its messages."""
+"""The error and the warning that users are meant to see, and how their messages name an option.
 
-from collections.abc import Sequence
+A message mentions an option with `option(name, value)`. It does not know who will read it, so each
+front end spells the mention in its own way: as a keyword in Python, as a flag in the shell.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+Speller = Callable[[str, Any], str]
+
+# Unicode sets these characters aside for a program's own use.
+MENTION = re.compile('\ufdd0([a-z_]+)=(null|true|false|-?[0-9.e+-]+|"[ -~]*?")\ufdd1')
+# A password may hold a slash, so a login runs to the last @ if a colon comes before any slash.
+LOGIN = re.compile(r"(?<=://)(?:[^/\s]*:(?!\d+/)\S*|[^/\s]*)@")
+QUERY = re.compile(r"(://[^\s?]*)\?(?:(?!::)\S)*[\w=%&+/-]")
 
 
-class UserError(Exception):
+class UserError(ValueError):
     """The job cannot run. The message gives the cause and the fix."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(without_secrets(message))
 
-def quoted(text: str, limit: int = 40) -> str:
-    """Users' text, short enough for a message."""
-    return f"'{text}'" if len(text) <= limit else f"'{text[: limit - 3]}...'"
+    @property
+    def message(self) -> str:
+        """With its mentions not yet spelled."""
+        return self.args[0]
+
+    def __str__(self) -> str:
+        return spell(self.message, as_keyword)
+
+    def __repr__(self) -> str:
+        return f"UserError({str(self)!r})"
 
 
-def listed(names: Sequence[str], limit: int = 12) -> str:
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
+class ClusterWarning(UserWarning):
+    """The job ran, but something about the data or the result deserves a look."""
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+def option(name: str, value: str | float | None = None) -> str:
+    return f"\ufdd0{name}={json.dumps(value)}\ufdd1"
 
 
-def printable(text: str) -> str:
-    """Control characters spelled out, so that a cell cannot steer the terminal."""
-    return "".join(c if c.isprintable() or c in "\xa0\u200d" else ascii(c)[1:-1] for c in text)
+def spell(message: str, speller: Speller) -> str:
+    return MENTION.sub(lambda mention: speller(mention[1], json.loads(mention[2])), message)
+
+
+def as_keyword(name: str, value: Any) -> str:
+    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+
+
+def without_secrets(text: str) -> str:
+    """The text, less the login and the query of any URL in it."""
+    return QUERY.sub(r"\1", LOGIN.sub("", text))

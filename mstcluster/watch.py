@@ -1,6 +1,6 @@
 """How deep code reports progress, warnings, time and effort without printing anything.
 
-The command line installs a `Watch` for the length of a run, as one installs a log handler.
+A front end installs a `Watch` for the length of a run, as one installs a log handler.
 """
 
 import threading
@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
-from mstcluster.resources import thread_count
+from mstcluster.threads import thread_count
 
 T = TypeVar("T")
 
@@ -24,13 +24,31 @@ class Watch:
     """Keeps the record of a run. A subclass also shows it as it happens."""
 
     def __init__(self) -> None:
+        self.started = time.perf_counter()
         self.warnings: list[str] = []
+        self.notices: set[str] = set()
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.distances: Counter[int] = Counter()  # by thread, so that counting needs no lock
         self.compile_seconds = 0.0
 
-    def show(self, message: str) -> None:
-        """Tell the user something now."""
+    def elapsed(self) -> float:
+        return time.perf_counter() - self.started
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+            self.show_warning(message)
+
+    def notify(self, message: str) -> None:
+        if message not in self.notices:
+            self.notices.add(message)
+            self.show_notice(message)
+
+    def show_warning(self, message: str) -> None:
+        """Tell the user now of something in the data or the result."""
+
+    def show_notice(self, message: str) -> None:
+        """Tell the user now why there is a wait."""
 
     @contextmanager
     def progress(self, step: str, total: int | None) -> Iterator[Callable[[], None]]:
@@ -38,12 +56,15 @@ class Watch:
         yield lambda: None
 
 
-_unobserved = Watch()
-_current: ContextVar[Watch] = ContextVar("watch", default=_unobserved)
+_current: ContextVar[Watch | None] = ContextVar("watch", default=None)
+
+
+def installed() -> Watch | None:
+    return _current.get()
 
 
 def current() -> Watch:
-    return _current.get()
+    return _current.get() or Watch()
 
 
 @contextmanager
@@ -56,9 +77,7 @@ def watching(watch: Watch) -> Iterator[Watch]:
 
 
 def warn(message: str) -> None:
-    if message not in current().warnings:
-        current().warnings.append(message)
-        current().show(f"Warning: {message}")
+    current().warn(message)
 
 
 def track(items: Iterable[T], step: str, total: int | None = None) -> Iterator[T]:

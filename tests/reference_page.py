@@ -3,6 +3,7 @@
 import click
 
 from mstcluster.cli.main import group
+from mstcluster.cli.options import Flag
 
 
 def page():
@@ -11,7 +12,7 @@ def page():
     for name, command in group.commands.items():
         context = click.Context(command, info_name=name)
         for option in command.params:
-            if isinstance(option, click.Option) and not option.hidden:
+            if isinstance(option, Flag):
                 users = sections.setdefault(option.section, {}).setdefault(
                     option.get_help_record(context), []
                 )
@@ -19,7 +20,7 @@ def page():
     lines = [
         "# Options",
         "",
-        "Generated from `--help`. [Commands](commands.md) explains the rules.",
+        "Generated from `--help-all`. [Commands](commands.md) explains the rules.",
     ]
     for section, options in sections.items():
         lines += ["", f"## {section}", "", "| Option | Commands | Meaning |", "|---|---|---|"]

@@ -7,13 +7,13 @@ from inputs import blobs, tied
 from scipy.spatial.distance import cdist
 
 from mstcluster import watch
-from mstcluster.data.quantiles import weighted_quantiles
 from mstcluster.kernels.assignment import Assignment, sum_ladder
 from mstcluster.kernels.distances import Targets, paired_keys
 from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.kernels.medoid import medoid
 from mstcluster.kernels.metrics import COSINE, EUCLIDEAN, GEO, MANHATTAN
 from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.points.quantiles import weighted_quantiles
 
 
 def assignment(points, weights, centers):

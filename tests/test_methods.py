@@ -11,13 +11,13 @@ from mstcluster import watch
 from mstcluster.algorithms.clarans import search
 from mstcluster.algorithms.rank_order import neighbours, rank_order
 from mstcluster.algorithms.swaps import BATCH, Medoids
-from mstcluster.data.sample import Sample
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.metrics import EUCLIDEAN
-from mstcluster.methods import ALGORITHMS, SEEDINGS
+from mstcluster.points.sample import Sample
 from mstcluster.seeding import prim_sample
 from mstcluster.seeding.random_rows import draw_places
-from mstcluster.settings import CUTS, PICKS, Method
+from mstcluster.settings.catalog import ALGORITHMS, CUTS, PICKS, SEEDINGS
+from mstcluster.settings.method import Method
 
 WITH_CENTERS = [name for name, entry in ALGORITHMS.items() if entry.centers]
 STARTS = [("--init", name) for name in SEEDINGS] + [("--cut", cut, "--init", "mst") for cut in CUTS]

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from inputs import PENGUINS, ROOT, UNSCALED, blobs, column, table, text_file, tied
 
-from mstcluster.workflows.model import model_json, read_model
+from mstcluster.model.file import model_json, read_model
 
 SAVE = "--save-model", "model.json"
 MODEL = "--model", "model.json"

@@ -148,23 +148,38 @@ def test_json_keys(cli, rng):
         assert list(report["seconds"]) == ["read", "seed", "fit", "score", "write", "total"]
 
 
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({"cpu.max": "150000 100000"}, 2),
-        ({"cpu.max": "max 100000"}, 64),
-        ({"cpu/cpu.cfs_quota_us": "300000", "cpu/cpu.cfs_period_us": "100000"}, 3),
-        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
-    ],
-)
-def test_threads_respect_a_cpu_quota(tmp_path, monkeypatch, files, cores):
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
+def control_group(tmp_path, monkeypatch, membership, files):
+    for name, text in {**files, "membership": membership}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     monkeypatch.setattr(resources, "CGROUP", tmp_path)
+    monkeypatch.setattr(resources, "MEMBERSHIP", tmp_path / "membership")
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "cores"),
+    [
+        ("0::/", {"cpu.max": "150000 100000"}, 2),
+        ("0::/", {"cpu.max": "max 100000"}, 64),
+        ("0::/slurm/job", {"slurm/cpu.max": "400000 100000", "slurm/job/cpu.max": "max 1"}, 4),
+        ("3:cpu,cpuacct:/x", {"cpu/cpu.cfs_quota_us": "3000", "cpu/cpu.cfs_period_us": "1000"}, 3),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
+    ],
+)
+def test_threads_respect_a_cpu_quota(tmp_path, monkeypatch, membership, files, cores):
+    control_group(tmp_path, monkeypatch, membership, files)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     assert resources.available_cores() == cores
+
+
+@pytest.mark.parametrize(
+    ("membership", "name"),
+    [("0::/a/b", "a/b/memory.max"), ("4:memory:/a/b", "memory/a/memory.limit_in_bytes")],
+)
+def test_a_nested_memory_limit_is_seen(tmp_path, monkeypatch, membership, name):
+    control_group(tmp_path, monkeypatch, membership, {name: "1000"})
+    assert resources.available_memory() == 0
 
 
 def test_only_centers_may_replace_the_starting_centers(cli, run):

@@ -27,7 +27,7 @@ def names():
 
 
 @pytest.mark.parametrize(
-    "words", ["--help", "cluster -h", "--version", "cluster x -a tree --tol 1"]
+    "words", ["--help", "cluster -h", "--version", "cluster - -a tree --tol 1"]
 )
 def test_help_and_usage_errors_load_no_heavy_library(words):
     script = (
@@ -126,7 +126,7 @@ def test_no_home_an_ascii_locale_and_a_plain_processor(cli):
 
 def test_a_surprise_is_one_line_and_exit_2(cli, monkeypatch):
     monkeypatch.delenv("MSTCLUSTER_DEBUG")
-    monkeypatch.setattr("mstcluster.workflows.cluster.tally", lambda *_: 1 / 0)
+    monkeypatch.setattr("mstcluster.jobs.cluster.tally", lambda *_: 1 / 0)
     assert "MSTCLUSTER_DEBUG" in cli.error("cluster", column(1, 9), "-k", 2)
 
 

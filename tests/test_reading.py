@@ -14,7 +14,8 @@ import pyarrow as pa
 import pytest
 from inputs import UNSCALED, centers_of, column, sizes_of, text_file
 
-from mstcluster.tables import contents, records
+from mstcluster import resources
+from mstcluster.tables import records
 
 CLEAN = "name,x,y\nJosé,1.5,2\nb,1.25,3\nc,9.5,1200\nd,9.75,1300\ne,1.0,4\n"
 BODY = CLEAN.partition("\n")[2]
@@ -234,7 +235,7 @@ def test_a_long_file_in_another_script_is_utf_8(cli):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped(data, "a.csv")])
 def test_too_big_for_memory(cli, monkeypatch, pack):
-    monkeypatch.setattr(contents, "available_memory", lambda: 50_000_000)
+    monkeypatch.setattr(resources, "available_memory", lambda: 50_000_000)
     Path("in.csv").write_bytes(pack(b"x\n" + b"1\n" * 20_000_000))
     assert "--engine dask" in cli.error("cluster", "in.csv", "-k", 1)
 

@@ -8,20 +8,21 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats, Ints
-from mstcluster.data.dataset import Dataset
+from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.center_groups import SLACK
 from mstcluster.kernels.distances import Targets, paired_keys
-from mstcluster.kernels.medoid import medoids_of, members_of
-from mstcluster.kernels.metrics import PRECOMPUTED, SQUARED, Metric
+from mstcluster.kernels.groups import members_of
+from mstcluster.kernels.medoid import medoids_of
+from mstcluster.kernels.metrics import SQUARED, Metric
 from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.points.dataset import Dataset
 
 
 def assign_to_medoids(dataset: Dataset, medoid_rows: Ints) -> Fit:
     rows = dataset.whole
     medoids = rows.places_of(medoid_rows)
-    return Fit(
-        [_nearest_medoid(rows.points, medoids, dataset.metric)], rows.points[medoids], medoid_rows
-    )
+    labels = _nearest_medoid(rows.points, medoids, dataset.metric)
+    return Fit(Partitioned.of(labels), rows.points[medoids], medoid_rows)
 
 
 def alternate(dataset: Dataset, medoid_rows: Ints, max_iter: int) -> Fit:
@@ -30,7 +31,8 @@ def alternate(dataset: Dataset, medoid_rows: Ints, max_iter: int) -> Fit:
     labels = _nearest_medoid(points, medoids, metric)
     stale = np.arange(k)  # the clusters whose members have changed
     iterations, assignments, kept = 0, 1, 0
-    for iterations in watch.track(iter(range(1, max_iter + 1)), "Medoids"):  # noqa: B007
+    for _ in watch.track(iter(range(max_iter)), "Medoids"):
+        iterations += 1
         groups = members_of(np.where(rows.weights > 0, labels, k), k + 1)
         updated = medoids_of(points, rows.weights, [groups[n] for n in stale], metric)
         before = labels
@@ -45,7 +47,7 @@ def alternate(dataset: Dataset, medoid_rows: Ints, max_iter: int) -> Fit:
     saved = kept * (k - 1) / (assignments * len(points) * k)
     centers = points[medoids]
     return Fit(
-        [labels],
+        Partitioned.of(labels),
         centers,
         rows.rows_at(medoids),
         iterations,
@@ -62,7 +64,7 @@ def _nearest_medoid(points: Floats, medoids: Ints, metric: Metric) -> Ints:
 
 def _reassign(points: Floats, medoids: Ints, labels: Ints, metric: Metric) -> tuple[Ints, int]:
     """The new labels, and how many rows the half-distance rule kept in place."""
-    if metric is PRECOMPUTED:  # no triangle inequality to rely on
+    if metric.is_matrix:  # no triangle inequality to rely on
         return _nearest_medoid(points, medoids, metric), 0
     centers = points[medoids]
 

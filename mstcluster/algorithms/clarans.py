@@ -10,10 +10,10 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.algorithms.fit import Fit
 from mstcluster.algorithms.swaps import BATCH, Medoids, on_all_rows, warn_if_slow
-from mstcluster.data.dataset import Dataset
+from mstcluster.points.dataset import Dataset
 from mstcluster.seeding.random_rows import draw_places
 from mstcluster.seeding.seeds import Seeds
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:

@@ -5,19 +5,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.data.dataset import Dataset
-from mstcluster.data.sample import Sample
-from mstcluster.engines.engine import Parts
 from mstcluster.kernels.distinct import first_copies
-from mstcluster.kernels.medoid import medoids_of, members_of
-from mstcluster.kernels.metrics import SQUARED
+from mstcluster.kernels.groups import group_means, members_of
+from mstcluster.kernels.medoid import medoids_of
 from mstcluster.kernels.nearest import nearest_centers
-from mstcluster.tree.ward import group_means
+from mstcluster.points.dataset import Dataset, Labels
+from mstcluster.points.sample import Sample
 
 
 @dataclass(frozen=True)
 class Fit:
-    labels: Parts  # for each partition's points
+    labels: Labels
     centers: Floats
     center_rows: Ints | None = None  # of the input, where the centers are rows
     iterations: int = 0
@@ -32,7 +30,7 @@ def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None
     points, weights = (
         a if len(places) == len(a) else a[places] for a in (rows.points, rows.weights)
     )
-    if metric.code == SQUARED:
+    if metric.has_means:
         return metric.project(group_means(points, weights, labels[places])[0]), None
     medoids = medoids_of(points, weights, members_of(labels[places], int(labels.max()) + 1), metric)
     return points[medoids], rows.rows_at(places[medoids])

@@ -1,20 +1,20 @@
 """K-Means by Lloyd's algorithm. O(n·K·columns) an iteration, and far less once centers settle."""
 
-from functools import partial, reduce
-from operator import add
+from functools import partial
 
 import numpy as np
 
 from mstcluster.algorithms.fit import Fit
-from mstcluster.arrays import Floats, Ints
-from mstcluster.data.dataset import Dataset
-from mstcluster.data.partition import Partition
+from mstcluster.arrays import Floats
+from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.assignment import Assignment, Totals, farthest_point, sum_ladder
 from mstcluster.kernels.lloyd import lloyd
-from mstcluster.kernels.metrics import EUCLIDEAN, Metric
+from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.points.dataset import Dataset
+from mstcluster.points.partition import Partition
 from mstcluster.seeding.seeds import Seeds
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
@@ -28,33 +28,26 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
         max_iter=method.max_iter,
         tol=method.tol,
     )
-    if dataset.engine.in_memory:
+    if dataset.in_memory:
         rows = Assignment(dataset.whole.points, dataset.whole.weights, rungs, seeds.centers)
-        found, labels = run(rows, step="K-Means"), [rows.labels]
+        found, labels = run(rows, step="K-Means"), Partitioned.of(rows.labels)
     else:
-        found = run(_Partitioned(dataset, rungs))
-        label = partial(label_partition, found.centers, dataset.metric)
-        labels = dataset.engine.keep("Labelling", label, dataset.parts)
+        found = run(_Passes(dataset.partitions, rungs))
+        labels = dataset.nearest(found.centers)
     return Fit(labels, found.centers, None, found.iterations, found.converged)
 
 
-def label_partition(centers: Floats, metric: Metric, partition: Partition) -> Ints:
-    return nearest_centers(partition.points, centers, metric)
-
-
-class _Partitioned:
+class _Passes:
     """Each assignment is one pass, which keeps nothing but the totals."""
 
-    def __init__(self, dataset: Dataset, rungs: Floats) -> None:
-        self.engine, self.parts, self.rungs = dataset.engine, dataset.parts, rungs
+    def __init__(self, partitions: Partitioned[Partition], rungs: Floats) -> None:
+        self.partitions, self.rungs = partitions, rungs
 
     def follow(self, centers: Floats) -> Totals:
-        return reduce(
-            add, self.engine.gather("K-Means", partial(_totals, centers, self.rungs), self.parts)
-        )
+        return self.partitions.add_up("K-Means", partial(_totals, centers, self.rungs))
 
     def farthest(self, centers: Floats) -> tuple[float, ...]:
-        return max(self.engine.gather("K-Means", partial(_farthest, centers), self.parts))
+        return max(self.partitions.gather("K-Means", partial(_farthest, centers)))
 
 
 def _totals(centers: Floats, rungs: Floats, partition: Partition) -> Totals:
@@ -62,5 +55,5 @@ def _totals(centers: Floats, rungs: Floats, partition: Partition) -> Totals:
 
 
 def _farthest(centers: Floats, partition: Partition) -> tuple[float, ...]:
-    labels = label_partition(centers, EUCLIDEAN, partition)
+    labels = nearest_centers(partition.points, centers, EUCLIDEAN)
     return farthest_point(partition.points, partition.weights, centers, labels)

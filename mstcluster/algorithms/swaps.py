@@ -12,15 +12,16 @@ from mstcluster import watch
 from mstcluster.algorithms.alternation import alternate, assign_to_medoids
 from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats, Ints
-from mstcluster.data.dataset import Dataset
-from mstcluster.data.sample import Sample
+from mstcluster.errors import option
 from mstcluster.kernels.access import item, load, store
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.lanes import WIDTH, add, greater, lesser, multiply, splat, subtract
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import aligned_empty
-from mstcluster.resources import in_threads, spans
+from mstcluster.points.dataset import Dataset
+from mstcluster.points.sample import Sample
+from mstcluster.threads import in_threads, spans
 
 BATCH = 64  # candidates priced together
 POINTS_AT_ONCE = 2048
@@ -78,7 +79,7 @@ class Medoids:
 
 def warn_if_slow(sample: Sample) -> None:
     rows, columns = sample.points.shape
-    faster = "A smaller --sample-size, or -a kmeans, is faster."
+    faster = f"A smaller {option('sample_size')} is faster."
     watch.warn_if_slow(
         f"Swapping medoids among {rows:,} rows", 10 * rows**2, min(columns, rows - 1), faster
     )

@@ -4,9 +4,9 @@ import numpy as np
 
 from mstcluster.algorithms.alternation import alternate
 from mstcluster.algorithms.fit import Fit
-from mstcluster.data.dataset import Dataset
+from mstcluster.points.dataset import Dataset
 from mstcluster.seeding.seeds import Seeds
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:

@@ -1,149 +1,146 @@
-"""One run of a command: its input, its staged outputs and its report. This loads the libraries."""
+"""One run of a command: its input, its staged outputs and its printed report."""
 
+import json
 import logging
+import os
 import re
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePath
-from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, TextIO
 
 import click
-import pyarrow as pa
 
 from mstcluster import watch
 from mstcluster.cli import STARTED
-from mstcluster.cli.given import Options, reading_from, uses_dask
-from mstcluster.engines.engine import open_engine
-from mstcluster.report.as_json import run_json
-from mstcluster.report.terminal import TerminalWatch, console_on, show_facts
-from mstcluster.resources import available_cores, use_threads
-from mstcluster.tables.sources import Source, find_sources, split_suffix
-from mstcluster.tables.staging import Destination, Outputs, is_standard_output, is_stream
-from mstcluster.tables.write import format_of
-from mstcluster.workflows.load import Job
-from mstcluster.workflows.output import Target
+from mstcluster.cli.options import Values
+from mstcluster.cli.process import CHECK_FAILED
+from mstcluster.errors import without_secrets
+from mstcluster.library.spelling import as_flag
+from mstcluster.report.progress import TerminalWatch
+from mstcluster.report.value import Facts, Report
+from mstcluster.settings.jobs import options_for
+from mstcluster.tables.formats import format_of, picture_kind
+from mstcluster.tables.listing import Listing, find_files
+from mstcluster.tables.staging import Destination, Outputs, input_suffix, is_standard_output
 
-CHECK_FAILED = 1
+if TYPE_CHECKING:
+    from mstcluster.library.result import Result
+
+NAMES_OF_OUTPUTS = ("output", "centers", "edges", "save_model", "profile", "report")
 
 
 @dataclass
 class Run:
-    options: Options
-    sources: list[Source]
+    values: Values
+    listing: Listing
     outputs: Outputs
-    stack: ExitStack
 
-    @cached_property
-    def job(self) -> Job:
-        name = "dask" if uses_dask(self.options) else "memory"
-        engine = self.stack.enter_context(open_engine(name, self.options.get("scheduler")))
-        return Job(engine, self.sources, reading_from(self.options))
+    def keywords(self, job: str) -> Values:
+        """The values of the job's own options. Naming an added column has it checked early."""
+        keywords = {name: self.values.get(name) for name in options_for(job)}
+        if "label_column" in keywords:
+            keywords["label_column"] = keywords["label_column"] or "cluster"
+            if keywords["distance"]:
+                keywords["distance_column"] = keywords["distance_column"] or "distance"
+        return keywords
 
-    def table(self, name: str | None, renews: str | None = None) -> Target | None:
-        return Target(self.outputs.reserve(name, renews=renews), format_of(name)) if name else None
-
-    def file(self, name: str | None, renews: str | None = None) -> Destination | None:
+    def file(self, key: str, renews: str | None = None) -> Destination | None:
+        name = self.values[key]
         return self.outputs.reserve(name, renews=renews) if name else None
 
-    def main_output(self, role: str) -> str:
+    def table(self, name: str | None, renews: str | None = None) -> Destination | None:
+        return self.outputs.reserve_table(name, renews) if name else None
+
+    def plot(self) -> Destination | None:
+        if self.values["plot"]:
+            picture_kind(self.values["plot"])
+        return self.file("plot")
+
+    def main_output(self, role: str, is_folder: bool = False) -> str:
         """-o, or `data.ROLE.csv` in the current folder. A stream has no name to build on."""
-        if self.options["output"] or self.sources[0].is_stream:
-            return self.options["output"] or "-"
-        return f"{_stem(self.options['source'])}.{role}{self._input_suffix}"
+        if self.values["output"] or self.listing.files[0].is_stream:
+            return self.values["output"] or "-"
+        suffix = "" if is_folder else input_suffix(self.listing)
+        return f"{_stem(self.listing.given)}.{role}{suffix}"
 
-    def rows_target(self) -> Target:
-        name, is_folder = self.main_output("clustered"), uses_dask(self.options)
-        if is_folder and not self.options["output"] and name != "-":
-            name = name.removesuffix(self._input_suffix)
-        form = format_of(name)
-        if not form.suffix and not is_stream(name):
-            form = replace(form, suffix=self._input_suffix)
-        return Target(self.outputs.reserve(name, is_folder), form)
+    def rows(self) -> Destination:
+        is_folder = str(self.values["engine"]).lower() == "dask" or bool(self.values["scheduler"])
+        name = self.main_output("clustered", is_folder)
+        return self.outputs.reserve_rows(name, self.listing, is_folder)
 
-    def beside(self, target: Target, role: str) -> str | None:
-        if target.destination.draft is None:
+    def beside(self, rows: Destination, role: str) -> str | None:
+        if rows.draft is None:
             return None
-        stem = target.form.stem.removesuffix(".clustered")
-        return str(
-            PurePath(target.destination.name).with_name(f"{stem}.{role}{target.form.suffix}")
-        )
+        stem = rows.form.stem.removesuffix(".clustered")
+        return str(PurePath(rows.name).with_name(f"{stem}.{role}{rows.form.suffix}"))
 
-    def plot(self, destination: Destination | None, drawing: str, result: object) -> None:
-        if destination:
-            # It would grumble about a read-only home.
-            logging.getLogger("matplotlib").setLevel(logging.ERROR)
-            from mstcluster.report import plots
+    def finish(self, result: "Result", passed: bool = True) -> None:
+        """Print the report, and only then put the outputs in place, unless a check failed."""
+        destinations = self.outputs.destinations
+        stream = sys.stderr if any(d.place is None for d in destinations) else sys.stdout
+        with watch.stage("write"):
+            self.outputs.sync()
+        with self.listing.unchanged():
+            text = self._report(result, passed, stream)
+        try:
+            stream.write(text)
+            stream.flush()
+        except BrokenPipeError:  # a reader that has seen enough, such as `head`, costs no files
+            self._conclude(passed)
+            raise
+        self._conclude(passed)
 
-            with destination.open() as file:
-                plots.save(getattr(plots, drawing), result, file, destination.name[-3:].lower())
-
-    def finish(self, report: ModuleType, *result: Any, passed: bool = True) -> None:
-        """Put the outputs in place, unless a check failed, and print the report."""
-        written = [d.name for d in self.outputs.destinations if d.draft and passed]
-        if passed:
-            with watch.stage("write"):
-                self.outputs.publish()
-        taken = any(destination.place is None for destination in self.outputs.destinations)
-        stream = sys.stderr if taken else sys.stdout
-        if self.options["as_json"]:
-            print(
-                run_json(report.document(*result), written, time.perf_counter() - STARTED),
-                file=stream,
-            )
-        elif not (self.options["quiet"] and passed):
-            console = console_on(stream)
-            report.summary(console, *result)
-            if self.outputs.destinations and (written or not passed):
-                show_facts(
-                    console, [("Wrote", ", ".join(written) or "nothing, because a check failed")]
-                )
-        stream.flush()
+    def _conclude(self, passed: bool) -> None:
         if not passed:
             raise click.exceptions.Exit(CHECK_FAILED)
+        self.outputs.publish()
 
-    @cached_property
-    def _input_suffix(self) -> str:
-        suffix = split_suffix(self.sources[0].name)[1]
-        if suffix != ".csv" and self.sources[0].is_parquet():
-            return ".parquet"
-        return ".tsv" if suffix == ".tsv" else ".csv"
+    def _report(self, result: "Result", passed: bool, stream: TextIO) -> str:
+        written = [d.name for d in self.outputs.destinations if d.draft and passed]
+        if self.values["json"]:
+            facts = result.to_dict()
+            facts["files"] = written
+            facts["seconds"]["total"] = watch.current().elapsed()
+            return json.dumps(facts, indent=2, allow_nan=False) + "\n"
+        if self.values["quiet"] and passed:
+            return ""
+        from mstcluster.report.terminal import as_text
+
+        text = result.summary(stream, as_flag)
+        if self.outputs.destinations and (written or not passed):
+            wrote = Facts([("Wrote", ", ".join(written) or "nothing, because a check failed")])
+            text += as_text(Report(blocks=[wrote]), as_flag, stream)
+        return text
 
 
 @contextmanager
-def start(options: Options, *other_inputs: str | None) -> Iterator[Run]:
-    threads = options["threads"] or available_cores()
-    use_threads(threads)
-    pa.set_cpu_count(threads)
-    sources = find_sources(options["source"])
-    names = [
-        options["source"],
-        *filter(None, other_inputs),
-        *(source.location for source in sources),
-    ]
-    inputs = [Path("/dev/stdin" if name == "-" else name) for name in names if "://" not in name]
-    with ExitStack() as stack:
-        shown = watch.Watch() if _is_silent(options, sources[0]) else TerminalWatch()
-        stack.enter_context(watch.watching(shown))
-        yield Run(options, sources, stack.enter_context(Outputs(inputs)), stack)
+def start(values: Values, *other_inputs: str | None) -> Iterator[Run]:
+    for chatty in ("distributed", "matplotlib"):
+        logging.getLogger(chatty).setLevel(logging.CRITICAL)
+    if str(values["threads"]).isdecimal():
+        os.environ["OMP_NUM_THREADS"] = values["threads"]  # Arrow sizes its own pool by this
+    listing = find_files(values["source"])
+    record = watch.Watch() if _is_silent(values, listing) else TerminalWatch(as_flag)
+    record.started = STARTED
+    with watch.watching(record), Outputs(listing, *filter(None, other_inputs)) as outputs:
+        yield Run(values, listing, outputs)
 
 
-def _is_silent(options: Options, source: Source) -> bool:
+def _is_silent(values: Values, listing: Listing) -> bool:
     """When a table takes standard output, the JSON has standard error to itself."""
-    names = [options.get(key) for key in ("centers", "edges", "save_model")]
-    names.append(options.get("output") or ("-" if source.is_stream else None))
-    return options["quiet"] or (
-        options["as_json"] and any(map(is_standard_output, filter(None, names)))
-    )
+    names = [values[key] for key in NAMES_OF_OUTPUTS if values.get(key)]
+    if listing.files[0].is_stream and not values.get("output"):
+        names.append("-")
+    return values["quiet"] or (values["json"] and any(map(is_standard_output, names)))
 
 
 def _stem(source: str) -> str:
     """The file's name, or for a glob the nearest folder's."""
-    path = PurePath(source.partition("?")[0] if "://" in source else Path(source).absolute())
+    is_url = "://" in source
+    path = PurePath(without_secrets(source).split("::")[0] if is_url else Path(source).absolute())
     while re.search(r"[*?[]", path.name) and not Path(path).exists():
         path = path.parent
-    return split_suffix(path.name)[0] or "data"
+    return format_of(path.name).stem.strip(":") or "data"

@@ -1,1 +1,1 @@
-"""The prepared rows, held in partitions, and the passes over them."""
+"""The passes over an input's tables: survey them, prepare their points, write them back."""

@@ -1,47 +1,74 @@
-"""What an engine does: run one function on every partition.
+"""An engine runs one function on every partition. This one does so here, on a single partition."""
 
-A collection is a list with a handle for each partition. Only the engine that made a handle knows
-what it is. In a step, the function gets what the handles at one position stand for.
-"""
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import Any, Generic, TypeVar
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, Protocol, TypeVar
+from mstcluster import watch
 
-from mstcluster.errors import UserError
-from mstcluster.settings import Reading
-from mstcluster.tables.sources import Source
-
+T = TypeVar("T", covariant=True)
 R = TypeVar("R")
 
-Parts = list[Any]
+
+class Engine:
+    """A call is a tuple of handles. Only the engine that made a handle knows what it is."""
+
+    in_memory = True  # if so there is one partition, and a handle is the thing itself
+
+    def defer(self, load: Callable[[], Any]) -> Any:
+        """A handle to what `load` returns."""
+        return load()
+
+    def gather(self, step: str, function: Callable[..., R], calls: list[tuple]) -> list[R]:
+        with watch.current().progress(step, None):
+            return [function(*call) for call in calls]
+
+    def keep(self, step: str, function: Callable[..., Any], calls: list[tuple]) -> list[Any]:
+        return self.gather(step, function, calls)
+
+    def close(self) -> None:
+        """Let go of what `keep` has held."""
 
 
-class Engine(Protocol):
-    in_memory: bool  # if so there is one partition, and a handle is the thing itself
+@dataclass(frozen=True)
+class Partitioned(Generic[T]):
+    """One `T` for each partition, wherever the engine keeps them.
 
-    def read(self, sources: list[Source], reading: Reading) -> Parts:
-        """The input as tables."""
+    In a step, the function gets a partition's `T` and that partition's item of each other sequence.
+    """
 
-    def gather(self, step: str, function: Callable[..., R], *collections: Parts) -> list[R]:
+    engine: Engine
+    handles: list[Any]
+
+    @classmethod
+    def of(cls, whole: R) -> "Partitioned[R]":
+        return Partitioned(Engine(), [whole])
+
+    def __len__(self) -> int:
+        return len(self.handles)
+
+    @property
+    def whole(self) -> T:
+        """For the methods that need all rows in memory."""
+        assert self.engine.in_memory
+        return self.handles[0]
+
+    def gather(self, step: str, function: Callable[..., R], *others: "Others") -> list[R]:
         """Bring small results back."""
+        return self.engine.gather(step, function, self._calls(others))
 
-    def keep(self, step: str, function: Callable[..., Any], *collections: Parts) -> Parts:
+    def add_up(self, step: str, function: Callable[..., R], *others: "Others") -> R:
+        return reduce(add, self.gather(step, function, *others))
+
+    def keep(self, step: str, function: Callable[..., R], *others: "Others") -> "Partitioned[R]":
         """Hold large results for later steps. The function may use up its first argument."""
+        return Partitioned(self.engine, self.engine.keep(step, function, self._calls(others)))
+
+    def _calls(self, others: Sequence["Others"]) -> list[tuple]:
+        lists = (other.handles if isinstance(other, Partitioned) else other for other in others)
+        return list(zip(self.handles, *lists, strict=True))
 
 
-@contextmanager
-def open_engine(name: str, scheduler: str | None) -> Iterator[Engine]:
-    if name == "memory":
-        from mstcluster.engines.memory import MemoryEngine
-
-        yield MemoryEngine()
-        return
-    try:
-        from mstcluster.engines import on_dask
-    except ImportError as error:
-        raise UserError(
-            "--engine dask needs Dask. Install mstcluster with its extra: mstcluster[dask]."
-        ) from error
-    with on_dask.connect(scheduler) if scheduler else on_dask.start_local() as engine:
-        yield engine
+Others = Partitioned[Any] | Sequence[Any]

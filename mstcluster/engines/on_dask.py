@@ -7,13 +7,13 @@ they go to a private scratch folder.
 
 import contextvars
 import copy
-import logging
 import pickle
 import tempfile
+import time
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,15 +21,11 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import dask
-from dask.callbacks import Callback
 
-from mstcluster import watch
-from mstcluster.engines.engine import Parts
+from mstcluster import __version__, drafts, watch
+from mstcluster.engines.engine import Engine
 from mstcluster.errors import UserError
-from mstcluster.resources import thread_count
-from mstcluster.settings import Reading
-from mstcluster.tables.pieces import pieces_of
-from mstcluster.tables.sources import Source
+from mstcluster.threads import thread_count
 
 R = TypeVar("R")
 
@@ -44,16 +40,14 @@ class _Stored:
     load: Callable[[], Any]
 
 
-class _DaskEngine:
+class _DaskEngine(Engine):
     in_memory = False
 
-    def read(self, sources: list[Source], reading: Reading) -> Parts:
-        return [_Stored(piece) for source in sources for piece in pieces_of(source, reading)]
+    def defer(self, load: Callable[[], Any]) -> _Stored:
+        return _Stored(load)
 
-    def gather(self, step: str, function: Callable[..., R], *collections: Parts) -> list[R]:
-        results = self._compute(
-            step, partial(_counted, function), list(zip(*collections, strict=True))
-        )
+    def gather(self, step: str, function: Callable[..., R], calls: list[tuple]) -> list[R]:
+        results = self._compute(step, partial(_counted, __version__, function), calls)
         watch.count_distances(sum(distances for _, distances in results))
         return [result for result, _ in results]
 
@@ -62,11 +56,17 @@ class _DaskEngine:
 
 
 class LocalEngine(_DaskEngine):
-    def __init__(self, scratch: Path) -> None:
-        self.scratch = scratch
+    def __init__(self) -> None:
+        parent = dask.config.get("temporary-directory", None)
+        self.scratch = Path(tempfile.mkdtemp(prefix="mstcluster-", dir=parent))
+        drafts.note(self.scratch)
+        weakref.finalize(self, drafts.discard, self.scratch)
 
-    def keep(self, step: str, function: Callable[..., Any], *collections: Parts) -> Parts:
-        return self.gather(step, lambda *parts: self._store(function(*parts)), *collections)
+    def close(self) -> None:
+        drafts.discard(self.scratch)
+
+    def keep(self, step: str, function: Callable[..., Any], calls: list[tuple]) -> list[Any]:
+        return self.gather(step, lambda *items: self._store(function(*items)), calls)
 
     def _store(self, result: Any) -> _Stored:
         path = self.scratch / uuid4().hex
@@ -80,76 +80,76 @@ class LocalEngine(_DaskEngine):
         tasks = [dask.delayed(partial(task, *call), name=uuid4().hex)() for call in calls]
         with (
             watch.current().progress(step, len(tasks)) as advance,
-            Callback(posttask=lambda *_: advance()),
             ThreadPoolExecutor(thread_count()) as pool,  # so that no task outlives a failure
         ):
-            return list(dask.compute(*tasks, scheduler=pool))
+            after_each = None, None, None, lambda *_: advance(), None
+            return list(dask.compute(*tasks, scheduler=pool, callbacks=[after_each]))
 
 
 class ClusterEngine(_DaskEngine):
-    def __init__(self, client: Any) -> None:
-        self.client = client
+    def __init__(self, address: str) -> None:
+        from distributed import Client
 
-    def keep(self, step: str, function: Callable[..., Any], *collections: Parts) -> Parts:
-        calls = list(zip(*collections, strict=True))
-        return self._submit(step, partial(_on_a_copy, function), calls)
+        self.address = address
+        try:
+            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError):
+            raise UserError(
+                f"No Dask scheduler answers at {address}. Start `dask scheduler` there."
+            ) from None
+
+    def close(self) -> None:
+        self.client.close()
+
+    def keep(self, step: str, function: Callable[..., Any], calls: list[tuple]) -> list[Any]:
+        return self._submit(step, partial(_on_a_copy, __version__, function), calls)
 
     def _compute(self, step: str, task: Callable[..., R], calls: list[tuple]) -> list[R]:
-        return self.client.gather(self._submit(step, task, calls))
+        futures = self._submit(step, task, calls)
+        # Unlike `gather`, this can give up if the results are lost with the last worker.
+        return [self._patiently(future.result) for future in futures]
 
-    def _submit(self, step: str, task: Callable[..., Any], calls: list[tuple]) -> Parts:
-        from distributed import as_completed
+    def _submit(self, step: str, task: Callable[..., Any], calls: list[tuple]) -> list[Any]:
+        from distributed import wait
 
         futures = [self.client.submit(task, *call, key=f"{step}-{uuid4().hex}") for call in calls]
-        for future in watch.track(as_completed(futures, loop=self.client.loop), step, len(futures)):
+        for future in watch.track(futures, step):
+            with self.client.as_current():
+                self._patiently(partial(wait, future))
             if future.status == "error":
                 self.client.cancel([other for other in futures if other is not future])
                 future.result()
         return futures
 
-
-@contextmanager
-def start_local() -> Iterator[LocalEngine]:
-    parent = dask.config.get("temporary-directory", None)
-    with tempfile.TemporaryDirectory(prefix="mstcluster-", dir=parent) as scratch:
-        yield LocalEngine(Path(scratch))
-
-
-@contextmanager
-def connect(address: str) -> Iterator[ClusterEngine]:
-    from distributed import Client
-
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UserError(
-            f"No Dask scheduler answers at {address}. Start `dask scheduler` there."
-        ) from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except TimeoutError as error:
-            raise UserError(
-                f"The scheduler has no workers. Start `dask worker {address}`."
-            ) from error
-        yield ClusterEngine(client)
+    def _patiently(self, wait: Callable[..., R]) -> R:
+        """Wait for as long as there is a worker, or one may still come."""
+        last_seen = time.monotonic()
+        while time.monotonic() - last_seen < WORKER_SECONDS:
+            with suppress(TimeoutError):
+                return wait(timeout=1)
+            if self.client.nthreads():
+                last_seen = time.monotonic()
+        raise UserError(f"The scheduler has no workers. Start `dask worker {self.address}`.")
 
 
-def _counted(function: Callable[..., R], *parts: Any) -> tuple[R, int]:
+def _counted(version: str, function: Callable[..., R], *items: Any) -> tuple[R, int]:
     """A task starts from a clean context: one thread, and a watch of its own."""
+    if version != __version__:
+        raise UserError(
+            f"A worker has mstcluster {__version__}, and this is {version}. Install the same one."
+        )
 
     def run() -> tuple[R, int]:
         with watch.watching(watch.Watch()):
-            loaded = (part.load() if isinstance(part, _Stored) else part for part in parts)
+            loaded = (item.load() if isinstance(item, _Stored) else item for item in items)
             return function(*loaded), watch.distances_counted()
 
     return contextvars.Context().run(run)
 
 
-def _on_a_copy(function: Callable[..., R], first: Any, *rest: Any) -> R:
+def _on_a_copy(version: str, function: Callable[..., R], first: Any, *rest: Any) -> R:
     """A worker's results must stay as they are, since a retry may need them again."""
-    return _counted(function, copy.deepcopy(first), *rest)[0]
+    return _counted(version, function, copy.deepcopy(first), *rest)[0]
 
 
 def _unpickled(path: Path) -> Any:

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from mstcluster.errors import UserError, listed, quoted
+from mstcluster.errors import UserError
+from mstcluster.features.contents import Profile
 from mstcluster.features.names import match_all, match_one
 from mstcluster.features.preparation import Feature
-from mstcluster.features.profile import Profile
-from mstcluster.settings import MAX_FEATURES, MAX_LEVELS, Features
+from mstcluster.settings.inputs import Features
+from mstcluster.settings.limits import MAX_FEATURES, MAX_LEVELS
+from mstcluster.wording import listed, quoted
 
 IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid|zip|zip.?code|post(al)?.?code|phone)|id[\W_].*"

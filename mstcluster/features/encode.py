@@ -4,14 +4,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mstcluster.arrays import Flags, Floats
-from mstcluster.errors import UserError, listed, quoted
+from mstcluster.arrays import Flags, Floats, Ints
+from mstcluster.errors import UserError
 from mstcluster.features.cells import levels_of, vectors_of
 from mstcluster.features.names import spellings_of
 from mstcluster.features.preparation import Feature, value_starts
-from mstcluster.resources import in_threads, spans
-from mstcluster.tables.contents import require_memory
+from mstcluster.tables.contents import require_room
 from mstcluster.tables.table import Table
+from mstcluster.threads import in_threads, spans
+from mstcluster.wording import listed, quoted
 
 LARGEST_VALUE = 1e305  # the range of a column stays finite
 WEIGHT_RANGE = 1e-30, 1e30
@@ -30,13 +31,17 @@ def find_columns(table: Table, features: tuple[Feature, ...]) -> list[str]:
     return [names[0] for names in found]
 
 
-def encode(table: Table, features: tuple[Feature, ...]) -> tuple[Floats, Flags]:
-    """The values, and which rows have a gap in them."""
+def encode(
+    table: Table, features: tuple[Feature, ...], rows: Ints | None = None
+) -> tuple[Floats, Flags]:
+    """The values of these rows or of all, and which rows have a gap in them."""
     names = find_columns(table, features)
     columns = in_threads(lambda n: _typed(table, names[n], features[n]), range(len(names)))
-    width = sum(feature.width for feature in features)
-    require_memory(table.rows * width * 8, table.name, copies=1.5)
-    values, gaps = np.empty((table.rows, width)), np.zeros(table.rows, np.bool_)
+    if rows is not None:
+        columns = [column.take(rows) for column in columns]
+    count, width = len(columns[0]), sum(feature.width for feature in features)
+    require_room(count * width * 8, table.name, copies=1.5)
+    values, gaps = np.empty((count, width)), np.zeros(count, np.bool_)
 
     def fill(span: slice) -> None:
         pieces = [_block(column[span], f) for column, f in zip(columns, features, strict=True)]
@@ -50,7 +55,7 @@ def encode(table: Table, features: tuple[Feature, ...]) -> tuple[Floats, Flags]:
                     table, name, span.start + row, f"is infinite or beyond {LARGEST_VALUE:g}"
                 )
 
-    in_threads(fill, spans(table.rows, max((1 << 17) // width, 4096 if len(names) > 1 else 1)))
+    in_threads(fill, spans(count, max((1 << 17) // width, 4096 if len(names) > 1 else 1)))
     return values, gaps
 
 

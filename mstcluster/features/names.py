@@ -6,7 +6,8 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from unicodedata import normalize
 
-from mstcluster.errors import UserError, listed, quoted
+from mstcluster.errors import UserError
+from mstcluster.wording import listed, quoted
 
 
 def match_all(lists: Sequence[str], names: Sequence[str], option: str) -> list[str]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints
-from mstcluster.errors import UserError, quoted
-from mstcluster.kernels.metrics import EARTH_RADIUS_KM, GEO, PRECOMPUTED, Metric
-from mstcluster.resources import in_threads, spans
+from mstcluster.errors import UserError
+from mstcluster.kernels.metrics import EARTH_RADIUS_KM, Metric
+from mstcluster.threads import in_threads, spans
+from mstcluster.wording import quoted
 
 LARGEST_COORDINATE = 1e100  # squares of distances, weighted and summed, stay finite
 
@@ -72,7 +73,7 @@ class Preparation:
 
     def to_points(self, values: Floats) -> Floats:
         """From logged and filled values, in place where the shape allows."""
-        if self.metric is GEO:
+        if self.metric.is_geographic:
             latitude, longitude = np.radians(values.T)
             ring = np.cos(latitude)
             axes = ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)
@@ -101,9 +102,9 @@ class Preparation:
         return self.to_points(values)
 
     def to_units(self, points: Floats) -> Floats:
-        if self.metric is PRECOMPUTED:
+        if self.metric.is_matrix:
             return points[:, 1:]
-        if self.metric is GEO:
+        if self.metric.is_geographic:
             x, y, z = points.T
             angles = np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)
             return np.degrees(np.column_stack(angles)).round(12) + 0.0

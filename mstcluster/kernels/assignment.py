@@ -30,7 +30,7 @@ from mstcluster.kernels.lanes import (
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import reassign, row_blocks
 from mstcluster.kernels.tiles import aligned_empty
-from mstcluster.resources import in_threads
+from mstcluster.threads import in_threads
 
 BOUNDS_BUDGET = 1 << 25  # lower bounds that may be kept, however narrow the points
 

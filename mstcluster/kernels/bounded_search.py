@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats, Ints, Singles
 from mstcluster.kernels.access import (
     BLOCK_COLUMNS,
     BLOCK_ROWS,
@@ -82,8 +82,8 @@ class Scratch(NamedTuple):
     before: Floats  # for the chunk: a row's label before it first changed, or -1
     floor: Floats  # for the chunk: a lower bound on the distance to a row's center
     queue: Ints
-    panel: np.ndarray
-    found: np.ndarray
+    panel: Singles
+    found: Singles
 
     @classmethod
     def for_points(cls, points: Floats) -> "Scratch":

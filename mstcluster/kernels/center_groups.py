@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats, Ints, Singles
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.tiles import TILE_ROWS
@@ -24,7 +24,7 @@ class GroupArrays(NamedTuple):
     group_drift: Floats  # the most that any center of a group last moved
     gaps: Floats  # (groups, centers): from a center to the group's nearest one
     origin: Floats
-    singles: np.ndarray  # (centers - origin) * scale
+    singles: Singles  # (centers - origin) * scale
     blur: Floats  # how far off rounding to singles may put a distance near each center
 
 

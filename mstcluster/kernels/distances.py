@@ -12,7 +12,7 @@ from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.lanes import WIDTH, root
 from mstcluster.kernels.metrics import EUCLIDEAN, Metric
 from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, pair_key, panels_of, tile
-from mstcluster.resources import in_threads, spans
+from mstcluster.threads import in_threads, spans
 
 R = TypeVar("R")
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Hashes, Ints
+from mstcluster.arrays import Floats, Hashes, Ints, SmallInts
 from mstcluster.kernels.jit import kernel
-from mstcluster.resources import in_threads, spans, thread_count
+from mstcluster.threads import in_threads, spans, thread_count
 
 
 def hash_rows(points: Floats, salt: int) -> Hashes:
@@ -49,7 +49,7 @@ def _hash(bits: Hashes, start: np.uint64, hashes: Hashes) -> None:
 
 @kernel
 def _find_firsts(
-    points: Floats, hashes: Hashes, shard_mask: int, shard: int, slots: np.ndarray, firsts: Ints
+    points: Floats, hashes: Hashes, shard_mask: int, shard: int, slots: SmallInts, firsts: Ints
 ) -> None:
     last_slot = len(slots) - 1
     for row in range(len(points)):

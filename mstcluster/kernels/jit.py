@@ -1,74 +1,49 @@
-"""The decorators that compile kernels, and the folder where compiled kernels are kept."""
+"""The decorators that compile kernels. This file and `cache.py` alone use numba's private parts."""
 
-import hashlib
-import os
-import tempfile
-import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
+import numpy as np
+from numba import types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 from numba.extending import register_jitable
 
 from mstcluster import watch
+from mstcluster.errors import UserError
+from mstcluster.kernels.cache import KernelCache
 
 F = TypeVar("F", bound=Callable)
-
-
-def _cache_folder() -> Path | None:
-    """A private, writable folder named after the kernels' sources.
-
-    numba notices a change only in the file of the kernel it loads, not in a helper's file.
-    """
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source = path.read_bytes()
-        if path.parent.name == "kernels" or b"kernels.jit" in source:
-            digest.update(source)
-    try:
-        home = os.environ.get("MSTCLUSTER_CACHE_DIR") or Path(
-            os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mstcluster"
-        )
-        folder = Path(home, digest.hexdigest()[:16])
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except (OSError, RuntimeError):
-        return None
-    return folder
-
-
-CACHE_FOLDER = _cache_folder()
-if CACHE_FOLDER:
-    numba.config.CACHE_DIR = str(CACHE_FOLDER)
 
 # Kernels never allocate, so they need no reference counts, which are slow to compile and to run.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-class _QuickCache(FunctionCache):
-    """Before it loads a kernel, numba imports all that it can compile, SciPy included.
+class _Kernel(CPUDispatcher):
+    def __init__(self, function: Callable) -> None:
+        super().__init__(function, targetoptions={"nopython": True, "nogil": True, **_OPTIONS})
+        self._cache = KernelCache(function)
 
-    That is a third of a small run, and kernels that never allocate call none of it.
-    """
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh = lambda: None  # the compiler lock is held, so nothing else sees this
-        try:
-            return super().load_overload(signature, context)
-        finally:
-            del context.refresh
+    def compile(self, signature: tuple) -> Any:
+        """numba calls this once for each new combination of argument types."""
+        if numba.config.DISABLE_JIT:
+            raise UserError("The kernels cannot run uncompiled. Unset NUMBA_DISABLE_JIT.")
+        hints = get_type_hints(self.py_func)
+        for name, found in zip(hints, signature, strict=False):
+            _require_type(f"{name} of {self.py_func.__name__}", hints[name], found)
+        with global_compiler_lock:
+            started = time.perf_counter()
+            try:
+                return super().compile(signature)
+            finally:
+                watch.current().compile_seconds += time.perf_counter() - started
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL and must not allocate."""
-    dispatcher = numba.njit(nogil=True, cache=bool(CACHE_FOLDER), **_OPTIONS)(function)
-    if CACHE_FOLDER:
-        dispatcher._cache = _QuickCache(function)
-    return cast(F, dispatcher)
+    return cast(F, _Kernel(function))
 
 
 def helper(function: F) -> F:
@@ -76,44 +51,12 @@ def helper(function: F) -> F:
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-class _CompileClock(event.Listener):
-    """Adds up the time during which any thread compiles or loads a kernel."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.depth = 0
-        self.started = 0.0
-
-    def on_start(self, _: event.Event) -> None:
-        with self.lock:
-            if self.depth == 0:
-                self.started = time.perf_counter()
-            self.depth += 1
-
-    def on_end(self, _: event.Event) -> None:
-        with self.lock:
-            self.depth -= 1
-            if self.depth == 0:
-                watch.current().compile_seconds += time.perf_counter() - self.started
-
-
-class _CompileNotice(event.Listener):
-    """Explains the wait, once."""
-
-    shown = False
-
-    def on_start(self, _: event.Event) -> None:
-        if not self.shown:
-            self.shown = True
-            watch.current().show(
-                "Compiling for this machine; later runs skip this step."
-                if CACHE_FOLDER
-                else "Compiling; set MSTCLUSTER_CACHE_DIR to a writable folder to do it only once."
-            )
-
-    def on_end(self, _: event.Event) -> None:
-        pass
-
-
-event.register("numba:compiler_lock", _CompileClock())
-event.register("numba:compile", _CompileNotice())
+def _require_type(name: str, declared: Any, found: types.Type) -> None:
+    """Kernels address raw memory, so an array of another order or type would be misread."""
+    if isinstance(found, types.BaseNamedTuple):
+        for (field, hint), member in zip(get_type_hints(declared).items(), found, strict=True):
+            _require_type(f"{field} in {name}", hint, member)
+    elif isinstance(found, types.Array):
+        element = np.dtype(get_args(get_args(declared)[1])[0])
+        if found.layout != "C" or found.dtype != numba.from_dtype(element):
+            raise TypeError(f"{name} must be a C-ordered array of {element}, not {found}")

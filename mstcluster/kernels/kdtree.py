@@ -6,7 +6,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.jit import kernel
-from mstcluster.resources import in_threads
+from mstcluster.threads import in_threads
 
 LEAF_ROWS = 32
 SUBTREES = 16  # at most about this many are built side by side

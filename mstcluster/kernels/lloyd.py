@@ -7,7 +7,7 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats
-from mstcluster.errors import UserError
+from mstcluster.errors import UserError, option
 from mstcluster.kernels.assignment import Totals
 from mstcluster.kernels.metrics import Metric
 
@@ -52,7 +52,7 @@ def _assign(rows: Rows, centers: Floats) -> tuple[Floats, Totals]:
         key, *point = rows.farthest(centers)
         if key == 0:
             raise UserError(
-                f"The rows are too alike to form {len(centers)} clusters. Use a smaller -k."
+                f"The rows are too alike to form {len(centers)} clusters. Lower {option('k')}."
             )
         centers = centers.copy()
         centers[totals.weights.argmin()] = point

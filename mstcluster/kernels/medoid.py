@@ -11,27 +11,19 @@ from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.kernels.distances import Targets, distance_sums
 from mstcluster.kernels.distinct import first_copies
 from mstcluster.kernels.metrics import (
-    COSINE,
     EARTH_RADIUS_KM,
     EUCLIDEAN,
     GEO,
     MANHATTAN,
-    PRECOMPUTED,
     Metric,
 )
 from mstcluster.kernels.tiles import TILE_ROWS
-from mstcluster.resources import in_threads
+from mstcluster.threads import in_threads
 
 TIE = 1e-12  # sums this close are equal, and the first row wins
 SAFETY = 1e-9  # more than a bound's rounding error
 FEW_ROWS = 180  # up to here, measuring every pair is quicker than bounding
 MOST_BATCH = 64
-
-
-def members_of(labels: Ints, count: int) -> list[Ints]:
-    """Each label's places, in rising order."""
-    order = labels.astype(np.min_scalar_type(count)).argsort(kind="stable")
-    return np.split(order, np.cumsum(np.bincount(labels, minlength=count))[:-1])
 
 
 def medoids_of(points: Floats, weights: Floats, groups: list[Ints], metric: Metric) -> Ints:
@@ -40,7 +32,7 @@ def medoids_of(points: Floats, weights: Floats, groups: list[Ints], metric: Metr
 
 
 def medoid(points: Floats, weights: Floats, metric: Metric) -> int:
-    if len(points) <= FEW_ROWS or metric is PRECOMPUTED:
+    if len(points) <= FEW_ROWS or metric.is_matrix:
         return first_least(distance_sums(points, points, weights, metric))
     # Copies tie, so no bound could spare them.
     merged = sum_by(first_copies(points), weights)
@@ -84,7 +76,7 @@ def _first_bounds(offsets: Floats, shares: Floats, metric: Metric) -> Floats:
         return np.sum([_mean_gaps(column, shares) for column in offsets.T], axis=0)
     sq_norms = np.einsum("ij,ij->i", offsets, offsets)
     mean_keys = sq_norms + shares @ sq_norms
-    if metric is COSINE:
+    if metric.is_angular:
         return metric.lengths(mean_keys)
     # Hölder: mean(d) ≥ mean(d²)^1.5 / mean(d⁴)^0.5, and both means have closed forms. It is
     # tight just where tangent planes are weak: with many columns, where distances vary little.
@@ -108,7 +100,7 @@ def _gradients(
     offsets: Floats, shares: Floats, rows: Ints, lengths: Floats, metric: Metric
 ) -> Floats:
     """Of the mean distance, at each of `rows`. A row's own copies pull nowhere."""
-    if metric is GEO:  # an arc grows with its chord c at the rate c / (R sin(angle))
+    if metric.is_geographic:  # an arc grows with its chord c at the rate c / (R sin(angle))
         lengths = np.maximum(EARTH_RADIUS_KM * np.sin(lengths / EARTH_RADIUS_KM), 1e-9 * lengths)
     lengths[lengths == 0] = np.inf
     pulls = np.divide(shares, lengths, out=lengths)

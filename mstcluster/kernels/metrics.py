@@ -11,15 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstcluster.arrays import Floats
+from mstcluster.settings.catalog import TRAITS, Traits
 
 SQUARED, ABSOLUTE, LOOKUP = range(3)  # how a kernel computes a key
 
 EARTH_RADIUS_KM = 6371.0088
 
 
-@dataclass(frozen=True)
-class Metric:
-    name: str
+@dataclass(frozen=True, kw_only=True)
+class Metric(Traits):
     code: int
     lengths: Callable[[Floats], Floats]  # keys to distances, in place
     radius: float | None = None  # of the sphere that holds the points
@@ -54,10 +54,10 @@ def _great_circle(keys: Floats) -> Floats:
     return np.multiply(np.arcsin(np.minimum(_root(keys) / diameter, 1)), diameter, out=keys)
 
 
-EUCLIDEAN = Metric("euclidean", SQUARED, _root)
-MANHATTAN = Metric("manhattan", ABSOLUTE, _same)
-COSINE = Metric("cosine", SQUARED, _one_minus_cosine, radius=1.0)
-GEO = Metric("geo", SQUARED, _great_circle, radius=EARTH_RADIUS_KM)
-PRECOMPUTED = Metric("precomputed", LOOKUP, _same)
+EUCLIDEAN = Metric(**vars(TRAITS["euclidean"]), code=SQUARED, lengths=_root)
+MANHATTAN = Metric(**vars(TRAITS["manhattan"]), code=ABSOLUTE, lengths=_same)
+COSINE = Metric(**vars(TRAITS["cosine"]), code=SQUARED, lengths=_one_minus_cosine, radius=1.0)
+GEO = Metric(**vars(TRAITS["geo"]), code=SQUARED, lengths=_great_circle, radius=EARTH_RADIUS_KM)
+PRECOMPUTED = Metric(**vars(TRAITS["precomputed"]), code=LOOKUP, lengths=_same)
 
 METRICS = {metric.name: metric for metric in (EUCLIDEAN, MANHATTAN, COSINE, GEO, PRECOMPUTED)}

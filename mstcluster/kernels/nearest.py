@@ -8,7 +8,7 @@ from mstcluster.kernels.bounded_search import CHUNK, Bounds, Scratch, search
 from mstcluster.kernels.center_groups import CenterGroups
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.metrics import EUCLIDEAN, SQUARED, Metric
-from mstcluster.resources import in_threads, spans
+from mstcluster.threads import in_threads, spans
 
 
 def nearest_centers(points: Floats, centers: Floats, metric: Metric) -> Ints:

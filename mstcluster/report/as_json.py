@@ -1,28 +1,20 @@
-"""One strict JSON object for a run."""
+"""A report's facts as plain Python values that strict JSON can hold."""
 
-import json
 import math
 from typing import Any
 
 import numpy as np
 
-from mstcluster import watch
-
-STAGES = ("read", "seed", "fit", "score", "write")
+from mstcluster.errors import Speller, spell
 
 
-def run_json(document: dict[str, Any], written: list[str], total_seconds: float) -> str:
-    record = watch.current()
-    seconds = {stage: record.seconds[stage] for stage in STAGES} | {"total": total_seconds}
-    whole = document | {"files": written, "warnings": record.warnings, "seconds": seconds}
-    return json.dumps(_strict(whole), indent=2, allow_nan=False)
-
-
-def _strict(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_strict, value))
+def plain_data(value: Any, speller: Speller) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {str(key): plain_data(item, speller) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain_data(item, speller) for item in value]
+    return spell(value, speller) if isinstance(value, str) else value

@@ -3,37 +3,41 @@
 from collections.abc import Callable
 from typing import Any
 
-from rich.console import Console
+from mstcluster.model.checks import Check
+from mstcluster.report.value import Cell, Facts, Grid, Report, Toned
+from mstcluster.wording import listed
 
-from mstcluster.errors import listed
-from mstcluster.report.terminal import grid, plain, show, show_facts
-from mstcluster.workflows.gates import Check
-
-
-def show_checks(
-    console: Console, checks: list[Check], spell: Callable[[float | None], str]
-) -> None:
-    table = grid(["check", "value", "limit", "result"], left=[0, 3])
-    for check in checks:
-        limit = f"{'at least' if check.is_minimum else 'at most'} {spell(check.limit)}"
-        result = plain("passed", "green") if check.passed else plain("FAILED", "bold red")
-        table.add_row(check.name, spell(check.value), limit, result)
-    show(console, table)
-    for check in checks:
-        if not check.passed:
-            detail = check.detail or (
-                "It cannot be computed." if check.value is None else "It is past its limit."
-            )
-            examples = ", ".join(map(str, check.rows)) + " (counted from 0)" * bool(check.rows)
-            show_facts(
-                console,
-                [(check.name, detail), ("columns", listed(check.columns)), ("rows", examples)],
-            )
+KEYS = "name", "value", "limit", "passed", "detail", "columns", "rows"
 
 
-def checks_json(checks: list[Check]) -> dict[str, Any]:
-    keys = "name", "value", "limit", "passed", "detail", "columns", "rows"
-    return {
-        "passed": all(check.passed for check in checks),
-        "checks": [{key: getattr(check, key) for key in keys} for check in checks],
-    }
+def checks_section(checks: list[Check], amount: Callable[[float | None], str]) -> Report:
+    if not checks:
+        return Report()
+    rows: list[list[Cell]] = [
+        [
+            check.name,
+            amount(check.value),
+            f"{'at least' if check.is_minimum else 'at most'} {amount(check.limit)}",
+            Toned("passed", "good") if check.passed else Toned("FAILED", "bad"),
+        ]
+        for check in checks
+    ]
+    causes = [_cause(check) for check in checks if not check.passed]
+    data = {"passed": not causes, "checks": check_records(checks)}
+    return Report(data, [Grid(["check", "value", "limit", "result"], rows, [0, 3]), *causes])
+
+
+def check_records(checks: list[Check]) -> list[dict[str, Any]]:
+    return [{key: getattr(check, key) for key in KEYS} for check in checks]
+
+
+def _cause(check: Check) -> Facts:
+    plain = "It cannot be computed." if check.value is None else "It is past its limit."
+    examples = f"{', '.join(map(str, check.rows))} (counted from 0)" if check.rows else ""
+    return Facts(
+        [
+            (check.name, check.detail or plain),
+            ("columns", listed(check.columns)),
+            ("rows", examples),
+        ]
+    )

@@ -1,14 +1,9 @@
 """The report of `compare`."""
 
-from typing import Any
-
-import pandas as pd
-from rich.console import Console
-
-from mstcluster.errors import listed
-from mstcluster.report.overview import input_facts, input_json, show_title
-from mstcluster.report.terminal import grid, number, plain, show, show_command, show_facts
-from mstcluster.workflows.compare import Comparison
+from mstcluster.jobs.compare import ERRORS, Comparison, Entry
+from mstcluster.report.overview import overview
+from mstcluster.report.value import Block, Cell, Command, Facts, Grid, Report, Toned
+from mstcluster.wording import listed, number
 
 HEADINGS = {
     "sse": "SSE",
@@ -28,56 +23,53 @@ CRITERIA = {
 }
 
 
-def summary(console: Console, result: Comparison, next_command: str) -> None:
-    show_title(console, f"{len(result.table)} methods at K = {result.k} on", result.loaded)
-    show_facts(console, input_facts(result.loaded))
-    error = result.error_score
-    scores = [s for s in result.best if s == error or s not in ("sse", "total_distance")]
-    table = grid(["method", *(HEADINGS[score] for score in scores)], left=[0])
-    notes = []
-    for row in result.table.to_dict("records"):
-        name = row["method"]
-        if not pd.isna(row["error"]):
-            table.add_row(plain(name), "not run")
-            notes.append(("Not run", f"{name}: {row['error']}"))
-            continue
-        marks = [name in result.best[score] for score in scores]
-        cells = [
-            plain("*" * m + _spelled(s, row[s]), "bold green" * m)
-            for s, m in zip(scores, marks, strict=True)
-        ]
-        table.add_row(plain(_short(name)), *cells)
-        if row["runs"] > 1:
-            table.add_row(
-                f"  best of {row['runs']:.0f}",
-                _spelled(error, row[f"{error}_min"]),
-                style="dim",
-            )
-            table.add_row("  worst", _spelled(error, row[f"{error}_max"]), style="dim")
-        if row["k"] != result.k:
-            notes.append(
-                (
-                    "Other K",
-                    f"{name} found {row['k']:,.0f} clusters, so its error does not compete.",
-                )
-            )
-    show(console, table)
-    key = "* best, or tied for it. Random methods show their mean."
-    key += " Distances measured (dists) and seconds include seeding."
-    key += " Silhouettes are estimates." * bool(result.silhouette_is_estimate)
-    show_facts(console, [("Key", key), *notes, ("Winner", _verdict(result))])
-    show_command(console, "Next:", next_command)
-
-
-def document(result: Comparison, next_command: str) -> dict[str, Any]:
-    return input_json(result.loaded) | {
+def report(result: Comparison, next_step: Command) -> Report:
+    scores = [s for s in result.best if s == result.error_score or s not in ERRORS]
+    rows = [row for entry in result.entries for row in _rows(result, entry, scores)]
+    key = (
+        "* best, or tied for it. Random methods show their mean. "
+        "Distances measured (dists) and seconds include seeding."
+    )
+    if result.silhouette_is_estimate:
+        key += " Silhouettes are estimates."
+    notes = [_note(entry, result.k) for entry in result.entries]
+    blocks: list[Block] = [
+        Grid(["method", *(HEADINGS[score] for score in scores)], rows, [0]),
+        Facts([("Key", key), *notes, ("Winner", _verdict(result))]),
+        next_step,
+    ]
+    data = {
         "k": result.k,
-        "methods": [{"ari": None} | row for row in result.table.to_dict("records")],
+        "methods": [{"ari": None} | entry for entry in result.entries],
         "best": result.best,
         "criterion": result.criterion,
         "winners": [method.name for method in result.winners],
-        "command": next_command,
+        "command": next_step.text,
     }
+    lead = f"{len(result.entries)} methods at K = {result.k} on"
+    return overview(lead, result.prepared) + Report(data, blocks)
+
+
+def _rows(result: Comparison, entry: Entry, scores: list[str]) -> list[list[Cell]]:
+    name, error = entry["method"], result.error_score
+    if entry["error"]:
+        return [[name, "not run"]]
+    rows: list[list[Cell]] = [[_short(name)]]
+    for score in scores:
+        text = _spelled(score, entry[score])
+        rows[0].append(Toned(f"*{text}", "good") if name in result.best[score] else text)
+    if entry["runs"] > 1:
+        for label, end in ((f"  best of {entry['runs']}", "min"), ("  worst", "max")):
+            extreme = _spelled(error, entry[f"{error}_{end}"])
+            rows.append([Toned(label, "faint"), Toned(extreme, "faint")])
+    return rows
+
+
+def _note(entry: Entry, k: int) -> tuple[str, str]:
+    if entry["error"]:
+        return "Not run", f"{entry['method']}: {entry['error']}"
+    other = f"{entry['method']} found {entry['k']:,.0f} clusters, so its error does not compete."
+    return "Other K", "" if entry["k"] == k else other
 
 
 def _verdict(result: Comparison) -> str:
@@ -93,14 +85,14 @@ def _short(name: str) -> str:
     return name.replace("variance-distance:variance-distance", "variance-distance")
 
 
-def _spelled(score: str, value: float) -> str:
-    if pd.isna(value):
+def _spelled(score: str, value: float | None) -> str:
+    if value is None:
         return "-"
     if score == "distance_evaluations":
         power = min((len(f"{value:.0f}") - 1) // 3, 4)
         return f"{value / 1000**power:.3g}{['', 'k', 'M', 'G', 'T'][power]}"
     if score == "iterations":
         return f"{value:.0f}"
-    if score in ("sse", "total_distance"):
+    if score in ERRORS:
         return number(value, 5) if value < 1e8 else f"{value:.4e}"
     return f"{value:.3f}"

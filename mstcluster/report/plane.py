@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstcluster.arrays import Floats
-from mstcluster.data.dataset import Dataset
-from mstcluster.data.sample import Sample
-from mstcluster.features.preparation import value_names
-from mstcluster.kernels.metrics import GEO, PRECOMPUTED
+from mstcluster.features.preparation import Preparation, value_names
+from mstcluster.points.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -19,13 +17,12 @@ class Plane:
     logs: tuple[bool, ...] = (False, False)
 
 
-def plane_for(dataset: Dataset, sample: Sample) -> Plane:
-    recipe = dataset.preparation
+def plane_for(recipe: Preparation, sample: Sample) -> Plane:
     names = value_names(recipe.features)
-    if dataset.metric is GEO:
+    if recipe.metric.is_geographic:
         return Plane(lambda points: recipe.to_units(points)[:, ::-1], (names[1], names[0]))
-    if len(names) > 2 or dataset.metric is PRECOMPUTED:
-        return _principal_plane(sample, skip=int(dataset.metric is PRECOMPUTED))
+    if len(names) > 2 or recipe.metric.is_matrix:
+        return _principal_plane(sample, skip=int(recipe.metric.is_matrix))
     logs = tuple(feature.log for feature in recipe.features for _ in range(feature.width))
     if len(names) == 2:
         return Plane(recipe.to_units, (names[0], names[1]), logs)

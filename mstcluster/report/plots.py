@@ -13,14 +13,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.errors import counted, printable
+from mstcluster.data.prepare import Prepared
+from mstcluster.jobs.cluster import Clustering
+from mstcluster.jobs.compare import Comparison
+from mstcluster.jobs.elbow import Elbow, Step
+from mstcluster.jobs.seed import Seeded
 from mstcluster.report.plane import Plane, plane_for
-from mstcluster.scores.silhouette import sample_labels
-from mstcluster.workflows.cluster import Clustering
-from mstcluster.workflows.compare import Comparison
-from mstcluster.workflows.elbow import Elbow
-from mstcluster.workflows.load import Loaded
-from mstcluster.workflows.seed import Seeding
+from mstcluster.wording import counted, printable
 
 MOST_POINTS = 20_000
 MOST_NUMBERED = 40
@@ -44,9 +43,9 @@ def save(draw: Callable[[Figure, Any], None], result: object, file: IO[bytes], k
         figure.savefig(file, format=kind, metadata=TIMELESS[kind])
 
 
-def draw_seeds(figure: Figure, seeding: Seeding) -> None:
+def draw_seeds(figure: Figure, seeding: Seeded) -> None:
     seeds, axes = seeding.seeds, figure.subplots()
-    plane = plane_for(seeding.loaded.dataset, seeds.sample)
+    plane = plane_for(seeding.prepared.preparation, seeds.sample)
     places = plane.place(seeds.sample.points)
     stride = len(places) // (5 * MOST_POINTS) + 1
     if seeds.tree:
@@ -71,59 +70,63 @@ def draw_seeds(figure: Figure, seeding: Seeding) -> None:
         seeding.centers.numbers,
     )
     _title(
-        figure, counted(len(seeding.centers.numbers), "seed"), seeding.loaded, len(places[::stride])
+        figure,
+        counted(len(seeding.centers.numbers), "seed"),
+        seeding.prepared,
+        len(places[::stride]),
     )
 
 
 def draw_clusters(figure: Figure, result: Clustering) -> None:
-    dataset = result.loaded.dataset
+    dataset = result.prepared.dataset
     sample = dataset.sample(MOST_POINTS)
     plane, numbers = (
-        plane_for(dataset, sample),
-        result.centers.numbers[sample_labels(dataset, sample, result.fit.labels)],
+        plane_for(result.prepared.preparation, sample),
+        result.centers.numbers[dataset.labels_at(sample.rows, result.run.fit.labels)],
     )
     _scatter(
         figure.subplots(),
         plane,
         plane.place(sample.points),
         numbers,
-        result.fit.centers,
+        result.centers.points,
         result.centers.numbers,
     )
-    _title(figure, counted(len(result.centers.numbers), "cluster"), result.loaded, len(sample))
+    _title(figure, counted(len(result.centers.numbers), "cluster"), result.prepared, len(sample))
 
 
 def draw_curve(figure: Figure, result: Elbow) -> None:
-    curve = result.curve
+    curve = dict(zip(Step._fields, np.array(result.curve, float).T, strict=True))
     upper, lower = figure.subplots(2, sharex=True, height_ratios=(3, 2))
     for axes, score, label in (
         (upper, "sse", "SSE"),
         (lower, "calinski_harabasz", "Calinski-Harabasz"),
     ):
         axes.plot(curve["k"], curve[score], ".-", color=BLUE)
-        axes.axvline(result.suggested, color=RED, linestyle="--", linewidth=1)
+        axes.axvline(result.verdict.suggested, color=RED, linestyle="--", linewidth=1)
         axes.set_ylabel(label)
     if curve["sse"].min() > 0:
         upper.set_yscale("log")
     lower.set_xlabel("K")
     lower.xaxis.set_major_locator(MaxNLocator(integer=True))
     verdict = (
-        f"K = {result.suggested}"
+        f"K = {result.verdict.suggested}"
         if result.verdict.clear
-        else f"No distinct clusters; K = {result.suggested} is usable"
+        else f"No distinct clusters; K = {result.verdict.suggested} is usable"
     )
-    _title(figure, verdict, result.loaded)
+    _title(figure, verdict, result.prepared)
 
 
 def draw_comparison(figure: Figure, result: Comparison) -> None:
-    table = result.table[result.table["error"].isna()]
+    entries = [entry for entry in result.entries if not entry["error"]]
+    table = {key: [entry[key] for entry in entries] for key in entries[0]}
     scores = [
         score for score in (result.error_score, "silhouette", "ari", "seconds") if score in table
     ]
-    figure.set_size_inches(10, 1.6 + 0.45 * len(table))
+    figure.set_size_inches(10, 1.6 + 0.45 * len(entries))
     for axes, score in zip(figure.subplots(1, len(scores), sharey=True), scores, strict=True):
         colors = [RED if name in result.best[score] else BLUE for name in table["method"]]
-        axes.scatter(table[score], table["method"], c=colors, zorder=3)
+        axes.scatter(np.array(table[score], float), table["method"], c=colors, zorder=3)
         if score == result.error_score:
             axes.hlines(
                 table["method"],
@@ -132,10 +135,10 @@ def draw_comparison(figure: Figure, result: Comparison) -> None:
                 color=GREY,
                 linewidth=3,
             )
-        axes.set(xlabel=AXES[score], ylim=(len(table) - 0.5, -0.5))
+        axes.set(xlabel=AXES[score], ylim=(len(entries) - 0.5, -0.5))
         axes.grid(axis="y", color="#e8e8e8")
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    _title(figure, f"Methods at K = {result.k}, best in red", result.loaded)
+    _title(figure, f"Methods at K = {result.k}, best in red", result.prepared)
 
 
 def _scatter(
@@ -167,13 +170,13 @@ def _scatter(
             set_scale("symlog")
 
 
-def _title(figure: Figure, lead: str, loaded: Loaded, drawn: int | None = None) -> None:
-    dataset = loaded.dataset
+def _title(figure: Figure, lead: str, prepared: Prepared, drawn: int | None = None) -> None:
+    dataset = prepared.dataset
     some = (
-        f" ({drawn:,} of {dataset.rows_used:,} rows drawn)"
-        if drawn and drawn < dataset.rows_used / 1.1
+        f" ({drawn:,} of {dataset.size:,} rows drawn)"
+        if drawn and drawn < dataset.size / 1.1
         else ""
     )
     figure.suptitle(
-        printable(f"{lead}: {PurePath(dataset.source.survey.name).name}{some}"), parse_math=False
+        printable(f"{lead}: {PurePath(prepared.source.survey.name).name}{some}"), parse_math=False
     )

@@ -1,45 +1,18 @@
 """The reports of `predict` and `check`."""
 
-from typing import Any
-
-from rich.console import Console
-
+from mstcluster.jobs.predict import Prediction
 from mstcluster.report.centers import MOST_CLUSTERS
-from mstcluster.report.checks import checks_json, show_checks
-from mstcluster.report.overview import input_facts, input_json, show_title
-from mstcluster.report.terminal import grid, percent, show, show_facts
-from mstcluster.workflows.gates import Check
-from mstcluster.workflows.predict import Prediction
+from mstcluster.report.checks import checks_section
+from mstcluster.report.overview import overview
+from mstcluster.report.value import Grid, Report
+from mstcluster.wording import percent
 
 
-def summary(console: Console, prediction: Prediction, checks: list[Check]) -> None:
+def report(result: Prediction) -> Report:
+    checks, model, sizes = result.checks, result.model, result.sizes
     failed = sum(not check.passed for check in checks)
     verdict = f"{failed} of {len(checks)} checks failed on" if failed else "Every check passed on"
-    show_title(console, verdict if checks else "Labelled", prediction.loaded)
-    show_facts(console, input_facts(prediction.loaded))
-    table, clusters = grid(["cluster", "rows", "share", "in the model"]), _clusters(prediction)
-    for entry in clusters[:MOST_CLUSTERS]:
-        table.add_row(
-            str(entry["cluster"]),
-            f"{entry['size']:,}",
-            percent(entry["share"]),
-            percent(entry["model_share"]),
-        )
-    show(console, table)
-    if len(clusters) > MOST_CLUSTERS:
-        console.print(f"and {len(clusters) - MOST_CLUSTERS:,} more, which --json lists")
-    if checks:
-        show_checks(console, checks, percent)
-
-
-def document(prediction: Prediction, checks: list[Check]) -> dict[str, Any]:
-    clusters = {"k": len(prediction.sizes), "clusters": _clusters(prediction)}
-    return input_json(prediction.loaded) | (checks_json(checks) if checks else {}) | clusters
-
-
-def _clusters(prediction: Prediction) -> list[dict[str, Any]]:
-    model, sizes = prediction.model, prediction.sizes
-    return [
+    clusters = [
         {
             "cluster": model.numbers[n],
             "size": sizes[n],
@@ -48,3 +21,20 @@ def _clusters(prediction: Prediction) -> list[dict[str, Any]]:
         }
         for n in model.numbers.argsort()
     ]
+    rows = [
+        [str(c["cluster"]), f"{c['size']:,}", percent(c["share"]), percent(c["model_share"])]
+        for c in clusters[:MOST_CLUSTERS]
+    ]
+    more = f"and {len(sizes) - len(rows):,} more, which the JSON lists"
+    grid = Grid(
+        ["cluster", "rows", "share", "in the model"],
+        rows,
+        [],
+        more if len(sizes) > len(rows) else "",
+    )
+    return (
+        overview(verdict if checks else "Labelled", result.prepared)
+        + Report(blocks=[grid])
+        + checks_section(checks, percent)
+        + Report({"k": len(sizes), "clusters": clusters})
+    )

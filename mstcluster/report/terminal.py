@@ -1,110 +1,148 @@
-"""Consoles that show users' text as text, and the progress and warnings on standard error."""
+"""A report drawn in characters. Users' text stays text."""
 
-import sys
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import io
+from collections.abc import Sequence
 from typing import TextIO
 
+import numpy as np
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mstcluster import watch
-from mstcluster.errors import printable
+from mstcluster.errors import Speller, spell
+from mstcluster.report.value import (
+    Cell,
+    Command,
+    Curve,
+    Facts,
+    Grid,
+    Matrix,
+    Phrases,
+    Report,
+    Toned,
+)
+from mstcluster.wording import number, printable
 
-PATIENCE_SECONDS = 0.7  # a step that is over sooner gets no bar
+STYLES = {"": "", "good": "bold green", "bad": "bold red", "strong": "bold", "faint": "dim"}
+CURVE_HEIGHT = 12
 
 
 def console_on(stream: TextIO) -> Console:
-    return Console(file=stream, markup=False, emoji=False, highlight=False)
+    return Console(file=stream, markup=False, emoji=False, highlight=False, force_jupyter=False)
 
 
-def plain(value: str, style: str = "") -> Text:
-    return Text(printable(value), style)
+def as_text(report: Report, speller: Speller, stream: TextIO | None = None) -> str:
+    """In the width, colours and characters that suit the stream."""
+    page = _Page(console_on(stream or io.StringIO()), speller)
+    if report.title:
+        page.add(page.text(report.title, "bold"))
+    for block in report.blocks:
+        page.lines.append("")
+        match block:
+            case Facts():
+                page.add_facts(block)
+            case Grid():
+                page.add_grid(block)
+            case Matrix():
+                page.add_matrix(block)
+            case Curve():
+                page.add(_chart(block, min(page.console.width, 100) - 14))
+            case Command():
+                page.add(page.text(block.lead))
+                page.add(page.text(f"  {block.text}", "bold"), soft_wrap=True)
+    return "".join(f"{line}\n" for line in page.lines)
 
 
-def number(value: float | None, digits: int = 4) -> str:
-    """About `digits` significant digits, without an exponent where people would not use one."""
-    if value is None or value != value:
-        return "-"
-    if 10 ** (digits - 1) <= abs(value) < 1e10:
-        return f"{value:,.0f}"
-    return f"{value:.{digits}g}"
+class _Page:
+    def __init__(self, console: Console, speller: Speller) -> None:
+        self.console, self.speller = console, speller
+        self.lines: list[str] = []
+
+    def text(self, words: str, style: str = "") -> Text:
+        return Text(printable(spell(words, self.speller)), style)
+
+    def add(self, renderable: Table | Text, soft_wrap: bool = False) -> None:
+        """Without the spaces that pad lines in a log."""
+        with self.console.capture() as captured:
+            self.console.print(renderable, soft_wrap=soft_wrap)
+        self.lines += map(str.rstrip, captured.get().splitlines())
+
+    def add_facts(self, facts: Facts) -> None:
+        table = Table.grid(padding=(0, 2))
+        table.add_column(style="bold", min_width=8, no_wrap=True)
+        table.add_column(overflow="fold")
+        for label, words in facts.lines:
+            if words:
+                table.add_row(label, self.text(words))
+        self.add(table)
+
+    def add_grid(self, grid: Grid) -> None:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for place, heading in enumerate(grid.headings):
+            is_text = place in grid.text_columns
+            table.add_column(
+                self.text(heading),
+                justify="left" if is_text else "right",
+                no_wrap=not is_text,
+                overflow="fold",
+            )
+        room = self.console.width + 6 - 9 * len(grid.headings)
+        for row in grid.rows:
+            table.add_row(*(self._cell(cell, room) for cell in row))
+        self.add(table)
+        if grid.footnote:
+            self.add(self.text(grid.footnote))
+
+    def add_matrix(self, matrix: Matrix) -> None:
+        """Names down the side if the clusters fit across. Otherwise the most telling across."""
+        shown = dict(matrix.lines)
+        lines = [matrix.headings, *(shown[place] for place in sorted(shown))]
+        while _width(lines) > self.console.width:
+            lines = list(zip(matrix.headings, *(shown[n] for n in sorted(shown)), strict=True))
+            if _width(lines) <= self.console.width or len(shown) == 1:
+                break
+            shown.popitem()
+        note = f"These {len(shown)} of the {matrix.total:,} features differ most; the file has all."
+        self.add_grid(Grid(lines[0], lines[1:], [0], note if len(shown) < matrix.total else ""))
+
+    def _cell(self, cell: Cell, room: int) -> Text:
+        if isinstance(cell, Phrases):
+            taken = list(cell.phrases[: cell.needed])
+            for phrase in cell.phrases[cell.needed :]:
+                if cell_len(", ".join([*taken, phrase])) <= room:
+                    taken.append(phrase)
+            return self.text(", ".join(taken))
+        if isinstance(cell, Toned):
+            return self.text(cell.text, STYLES[cell.tone])
+        return self.text(cell)
 
 
-def percent(share: float | None) -> str:
-    if share is None or share != share:
-        return "-"
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+def _width(lines: Sequence[Sequence[str]]) -> int:
+    return sum(max(map(cell_len, column)) + 2 for column in zip(*lines, strict=True))
 
 
-def grid(headings: Iterable[str], left: Iterable[int] = ()) -> Table:
-    """Columns align right and never wrap, but for those named `left`."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, heading in enumerate(headings):
-        is_text = place in left
-        table.add_column(
-            plain(heading),
-            justify="left" if is_text else "right",
-            no_wrap=not is_text,
-            overflow="fold",
-        )
-    return table
-
-
-def show_facts(console: Console, facts: Iterable[tuple[str, str]]) -> None:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", min_width=8, no_wrap=True)
-    table.add_column(overflow="fold")
-    for label, text in facts:
-        if text:
-            table.add_row(label, plain(text))
-    show(console, table)
-
-
-def show(console: Console, renderable: Table | Text) -> None:
-    """After a blank line, and without the spaces that pad lines in a log."""
-    with console.capture() as captured:
-        console.print(renderable)
-    console.file.write("\n" + "".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
-
-
-def show_command(console: Console, lead: str, command: str) -> None:
-    show(console, plain(lead))
-    console.print(plain(f"  {command}", "bold"), soft_wrap=True)
-
-
-class TerminalWatch(watch.Watch):
-    def __init__(self) -> None:
-        super().__init__()
-        self.console = console_on(sys.stderr)
-        self.busy = False
-
-    def show(self, message: str) -> None:
-        self.console.print(
-            plain(message, "yellow" if message.startswith("Warning") else "dim"), soft_wrap=True
-        )
-
-    @contextmanager
-    def progress(self, step: str, total: int | None) -> Iterator[Callable[[], None]]:
-        """Only the outermost step has a bar, and only on a terminal."""
-        if self.busy or not sys.stderr.isatty():
-            yield lambda: None
-            return
-        from rich.progress import Progress, TimeElapsedColumn
-
-        columns = *Progress.get_default_columns()[:3], TimeElapsedColumn()
-        bar = Progress(*columns, console=self.console, transient=True, redirect_stdout=False)
-        task, delay = bar.add_task(step, total=total), threading.Timer(PATIENCE_SECONDS, bar.start)
-        self.busy = True
-        delay.start()
-        try:
-            yield lambda: bar.advance(task)
-        finally:
-            delay.cancel()
-            delay.join()
-            if bar.live.is_started:
-                bar.stop()
-            self.busy = False
+def _chart(curve: Curve, width: int) -> Text:
+    """In plain characters, on a log scale, where a bend shows at any K."""
+    ks, sse = np.array(curve.ks), np.array(curve.sse)
+    ks, sse = (ks[sse > 0], sse[sse > 0]) if sse.any() else (ks, sse + 1)
+    step = min(4, (width - 1) / max(len(ks) - 1, 1))
+    xs = np.round((ks - ks[0]) * (int(step) or step)).astype(int)
+    heights = np.log(sse[0] / sse)
+    ys = np.round(heights / (heights[-1] or 1) * (CURVE_HEIGHT - 1)).astype(int)
+    canvas = np.full((CURVE_HEIGHT, xs[-1] + 1), " ")
+    canvas[ys, xs] = "*"
+    chosen = ks == curve.chosen
+    canvas[ys[chosen], xs[chosen]] = "O"
+    sides = {0: number(sse[0]), CURVE_HEIGHT // 2: "SSE (log)", CURVE_HEIGHT - 1: number(sse[-1])}
+    lines = [f"{sides.get(y, ''):>11} |{''.join(line)}" for y, line in enumerate(canvas)]
+    ticks = ""
+    marked = {(xs[0], ks[0]), (xs[-1], ks[-1]), *zip(xs[chosen], ks[chosen], strict=True)}
+    for x, k in sorted(marked):
+        if x > len(ticks) or not ticks:
+            ticks = ticks.ljust(x) + str(k)
+    lines += [f"{'':11} +{'-' * (xs[-1] + 1)}", f"{'K':>11}  {ticks}"]
+    chart = Text("\n".join(lines), no_wrap=True)
+    chart.highlight_words(["O"], "bold green")
+    return chart

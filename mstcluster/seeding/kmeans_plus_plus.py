@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mstcluster.data.sample import Sample
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.metrics import Metric
+from mstcluster.points.sample import Sample
 from mstcluster.seeding.proposal import Proposal
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 
 
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:

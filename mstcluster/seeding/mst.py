@@ -1,9 +1,9 @@
 """MST seeding: build the sample's minimum spanning tree and cut it into K parts."""
 
-from mstcluster.data.sample import Sample
 from mstcluster.kernels.metrics import Metric
+from mstcluster.points.sample import Sample
 from mstcluster.seeding.proposal import Proposal
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.cuts import cut_tree
 

@@ -13,9 +13,10 @@ from mstcluster import watch
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.kernels.assignment import Assignment, sum_ladder
 from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.groups import group_means
 from mstcluster.kernels.lloyd import lloyd
 from mstcluster.kernels.metrics import Metric
-from mstcluster.tree.ward import group_means, merge_order, merged_groups
+from mstcluster.tree.ward import merge_order, merged_groups
 
 MOST_ROUNDS = 40
 PATIENCE = 5  # rounds that may miss

@@ -7,11 +7,11 @@ O(draws · K²).
 import numpy as np
 
 from mstcluster.arrays import Floats
-from mstcluster.data.sample import Sample
 from mstcluster.kernels.metrics import Metric
+from mstcluster.points.sample import Sample
 from mstcluster.seeding.proposal import Proposal
 from mstcluster.seeding.random_rows import draw_places
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 from mstcluster.tree.build import spanning_tree
 
 

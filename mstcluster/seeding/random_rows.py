@@ -3,10 +3,10 @@
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.data.sample import Sample
 from mstcluster.kernels.metrics import Metric
+from mstcluster.points.sample import Sample
 from mstcluster.seeding.proposal import Proposal
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 
 
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.data.dataset import Dataset
-from mstcluster.data.sample import Sample
-from mstcluster.errors import UserError, counted
+from mstcluster.errors import UserError, option
 from mstcluster.kernels.distances import Targets
-from mstcluster.kernels.medoid import medoids_of, members_of
+from mstcluster.kernels.groups import group_means, members_of
+from mstcluster.kernels.medoid import medoids_of
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.nearest import nearest_centers
-from mstcluster.methods import ALGORITHMS, SEEDINGS
+from mstcluster.points.dataset import Dataset
+from mstcluster.points.sample import Sample
 from mstcluster.seeding.polish import Polisher
 from mstcluster.seeding.proposal import Proposal
 from mstcluster.seeding.random_rows import draw_places
-from mstcluster.settings import Method
+from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS
+from mstcluster.settings.method import Method
 from mstcluster.tree.build import SpanningTree
-from mstcluster.tree.ward import group_means
+from mstcluster.wording import counted
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def sample_for(dataset: Dataset, k: int, method: Method) -> Sample:
             f"{counted(len(sample), 'distinct row')}. Ask for {len(sample)} or fewer."
         )
     if len(sample) < k:
-        raise UserError(f"--sample-size {len(sample)} is less than K, {k}. Raise it.")
+        raise UserError(f"{option('sample_size', len(sample))} is less than K, {k}. Raise it.")
     return sample
 
 

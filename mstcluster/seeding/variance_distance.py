@@ -7,17 +7,18 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats
-from mstcluster.data.sample import Sample
+from mstcluster.errors import option
 from mstcluster.kernels.distances import Targets, distance_sums
 from mstcluster.kernels.medoid import TIE, first_least
 from mstcluster.kernels.metrics import Metric
+from mstcluster.points.sample import Sample
 from mstcluster.seeding.proposal import Proposal
-from mstcluster.settings import Method
+from mstcluster.settings.method import Method
 
 
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
     rows, columns = sample.points.shape
-    faster = "A smaller --sample-size, or --init mst, is faster."
+    faster = f"A smaller {option('sample_size')}, or {option('init', 'mst')}, is faster."
     watch.warn_if_slow(f"Variance-distance seeding of {rows:,} rows", 4 * rows**2, columns, faster)
     density, variance = _density_and_variance(sample, metric)
     dense_enough = np.average(density, weights=sample.weights) * (1 - TIE)

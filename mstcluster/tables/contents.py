@@ -9,9 +9,10 @@ from typing import IO
 
 import pyarrow as pa
 
-from mstcluster.errors import UserError, listed
-from mstcluster.resources import available_memory
-from mstcluster.tables.sources import Source
+from mstcluster.errors import UserError, option
+from mstcluster.resources import require_memory
+from mstcluster.tables.files import File
+from mstcluster.wording import listed
 
 Contents = bytes | mmap.mmap
 
@@ -22,10 +23,10 @@ TRIVIAL_BYTES = 1 << 24
 READ_BYTES = 1 << 24
 
 
-def read_contents(source: Source) -> Contents:
+def read_contents(source: File) -> Contents:
     with source.open() as file:
         contents: Contents
-        if source.is_stream or source.is_remote or not Path(source.location).stat().st_size:
+        if source.is_stream or source.system or not Path(source.path).stat().st_size:
             contents = _drain(file, source.name)
         else:
             contents = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -40,19 +41,16 @@ def is_packed(start: bytes) -> bool:
     return start.startswith((*CODECS, ZIP_MAGIC, XZ_MAGIC))
 
 
-def require_memory(size: int, name: str, copies: float = WORKING_COPIES) -> None:
-    if size > TRIVIAL_BYTES and size * copies > (free := available_memory()):
-        raise UserError(
-            f"{name} is too big for the {free / 1e9:.1f} GB of memory that is free. "
-            "Use --engine dask, on plain CSV or Parquet, which works a part at a time."
-        )
+def require_room(size: int, name: str, copies: float = WORKING_COPIES) -> None:
+    fix = f"Use {option('engine', 'dask')}, on plain CSV or Parquet, which works a part at a time."
+    require_memory(size * copies, name, fix)
 
 
 def _drain(stream: IO[bytes], name: str) -> bytes:
     held = io.BytesIO()
     while block := stream.read(READ_BYTES):
         held.write(block)
-        require_memory(held.tell(), name)
+        require_room(held.tell(), name)
     return held.getvalue()
 
 
@@ -79,7 +77,7 @@ def _only_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
         raise UserError(
             f"{name} holds {len(files)} files ({listed(files, 4)}). Unpack the one to use."
         )
-    require_memory(archive.getinfo(files[0]).file_size, name)
+    require_room(archive.getinfo(files[0]).file_size, name)
     return archive.open(files[0])
 
 

@@ -12,14 +12,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from mstcluster.errors import UserError, counted
-from mstcluster.resources import thread_count
-from mstcluster.settings import MAX_FIELD_BYTES, Reading
-from mstcluster.tables.contents import Contents, require_memory
+from mstcluster.errors import UserError
+from mstcluster.settings.inputs import Reading
+from mstcluster.settings.limits import MAX_FIELD_BYTES
+from mstcluster.tables.contents import Contents, require_room
 from mstcluster.tables.dialect import Dialect, decode, find_delimiter
 from mstcluster.tables.header import column_names, find_header, require_width
 from mstcluster.tables.records import LINE, Record, quotes_are_regular, read_records
 from mstcluster.tables.table import Table
+from mstcluster.threads import thread_count
+from mstcluster.wording import counted
 
 HEAD_BYTES = 1 << 18
 HEAD_RECORDS = 100
@@ -40,7 +42,7 @@ class Layout:
 
 
 def read_csv(contents: Contents, name: str, reading: Reading) -> Table:
-    require_memory(len(contents), name, 2)
+    require_room(len(contents), name, 2)
     text, encoding, bom = decode(contents, reading.encoding, name)
     layout = find_layout(text, encoding, bom, name, reading)
     head = text[layout.start : layout.start + HEAD_BYTES]
@@ -49,7 +51,7 @@ def read_csv(contents: Contents, name: str, reading: Reading) -> Table:
         * len(text)
         // max(len(head), 1)
     )
-    require_memory(len(text) + CELL_BYTES * cells, name, 1.2)
+    require_room(len(text) + CELL_BYTES * cells, name, 1.2)
     return read_rows(text, layout, name, reading)
 
 
@@ -70,8 +72,8 @@ def find_layout(text: Contents, encoding: str, bom: bytes, name: str, reading: R
             break
     if not records:
         raise UserError(f"{name} is empty. Give a table with a header and some rows.")
-    header_rows = 1 if reading.header_rows is None else reading.header_rows
-    first = find_header(records, name) if reading.header_rows is None else 0
+    header_rows = 0 if reading.no_header else reading.header_rows or 1
+    first = 0 if reading.no_header or reading.header_rows else find_header(records, name)
     header, body = records[first : first + header_rows], records[first + header_rows :]
     if header:
         names, start = column_names(header, name), header[-1].end

@@ -10,8 +10,8 @@ import chardet
 import numpy as np
 
 from mstcluster.errors import UserError
-from mstcluster.resources import spans
 from mstcluster.tables.contents import Contents
+from mstcluster.threads import spans
 
 SEPARATORS = "\t;|,"  # where several fit, the earlier: a comma may be a decimal mark
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")

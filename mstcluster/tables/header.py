@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from itertools import takewhile
 
-from mstcluster.errors import UserError, listed, quoted
-from mstcluster.settings import MAX_FEATURES
+from mstcluster.errors import UserError
+from mstcluster.settings.limits import MAX_FEATURES
 from mstcluster.tables.numbers import is_missing, looks_numeric
 from mstcluster.tables.records import Record
+from mstcluster.wording import listed, quoted
 
 YEAR = re.compile(r"(19|20)[0-9][0-9]")
 MOST_TITLE_RECORDS = 50

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from mstcluster.errors import UserError
-from mstcluster.settings import Reading
+from mstcluster.settings.inputs import Reading
 from mstcluster.tables.contents import is_packed
 from mstcluster.tables.csv_reader import Layout, find_layout, read_rows
 from mstcluster.tables.dialect import decode
+from mstcluster.tables.files import File
 from mstcluster.tables.read import (
     open_parquet,
     read_parquet,
@@ -16,7 +17,6 @@ from mstcluster.tables.read import (
     unpacked_size,
     with_hive_keys,
 )
-from mstcluster.tables.sources import Source
 from mstcluster.tables.table import Table
 from mstcluster.tables.totals import refuse_totals_row
 
@@ -25,7 +25,7 @@ Piece = Callable[[], Table]
 PIECE_BYTES = 64 << 20
 
 
-def pieces_of(source: Source, reading: Reading) -> list[Piece]:
+def pieces_of(source: File, reading: Reading) -> list[Piece]:
     if source.is_stream:
         raise UserError(
             f"--engine dask reads {source.name} more than once. Save it to a file first."
@@ -34,7 +34,7 @@ def pieces_of(source: Source, reading: Reading) -> list[Piece]:
     return list(cut(source, reading)) or [partial(read_table, source, reading)]
 
 
-def _row_group_runs(source: Source, reading: Reading) -> Iterator[Piece]:
+def _row_group_runs(source: File, reading: Reading) -> Iterator[Piece]:
     with open_parquet(source) as file:
         sizes = [unpacked_size(file.metadata.row_group(n)) for n in range(file.num_row_groups)]
     start = held = 0
@@ -45,7 +45,7 @@ def _row_group_runs(source: Source, reading: Reading) -> Iterator[Piece]:
             start, held = stop, 0
 
 
-def _line_runs(source: Source, reading: Reading) -> Iterator[Piece]:
+def _line_runs(source: File, reading: Reading) -> Iterator[Piece]:
     """Nothing for a file that is small, or that cannot be entered in the middle."""
     with source.open() as file:
         size = file.seek(0, 2)
@@ -78,7 +78,7 @@ def _last_record_end(block: bytes) -> int:
     return end or last or len(block)
 
 
-def _read_lines(source: Source, reading: Reading, layout: Layout, start: int, length: int) -> Table:
+def _read_lines(source: File, reading: Reading, layout: Layout, start: int, length: int) -> Table:
     with source.open() as file:
         file.seek(start)
         text, encoding, _ = decode(file.read(length), reading.encoding, source.name)

@@ -7,26 +7,28 @@ from itertools import accumulate
 
 import pyarrow as pa
 
-from mstcluster.errors import UserError, listed, quoted
-from mstcluster.resources import thread_count
-from mstcluster.settings import Reading
-from mstcluster.tables.contents import read_contents, require_memory
+from mstcluster.errors import UserError
+from mstcluster.settings.inputs import Reading
+from mstcluster.tables.contents import read_contents, require_room
 from mstcluster.tables.csv_reader import read_csv
+from mstcluster.tables.files import File, starts_as_parquet
+from mstcluster.tables.formats import format_of
 from mstcluster.tables.header import require_width
-from mstcluster.tables.sources import PARQUET_MAGIC, PARQUET_SUFFIXES, Source, split_suffix
 from mstcluster.tables.table import Table
 from mstcluster.tables.totals import refuse_totals_row
+from mstcluster.threads import thread_count
+from mstcluster.wording import listed, quoted
 
 TEXT_OPTIONS = ("delimiter", "encoding", "header_rows", "skip_rows", "skip_footer")
 
 
-def read_table(source: Source, reading: Reading) -> Table:
+def read_table(source: File, reading: Reading) -> Table:
     if not source.is_stream and source.is_parquet():
         return read_parquet(source, reading)
     contents = read_contents(source)
-    if contents[:4] == PARQUET_MAGIC:
+    if starts_as_parquet(contents[:64]):
         return read_parquet(source, reading, pa.BufferReader(pa.py_buffer(contents)))
-    if split_suffix(source.name)[1] in PARQUET_SUFFIXES:
+    if format_of(source.name).is_parquet:
         raise UserError(
             f"{source.name} is not a Parquet file. Get a whole copy of it, or rename it."
         )
@@ -35,22 +37,24 @@ def read_table(source: Source, reading: Reading) -> Table:
     return with_hive_keys(table, source)
 
 
-def open_parquet(source: Source, stream: pa.NativeFile | None = None) -> "pa.parquet.ParquetFile":
+def open_parquet(source: File, stream: pa.NativeFile | None = None) -> "pa.parquet.ParquetFile":
     import pyarrow.parquet as pq
 
     try:
-        return pq.ParquetFile(stream or (source.open() if source.is_remote else source.location))
+        return pq.ParquetFile(
+            stream or (source.system.open(source.path) if source.system else source.path)
+        )
     except (pa.ArrowException, OSError) as error:
         raise _damaged(source, error) from error
 
 
 def read_parquet(
-    source: Source,
+    source: File,
     reading: Reading,
     stream: pa.NativeFile | None = None,
     groups: range | None = None,
 ) -> Table:
-    if any(getattr(reading, option) is not None for option in TEXT_OPTIONS):
+    if reading.no_header or any(getattr(reading, option) is not None for option in TEXT_OPTIONS):
         raise UserError(
             f"{source.name} is Parquet, so the options for text files do not apply. Remove them."
         )
@@ -58,7 +62,7 @@ def read_parquet(
         require_width(len(file.schema_arrow), source.name)
         about = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
         groups = range(len(about)) if groups is None else groups
-        require_memory(sum(unpacked_size(about[group]) for group in groups), source.name)
+        require_room(sum(unpacked_size(about[group]) for group in groups), source.name)
         try:
             # One group at a time: the reader's own buffers then stay small.
             read = [file.read_row_group(n, use_threads=thread_count() > 1) for n in groups]
@@ -76,7 +80,7 @@ def unpacked_size(group: "pa.parquet.RowGroupMetaData") -> int:
     return max(group.total_byte_size, 8 * group.num_rows * group.num_columns)
 
 
-def with_hive_keys(table: Table, source: Source) -> Table:
+def with_hive_keys(table: Table, source: File) -> Table:
     keys = [(key, value) for key, value in source.keys if key not in table.positions]
     cells = table.cells
     for key, value in keys:
@@ -140,6 +144,6 @@ def _require_same_spelling(tables: list[Table]) -> None:
         )
 
 
-def _damaged(source: Source, error: Exception) -> UserError:
+def _damaged(source: File, error: Exception) -> UserError:
     reason = re.split(r"[.\n]", str(error))[0]
     return UserError(f"Cannot read {source.name} as Parquet ({reason}). Get a whole copy of it.")

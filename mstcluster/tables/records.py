@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mstcluster.errors import UserError
-from mstcluster.resources import spans
-from mstcluster.settings import MAX_FIELD_BYTES
+from mstcluster.settings.limits import MAX_FIELD_BYTES
 from mstcluster.tables.contents import Contents
+from mstcluster.threads import spans
 
 LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 

@@ -1,22 +1,24 @@
 """Output files that appear whole or not at all.
 
-Every output is written under a hidden name beside its place. Only when all are complete do they
-take their places, each by one rename.
+Every output is written under a hidden name beside its place. Only when all are complete and on the
+disk do they take their places, each by one rename.
 """
 
 import os
-import secrets
 import shutil
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from mstcluster.errors import UserError
+from mstcluster import drafts
+from mstcluster.errors import UserError, option
+from mstcluster.tables.formats import Format, format_of, require_writable
+from mstcluster.tables.listing import Listing
 
 MARKER = "_MSTCLUSTER"  # marks a folder of parts as ours to replace; Parquet readers skip it
 
@@ -26,19 +28,19 @@ class Destination:
     name: str  # as the user gave it
     place: Path | None  # with links followed; None for standard output
     draft: Path | None  # None for a stream or a device, which is written directly
+    form: Format
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         path = self.draft or self.place
-        try:
-            with (
-                path.open("wb") if path else open(sys.stdout.fileno(), "wb", closefd=False) as file
-            ):
-                yield file
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise _unwritable(self.name, error) from error
+        with (
+            _failing_as(self.name),
+            path.open("wb") if path else open(sys.stdout.fileno(), "wb", closefd=False) as file,
+        ):
+            yield file
+
+
+Place = str | os.PathLike[str] | Destination
 
 
 def is_stream(name: str) -> bool:
@@ -51,10 +53,14 @@ def is_standard_output(name: str) -> bool:
 
 
 class Outputs:
-    """Reserve every output before the work, write them, then `publish`. Leaving drops drafts."""
+    """Reserve every output before the work, write them, then `sync` and `publish`."""
 
-    def __init__(self, inputs: list[Path]) -> None:
-        self.inputs = [path.resolve() for path in inputs if path.exists()]
+    def __init__(self, listing: Listing | None, *other_inputs: str) -> None:
+        names = [*other_inputs]
+        if listing:
+            names += [listing.given, *(file.path for file in listing.files if not file.system)]
+        paths = [Path("/dev/stdin" if name == "-" else name) for name in names]
+        self.inputs = [path.resolve() for path in paths if path.exists()]
         self.destinations: list[Destination] = []
 
     def __enter__(self) -> "Outputs":
@@ -62,7 +68,8 @@ class Outputs:
 
     def __exit__(self, *_: object) -> None:
         for destination in self.destinations:
-            _remove(destination.draft)
+            if destination.draft:
+                drafts.discard(destination.draft)
 
     def reserve(self, name: str, folder: bool = False, renews: str | None = None) -> Destination:
         """`renews` names one input, such as last night's model, that this output may replace."""
@@ -71,36 +78,94 @@ class Outputs:
             inputs.remove(Path(renews).resolve())
         if "://" in name:
             raise UserError(f"Cannot write to the URL '{name}'. Give a local or mounted path.")
-        if is_stream(name):
-            if folder:
-                raise UserError(
-                    f"--engine dask writes a folder of parts, not '{name}'. Name one with -o."
-                )
-            destination = Destination(name, None if is_standard_output(name) else Path(name), None)
-        else:
+        place, draft = None if is_standard_output(name) else Path(name), None
+        if not is_stream(name):
             place = Path(os.path.realpath(name))
             _require_replaceable(name, place, folder, inputs)
-            draft = place.with_name(f".{place.name[:60]}.{secrets.token_hex(4)}.tmp")
-            destination = Destination(name, place, draft)
-        if name != os.devnull and any(
-            _overlap(destination.place, d.place) for d in self.destinations
-        ):
+            draft = place.with_name(f".{place.name[:60]}.{os.urandom(4).hex()}.tmp")
+        elif folder:
+            raise UserError(
+                f"{option('engine', 'dask')} writes a folder of parts, not '{name}'. Name one."
+            )
+        if name != os.devnull and any(_overlap(place, d.place) for d in self.destinations):
             raise UserError(f"Two outputs would go to '{name}'. Give each its own name.")
-        self.destinations.append(destination)
-        _start_draft(destination, folder)
-        return destination
+        self.destinations.append(Destination(name, place, draft, format_of(name)))
+        if place and draft:
+            with _failing_as(name):
+                _start_draft(draft, place, folder)
+        return self.destinations[-1]
+
+    def reserve_table(self, name: str, renews: str | None = None) -> Destination:
+        require_writable(format_of(name), name)
+        return self.reserve(name, renews=renews)
+
+    def reserve_rows(self, name: str, listing: Listing | None, folder: bool) -> Destination:
+        """A name that gives no format gets the input's."""
+        require_writable(format_of(name), name)
+        rows = self.reserve(name, folder)
+        if rows.form.suffix or not rows.draft or not listing:
+            return rows
+        form = replace(rows.form, suffix=input_suffix(listing))
+        require_writable(form, name)
+        return replace(rows, form=form)
+
+    def sync(self) -> None:
+        for destination in self.destinations:
+            if draft := destination.draft:
+                with _failing_as(destination.name):
+                    for path in [*draft.iterdir(), draft] if draft.is_dir() else [draft]:
+                        _sync(path)
 
     def publish(self) -> None:
+        moves = [(d.draft, d.place) for d in self.destinations if d.draft and d.place]
         with _uninterrupted():
-            for destination in self.destinations:
-                if destination.draft and destination.place:
-                    _replace(destination.draft, destination.place)
+            for draft, place in moves:
+                _replace(draft, place)
+            for folder in {place.parent for _, place in moves}:
+                with suppress(OSError):  # the files are in place, so the run has succeeded
+                    _sync(folder)
+
+
+def staged_file(path: Place, listing: Listing | None = None) -> AbstractContextManager[Destination]:
+    return _staged(path, listing, Outputs.reserve)
+
+
+def staged_table(path: Place, listing: Listing | None) -> AbstractContextManager[Destination]:
+    return _staged(path, listing, Outputs.reserve_table)
+
+
+def staged_rows(
+    path: Place, listing: Listing | None, folder: bool
+) -> AbstractContextManager[Destination]:
+    return _staged(path, listing, lambda outputs, name: outputs.reserve_rows(name, listing, folder))
+
+
+def input_suffix(listing: Listing) -> str:
+    first = listing.files[0]
+    suffix = format_of(first.name).suffix
+    if suffix != ".csv" and first.is_parquet():
+        return ".parquet"
+    return ".tsv" if suffix == ".tsv" else ".csv"
+
+
+@contextmanager
+def _staged(
+    path: Place, listing: Listing | None, reserve: Callable[[Outputs, str], Destination]
+) -> Iterator[Destination]:
+    """One output that is published at the end, unless the caller has staged it with others."""
+    if isinstance(path, Destination):
+        yield path
+        return
+    with Outputs(listing) as outputs:
+        yield reserve(outputs, os.fsdecode(path))
+        outputs.sync()
+        outputs.publish()
 
 
 def _require_replaceable(name: str, place: Path, folder: bool, inputs: list[Path]) -> None:
     if any(_overlap(place, source) for source in inputs):
         raise UserError(
-            f"The output '{name}' is the input, holds it or lies in it. Choose another with -o."
+            f"The output '{name}' is the input, holds it or lies in it. Choose another name."
         )
     if not place.exists():
         return
@@ -120,49 +185,46 @@ def _overlap(a: Path | None, b: Path | None) -> bool:
     )
 
 
-def _start_draft(destination: Destination, folder: bool) -> None:
+def _start_draft(draft: Path, place: Path, folder: bool) -> None:
     """The draft has the permissions of what it replaces before it has any data."""
-    draft, place = destination.draft, destination.place
-    if draft is None or place is None:
+    drafts.note(draft)
+    if folder:
+        draft.mkdir()
+        (draft / MARKER).touch()
+    else:
+        draft.touch(exist_ok=False)
+    if place.exists():
+        shutil.copymode(place, draft)
+        if sys.platform != "win32":
+            owner = place.stat()
+            with suppress(PermissionError):
+                os.chown(draft, -1 if os.geteuid() else owner.st_uid, owner.st_gid)
+
+
+def _sync(path: Path) -> None:
+    if sys.platform == "win32" and path.is_dir():  # it cannot open a folder
         return
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_WRONLY)
     try:
-        if folder:
-            draft.mkdir()
-            (draft / MARKER).touch()
-        else:
-            draft.touch(exist_ok=False)
-        if place.exists():
-            shutil.copymode(place, draft)
-            if sys.platform != "win32":
-                owner = place.stat()
-                with suppress(PermissionError):
-                    os.chown(draft, -1 if os.geteuid() else owner.st_uid, owner.st_gid)
-    except OSError as error:
-        raise _unwritable(destination.name, error) from error
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _replace(draft: Path, place: Path) -> None:
     if draft.is_dir() and place.exists():  # a rename cannot replace a folder that has files
         retired = place.rename(draft.with_suffix(".old"))
         draft.rename(place)
-        _remove(retired)
+        shutil.rmtree(retired, ignore_errors=True)
     else:
         draft.replace(place)
-
-
-def _remove(path: Path | None) -> None:
-    if path and path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    elif path and path.exists():
-        path.unlink()
 
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
     """Ctrl-C between two renames would leave outputs of two different runs."""
-    numbers = (signal.SIGINT, signal.SIGTERM) * (
-        threading.current_thread() is threading.main_thread()
-    )
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
     handlers = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
     try:
         yield
@@ -171,6 +233,14 @@ def _uninterrupted() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _unwritable(name: str, error: OSError) -> UserError:
-    reason = error.strerror or error
-    return UserError(f"Cannot write '{name}': {reason}. Check its folder, or choose another name.")
+@contextmanager
+def _failing_as(name: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UserError(
+            f"Cannot write '{name}': {error.strerror or error}. "
+            "Check its folder, or choose another name."
+        ) from error

@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from mstcluster.settings import Reading
+from mstcluster.errors import UserError, option
+from mstcluster.settings.declare import options_of
+from mstcluster.settings.inputs import Reading
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.numbers import Numbers, evident_mark, parse_numbers
 from mstcluster.tables.text import contains_any, is_text, spread_out
@@ -21,6 +23,7 @@ class Table:
     reading: Reading
     dialect: Dialect | None = None  # None for Parquet
     notes: list[str] = field(default_factory=list)  # what was read past
+    is_array: bool = False  # then every column is a feature
     _parsed: dict[str, Numbers] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -63,7 +66,9 @@ class Table:
             return Numbers(None, words=len(column))
         cells = column.cast(pa.string())
         mark = self.reading.decimal or self._mark_of(cells)
-        return replace(parse_numbers(cells, mark or ".", self.reading.na), ambiguous=not mark)
+        return replace(
+            parse_numbers(cells, mark or ".", self.reading.missing_words), ambiguous=not mark
+        )
 
     def _mark_of(self, cells: pa.ChunkedArray) -> str | None:
         """A column's own cells decide, then the other columns, then the separator."""
@@ -84,3 +89,12 @@ class Table:
             probes *= any(contains_any(probe, ",") for probe in probes)
         marks = set(map(evident_mark, probes)) - {None}
         return marks.pop() if len(marks) == 1 else None
+
+
+def refuse_text_options(reading: Reading, name: str) -> None:
+    for entry in options_of(Reading):
+        is_set = getattr(reading, entry.name) != getattr(Reading, entry.name)
+        if is_set and entry.name not in ("decimal", "na"):
+            raise UserError(
+                f"{option(entry.name)} is for text files, and {name} is none. Remove it."
+            )

@@ -6,8 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from pathlib import PurePath
+from dataclasses import replace
 from typing import IO, Any
 
 import pyarrow as pa
@@ -15,51 +14,22 @@ import pyarrow.compute as pc
 
 from mstcluster import watch
 from mstcluster.errors import UserError
-from mstcluster.resources import spans, stream_in_threads
 from mstcluster.tables.dialect import Dialect
-from mstcluster.tables.sources import PARQUET_SUFFIXES, split_suffix
+from mstcluster.tables.formats import TABBED_SUFFIXES, Format, format_of
 from mstcluster.tables.text import contains_any, is_text, utf8_of
+from mstcluster.threads import spans, stream_in_threads
 
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
-FOREIGN_SUFFIXES = (
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".json",
-    ".jsonl",
-    ".feather",
-    ".arrow",
-    ".orc",
-    ".png",
-)
 BATCH_BYTES = 1 << 22
 
 
-@dataclass(frozen=True)
-class Format:
-    stem: str
-    suffix: str
-    packing: str
-
-    @property
-    def is_parquet(self) -> bool:
-        return self.suffix in PARQUET_SUFFIXES
-
-    def adapt(self, dialect: Dialect, input_name: str) -> Dialect:
-        """The input's dialect, unless the two file names ask for a change of separator."""
-        if self.suffix in (".tsv", ".tab"):
-            return replace(dialect, delimiter="\t")
-        if self.suffix == ".csv" and split_suffix(input_name)[1] in (".tsv", ".tab"):
-            return replace(dialect, delimiter=",")
-        return dialect
-
-
-def format_of(path: str) -> Format:
-    if path.lower().endswith(FOREIGN_SUFFIXES):
-        raise UserError(
-            f"Cannot write a table as '{path}'. End the name in .csv, .tsv or .parquet."
-        )
-    return Format(*split_suffix(PurePath(path).name))
+def adapted(dialect: Dialect, form: Format, input_name: str) -> Dialect:
+    """The input's dialect, unless the two file names ask for a change of separator."""
+    if form.suffix in TABBED_SUFFIXES:
+        return replace(dialect, delimiter="\t")
+    if form.suffix == ".csv" and format_of(input_name).suffix in TABBED_SUFFIXES:
+        return replace(dialect, delimiter=",")
+    return dialect
 
 
 def write_table(cells: pa.Table, file: IO[bytes], form: Format, dialect: Dialect) -> None:

@@ -17,7 +17,7 @@ from mstcluster.kernels.lanes import WIDTH, at_most, below, equal, least, lesser
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_keys, pair_key, tile
 from mstcluster.kernels.union_find import find
-from mstcluster.resources import in_threads, spans
+from mstcluster.threads import in_threads, spans
 from mstcluster.tree.edges import Edges, blank_edges, in_order, pair_code
 
 MIXED = -1  # a node with rows of several parts; also a row whose nearest outsider is not known

@@ -5,7 +5,8 @@ from importlib import import_module
 
 from mstcluster import watch
 from mstcluster.arrays import Floats
-from mstcluster.kernels.metrics import PRECOMPUTED, Metric
+from mstcluster.errors import option
+from mstcluster.kernels.metrics import Metric
 from mstcluster.tree.edges import Edges, blank_edges
 
 BORUVKA_COLUMNS = 16  # beyond this a k-d tree prunes too little
@@ -25,12 +26,12 @@ def spanning_tree(points: Floats, metric: Metric, builder: str = "auto") -> Span
     if builder == "auto":
         builder = choose_builder(rows, columns, metric)
     if builder != "boruvka" or columns > ALWAYS_PRUNED_COLUMNS:
-        faster = "--mst boruvka or a" if columns <= ALWAYS_PRUNED_COLUMNS else "A"
+        faster = f"{option('mst', 'boruvka')} or a" if columns <= ALWAYS_PRUNED_COLUMNS else "A"
         watch.warn_if_slow(
             f"The tree of {rows:,} rows by {builder}",
             rows**2 / 2,
-            1 if metric is PRECOMPUTED else columns,
-            f"{faster} smaller --sample-size is faster.",
+            1 if metric.is_matrix else columns,
+            f"{faster} smaller {option('sample_size')} is faster.",
         )
     build = import_module(f"mstcluster.tree.{builder}").build
     started = watch.clock()
@@ -40,6 +41,6 @@ def spanning_tree(points: Floats, metric: Metric, builder: str = "auto") -> Span
 
 def choose_builder(rows: int, columns: int, metric: Metric) -> str:
     """Measured by the `builders` benchmark."""
-    if metric is PRECOMPUTED or (rows <= 3000 and rows * columns <= 100_000):
+    if metric.is_matrix or (rows <= 3000 and rows * columns <= 100_000):
         return "prim"
     return "boruvka" if columns <= BORUVKA_COLUMNS else "kruskal"

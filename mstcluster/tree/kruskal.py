@@ -20,7 +20,7 @@ from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, greater, pick
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import TILE_ROWS, panels_of, tile
 from mstcluster.kernels.union_find import find, join_all
-from mstcluster.resources import spans, stream_in_threads
+from mstcluster.threads import spans, stream_in_threads
 from mstcluster.tree.edges import Edges, blank_edges, in_order, joined, pair_code
 
 DENSER = 6  # each sweep visits this many times the pairs of the one before

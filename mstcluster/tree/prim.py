@@ -12,7 +12,7 @@ from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, pick
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import panels_of, tile
-from mstcluster.resources import spans
+from mstcluster.threads import spans
 from mstcluster.tree.edges import Edges, blank_edges, in_order, pair_code
 
 

@@ -7,12 +7,12 @@ centers whose partner took part need look again: about O(m²) for m centers.
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.access import load_first
 from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.lanes import WIDTH, add_square, splat, total
 from mstcluster.kernels.union_find import components
-from mstcluster.resources import spans
+from mstcluster.threads import spans
 
 
 def merge_order(centers: Floats, weights: Floats, k: int) -> Ints:
@@ -28,16 +28,6 @@ def merge_order(centers: Floats, weights: Floats, k: int) -> Ints:
 def merged_groups(count: int, merges: Ints, k: int) -> Ints:
     """Which of k groups each of `count` centers is in."""
     return components(count, merges[0, : count - k], merges[1, : count - k])
-
-
-def group_means(points: Floats, weights: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    """The mean and the weight of each label's points. No label may be unused."""
-    mass, columns = sum_by(labels, weights), points.shape[1]
-    sums = np.zeros(len(mass) * columns)
-    for span in spans(len(points), max((1 << 17) // columns, len(mass))):
-        cells = labels[span, None] * columns + np.arange(columns)
-        sums += sum_by(cells.ravel(), (points[span] * weights[span, None]).ravel(), len(sums))
-    return sums.reshape(-1, columns) / mass[:, None], mass
 
 
 @kernel

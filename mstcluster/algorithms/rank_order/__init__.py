@@ -15,10 +15,13 @@ from mstcluster.algorithms.rank_order.cohesion import split_loose
 from mstcluster.algorithms.rank_order.merging import accepted_pairs
 from mstcluster.algorithms.rank_order.neighbours import Neighbours
 from mstcluster.arrays import Floats, Ints
-from mstcluster.data.dataset import Dataset
+from mstcluster.engines.engine import Partitioned
+from mstcluster.errors import option
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.union_find import flatten, join_all
-from mstcluster.settings import ALL_ROWS, Method
+from mstcluster.points.dataset import Dataset
+from mstcluster.settings.limits import ALL_ROWS
+from mstcluster.settings.method import Method
 
 SPACING_NEIGHBOURS = 9
 USUAL_PASSES = 10  # over all pairs, where the rows give nothing to prune by
@@ -27,12 +30,15 @@ USUAL_PASSES = 10  # over all pairs, where the rows give nothing to prune by
 def fit(dataset: Dataset, seeds: None, method: Method) -> Fit:
     sample = dataset.sample(ALL_ROWS)
     rows, columns = sample.points.shape
-    job, faster = f"Rank-Order on {rows:,} rows", "-a tree or -a kmeans is faster."
+    job = f"Rank-Order on {rows:,} rows"
+    faster = f"{option('algorithm', 'tree')} or {option('algorithm', 'kmeans')} is faster."
     watch.warn_if_slow(job, USUAL_PASSES * rows**2, min(columns, rows - 1), faster)
     classes, rounds = rank_order(sample.points, method, dataset.metric)
     labels = spread_labels(dataset, sample, np.unique(classes, return_inverse=True)[1])
     facts: dict[str, float] = {"single_row_classes": int((np.bincount(labels) == 1).sum())}
-    return Fit([labels], *describe_labels(dataset, labels), iterations=rounds, facts=facts)
+    return Fit(
+        Partitioned.of(labels), *describe_labels(dataset, labels), iterations=rounds, facts=facts
+    )
 
 
 def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, int]:
@@ -48,7 +54,9 @@ def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, in
     spacing = metric.lengths(nearest.copy()).mean(axis=1)
     links = np.zeros(len(rows))  # by class: steps this long can reach all of it
     classes, touched, untested = rows, rows, np.zeros(len(rows), np.bool_)
-    for rounds in watch.track(iter(range(1, len(rows) + 1)), "Rank-Order"):  # noqa: B007
+    rounds = 0
+    for _ in watch.track(iter(rows), "Rank-Order"):
+        rounds += 1
         starts, ends, lengths = accepted_pairs(
             neighbours, touched, classes, spacing, method.rank_threshold
         )

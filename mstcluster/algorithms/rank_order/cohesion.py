@@ -10,9 +10,9 @@ import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints, sum_by
 from mstcluster.kernels.distances import Targets, distance_sums
-from mstcluster.kernels.medoid import members_of
-from mstcluster.kernels.metrics import PRECOMPUTED, Metric
-from mstcluster.settings import Method
+from mstcluster.kernels.groups import members_of
+from mstcluster.kernels.metrics import Metric
+from mstcluster.settings.method import Method
 
 FRONTIER = 64  # rows that a flood spreads from at once
 
@@ -51,7 +51,7 @@ def split_loose(
 
 def _least_mean_distance(points: Floats, metric: Metric) -> float:
     """Distance is convex, so rows are on average no nearer to each other than to their mean."""
-    if metric is PRECOMPUTED or len(points) < FRONTIER:
+    if metric.is_matrix or len(points) < FRONTIER:
         return 0.0
     return float(Targets(points.mean(axis=0, keepdims=True), metric).lengths_from(points).mean())
 

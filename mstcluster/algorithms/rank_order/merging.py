@@ -7,7 +7,7 @@ import numpy as np
 from mstcluster.algorithms.rank_order.neighbours import Neighbours
 from mstcluster.arrays import Flags, Floats, Ints, sum_by
 from mstcluster.kernels.jit import helper, kernel
-from mstcluster.resources import in_threads, spans
+from mstcluster.threads import in_threads, spans
 
 
 def accepted_pairs(

@@ -12,13 +12,14 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.algorithms.rank_order.list_search import RUN, Lists, Stream, enter, search
 from mstcluster.arrays import Flags, Floats, Ints
+from mstcluster.errors import option
 from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.kdtree import build_kdtree
 from mstcluster.kernels.lanes import WIDTH
-from mstcluster.kernels.metrics import PRECOMPUTED, Metric
+from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import aligned_empty
-from mstcluster.resources import in_threads
-from mstcluster.tables.contents import require_memory
+from mstcluster.resources import require_memory
+from mstcluster.threads import in_threads
 
 SPARE_ENTRIES = 23
 TASK_ROWS = 1024
@@ -29,10 +30,11 @@ class Neighbours:
         rows = np.arange(len(points))
         self.points, self.metric, self.length = points, metric, length
         shape = len(rows), min(length + SPARE_ENTRIES, len(rows))
-        require_memory(16 * shape[0] * shape[1], "The table of Rank-Order's neighbours", 1.5)
+        fix = f"Lower {option('rank_threshold')}, or use {option('algorithm', 'tree')}."
+        require_memory(24 * shape[0] * shape[1], "The table of Rank-Order's neighbours", fix)
         self.lists = Lists(np.full(shape, len(rows)), np.full(shape, np.inf), np.zeros(len(rows)))
         self.horizons = np.zeros(len(rows))
-        self.locality = rows if metric is PRECOMPUTED else build_kdtree(points).rows
+        self.locality = rows if metric.is_matrix else build_kdtree(points).rows
         self._arrange(rows)
         self._refresh(rows, np.ones(len(rows), np.bool_))
 
@@ -84,7 +86,7 @@ class Neighbours:
 
         def search_from(span: tuple[int, int]) -> None:
             panel, lanes = (
-                aligned_empty(1, 1 if self.metric is PRECOMPUTED else self.points.shape[1], WIDTH),
+                aligned_empty(1, 1 if self.metric.is_matrix else self.points.shape[1], WIDTH),
                 aligned_empty(4, WIDTH),
             )
             for start in range(*span, TASK_ROWS):

@@ -1,0 +1,29 @@
+"""Starting centers, from any table that has the features."""
+
+from dataclasses import replace
+from typing import Any
+
+from mstcluster.arrays import Floats
+from mstcluster.data.survey import small_table
+from mstcluster.errors import UserError, option
+from mstcluster.features.encode import encode
+from mstcluster.features.preparation import Feature, Preparation
+from mstcluster.settings.inputs import Reading
+from mstcluster.settings.limits import MAX_CLUSTERS
+
+
+def read_starts(data: Any, preparation: Preparation, decimal: str | None) -> Floats | None:
+    if data is None:
+        return None
+    table = small_table(data, Reading(decimal=decimal))
+    features: list[Feature] = []
+    for feature in preparation.features:
+        # A centers file gives a category as the shares of its levels, each in a column.
+        by_level = feature.levels and feature.value_names[0] in table.positions
+        features += map(Feature, feature.value_names) if by_level else [replace(feature, unit=None)]
+    values, gaps = encode(table, tuple(features))
+    if gaps.any() or not 0 < table.rows <= MAX_CLUSTERS:
+        raise UserError(
+            f"{option('init_file')} must hold 1 to {MAX_CLUSTERS:,} centers with no gaps. Mend it."
+        )
+    return preparation.from_units(values)

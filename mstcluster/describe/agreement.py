@@ -1,0 +1,61 @@
+"""Agreement with a known grouping: the adjusted Rand index."""
+
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.data.prepare import Prepared
+from mstcluster.features.cells import levels_of
+from mstcluster.points.dataset import Labels
+from mstcluster.points.partition import Partition
+from mstcluster.tables.table import Table
+
+
+def agreement(prepared: Prepared, labels: Labels) -> float | None:
+    """Rows with no value in the truth column are not counted."""
+    if not prepared.truth:
+        return None
+    count, partitions = partial(_cross, prepared.truth), prepared.dataset.partitions
+    cells = pa.concat_tables(prepared.source.tables.gather("Scoring", count, partitions, labels))
+    truths = cells["truth"].combine_chunks().dictionary_encode().indices.to_numpy().astype(np.int64)
+    return adjusted_rand_index(
+        truths, cells["label"].to_numpy(), cells["weight"].to_numpy(), cells["alone"].to_numpy()
+    )
+
+
+def adjusted_rand_index(truths: Ints, labels: Ints, weights: Floats, alone: Floats) -> float | None:
+    """`alone` is the weight of the pairs of a row with itself."""
+    if not weights.sum():
+        return None
+    both, by_truth, by_label = (
+        float(np.square(sum_by(groups, weights)).sum() - alone.sum())
+        for groups in (_pairs(truths, labels)[1], truths, labels)
+    )
+    pairs = weights.sum() ** 2 - alone.sum()
+    expected = by_truth * by_label / pairs if pairs else 0.0
+    best = (by_truth + by_label) / 2
+    return 1.0 if best == expected else float((both - expected) / (best - expected))
+
+
+def _pairs(truths: Ints, labels: Ints) -> tuple[Ints, Ints]:
+    """The distinct pairs as codes, and which of them each row has."""
+    found = pa.array(truths << 32 | labels).dictionary_encode()
+    return found.dictionary.to_numpy(), found.indices.to_numpy().astype(np.int64)
+
+
+def _cross(truth: str, table: Table, partition: Partition, labels: Ints) -> pa.Table:
+    levels = levels_of(table.column(truth)).filter(partition.kept)
+    known = levels.is_valid().to_numpy()
+    coded = levels.drop_null().combine_chunks().dictionary_encode()
+    codes, cell = _pairs(coded.indices.to_numpy().astype(np.int64), labels[known])
+    weights = partition.weights[known]
+    return pa.table(
+        {
+            "truth": coded.dictionary.take(codes >> 32),
+            "label": codes & 0xFFFFFFFF,
+            "weight": sum_by(cell, weights),
+            "alone": sum_by(cell, weights * np.minimum(weights, 1)),
+        }
+    )

@@ -1,0 +1,51 @@
+"""Sizes, squared error and total distance of a labelling."""
+
+from dataclasses import dataclass
+from functools import partial
+from operator import add
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.metrics import Metric
+from mstcluster.points.dataset import Dataset, Labels
+from mstcluster.points.partition import Partition
+
+
+@dataclass(frozen=True)
+class Tally:
+    sizes: Ints
+    weights: Floats
+    sse: float
+    total_distance: float
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(add, vars(self).values(), vars(other).values()))
+
+
+def tally(dataset: Dataset, labels: Labels, centers: Floats) -> Tally:
+    return dataset.partitions.add_up("Scoring", partial(_tally, centers, dataset.metric), labels)
+
+
+def one_cluster_sse(dataset: Dataset) -> float:
+    moments = dataset.moments
+    offset = dataset.metric.project(moments.mean[None])[0] - moments.mean
+    return moments.total_sse + moments.weight * float(offset @ offset)
+
+
+def explained_variance(dataset: Dataset, sse: float) -> float | None:
+    """The share of the one-cluster SSE that is gone. Only squared-error metrics have one."""
+    whole = one_cluster_sse(dataset) if dataset.metric.has_means else 0
+    return 1 - sse / whole if whole else None
+
+
+def _tally(centers: Floats, metric: Metric, partition: Partition, labels: Ints) -> Tally:
+    keys, weights, k = (
+        paired_keys(partition.points, centers, labels, metric),
+        partition.weights,
+        len(centers),
+    )
+    sse = float(weights @ (keys if metric.has_means else keys**2))
+    distance = float(weights @ metric.lengths(keys))
+    return Tally(np.bincount(labels, minlength=k), sum_by(labels, weights, k), sse, distance)

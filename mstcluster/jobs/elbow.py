@@ -1,0 +1,94 @@
+"""`elbow`: the SSE curve, a suggested K, and scores at the values that matter."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mstcluster import watch
+from mstcluster.data.prepare import Prepared, prepare
+from mstcluster.data.survey import Origin
+from mstcluster.describe.choice_of_k import LOOK_AHEAD, Verdict, calinski_harabasz, choose_k
+from mstcluster.describe.curve import solutions
+from mstcluster.describe.error import one_cluster_sse
+from mstcluster.describe.silhouette import mean_silhouette
+from mstcluster.errors import UserError, option
+from mstcluster.jobs.rules import Plan
+from mstcluster.points.sample import Sample
+from mstcluster.seeding.seeds import sample_for
+from mstcluster.settings.method import Method
+
+DEFAULT_K_MAX = 100
+TABULATED = 12
+SILHOUETTE_ROWS = 2000
+
+
+class Step(NamedTuple):
+    """One K of the curve. None stands for what was not, or cannot be, computed."""
+
+    k: int
+    sse: float
+    drop: float | None
+    calinski_harabasz: float | None
+    silhouette: float | None
+
+
+@dataclass(frozen=True)
+class Elbow:
+    plan: Plan
+    prepared: Prepared
+    sample: Sample
+    curve: list[Step]
+    notable: list[int]
+    verdict: Verdict
+
+
+def elbow(origin: Origin, plan: Plan) -> Elbow:
+    return trace_curve(prepare(origin, plan.features, plan.method.random_state), plan)
+
+
+def trace_curve(prepared: Prepared, plan: Plan, with_silhouettes: bool = True) -> Elbow:
+    dataset, k_min = prepared.dataset, plan.given.get("k_min", 1)
+    if not dataset.metric.has_means:
+        raise UserError(
+            f"K is chosen from squared errors, which {option('metric', dataset.metric.name)} "
+            f"lacks. Give {option('k')}."
+        )
+    k_max = plan.given.get("k_max") or max(min(math.isqrt(dataset.size), DEFAULT_K_MAX), k_min + 1)
+    with watch.stage("seed"):
+        method = Method(sample_size=plan.method.rows_to_sample(k_max))
+        sample = sample_for(dataset, k_min, method).in_canonical_order()
+    k_max = min(k_max, len(sample))
+    with watch.stage("fit"):
+        ks = range(1, min(k_max + LOOK_AHEAD, len(sample)) + 1)
+        found = solutions(sample.points, sample.weights, dataset.metric, ks)
+        # The total is known exactly, so a sample's curve is scaled to start from it.
+        calibration = 1 if sample.is_complete else one_cluster_sse(dataset) / found[1].sse
+        sse = {k: settled.sse * calibration for k, settled in found.items()}
+    with watch.stage("score"):
+        verdict = choose_k(found, k_min, k_max, dataset.size, sample)
+        indexes = {k: calinski_harabasz(found, k, dataset.size) for k in range(k_min, k_max + 1)}
+        notable, scored = _notable(indexes, verdict), sample.thinned(SILHOUETTE_ROWS)
+        silhouettes = {
+            k: mean_silhouette(sample, found[k].labels, scored, dataset.metric)
+            for k in notable
+            if with_silhouettes
+        }
+    curve = [
+        Step(
+            k,
+            sse[k],
+            1 - sse[k] / sse[k - 1] if sse.get(k - 1) else None,
+            None if index == math.inf else index,
+            silhouettes.get(k),
+        )
+        for k, index in indexes.items()
+    ]
+    return Elbow(plan, prepared, sample, curve, notable, verdict)
+
+
+def _notable(indexes: dict[int, float | None], verdict: Verdict) -> list[int]:
+    """The suggestion and its neighbours, the runner-up, the ends, and then the best scores."""
+    best, ends = verdict.suggested, (min(indexes), max(indexes))
+    by_score = sorted(indexes, key=lambda k: -(indexes[k] or 0))
+    wanted = [best, verdict.runner_up, best - 1, best + 1, *ends, best - 2, best + 2, *by_score]
+    return sorted([k for k in dict.fromkeys(wanted) if k and k in indexes][:TABULATED])

@@ -1,0 +1,242 @@
+"""Every default that depends on another option, and every rule about what may be combined.
+
+This loads no heavy library, so a usage error is instant.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+from mstcluster.errors import UserError, option
+from mstcluster.settings.catalog import ALGORITHMS, CUTS, SEEDINGS, TRAITS, Traits
+from mstcluster.settings.declare import Given, belonging_to, build
+from mstcluster.settings.inputs import Features, Reading, Running
+from mstcluster.settings.limits import ALL_ROWS
+from mstcluster.settings.method import Method
+from mstcluster.settings.results import Added
+
+WITH_MEANS = (
+    "kmeans,kmeans:mst:longest,variance-distance,kmeans:prim-sample,kmeans:kmeans++,"
+    "kmeans:random,kmedoids"
+)
+WITHOUT_MEANS = (
+    "kmedoids,kmedoids:mst:longest,variance-distance,kmedoids:prim-sample,kmedoids:kmeans++,"
+    "kmedoids:random,clarans"
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A job's options, with every default known."""
+
+    given: Given
+    reading: Reading
+    running: Running
+    features: Features
+    added: Added
+    method: Method
+
+
+def plan_cluster(given: Given, inherited: Features | None = None) -> Plan:
+    """`inherited` are the feature options of the model to match."""
+    plan = _plan(given, inherited)
+    traits = TRAITS[plan.features.metric]
+    method = method_from(belonging_to(Method, given), traits)
+    if "k" in given and not method.init:
+        raise UserError(
+            f"{option('algorithm', method.algorithm)} finds the number of clusters itself. "
+            f"Remove {option('k')}."
+        )
+    if plan.running.uses_dask and method.algorithm != "kmeans":
+        remedy = f", or {option('algorithm', 'kmeans')}" if traits.has_means else ""
+        raise UserError(
+            f"{option('algorithm', method.algorithm)} needs all rows in memory. "
+            f"Use {option('engine', 'memory')}{remedy}."
+        )
+    plan = replace(plan, method=method)
+    if "match" in given:
+        require_model(plan, option("match"))
+    if "model" in given:
+        require_model(plan, "A model")
+    return plan
+
+
+def plan_seed(given: Given) -> Plan:
+    plan, chosen = _plan(given), belonging_to(Method, given)
+    if "edges" in given:
+        if chosen.setdefault("sample_size", ALL_ROWS) == ALL_ROWS and plan.running.uses_dask:
+            raise UserError(
+                f"{option('edges')} needs all rows in memory. "
+                f"Give {option('sample_size')} a number, or use {option('engine', 'memory')}."
+            )
+        if chosen.get("init", "mst") != "mst":
+            raise UserError(
+                f"{option('edges')} needs a tree, and {option('init', chosen['init'])} builds "
+                f"none. Use {option('init', 'mst')}."
+            )
+    return replace(plan, method=method_from(chosen, TRAITS[plan.features.metric], seeds_only=True))
+
+
+def plan_elbow(given: Given) -> Plan:
+    plan = _plan(given)
+    if given.get("k_max", math.inf) < given.get("k_min", 1):
+        raise UserError(f"{option('k_max')} is below {option('k_min')}. Raise it.")
+    if not TRAITS[plan.features.metric].has_means:
+        raise UserError(
+            f"elbow needs squared errors, which {option('metric', plan.features.metric)} lacks. "
+            "Use compare at a few values of K."
+        )
+    return plan
+
+
+def plan_compare(given: Given) -> Plan:
+    plan = _plan(given)
+    if plan.running.uses_dask:
+        raise UserError(
+            f"compare needs all rows in memory. Run it on one part, without {option('engine')}."
+        )
+    entrants(plan)
+    return plan
+
+
+def plan_predict(given: Given) -> Plan:
+    return _plan(given)
+
+
+def entrants(plan: Plan) -> dict[str, Given]:
+    """The options of each method to compare, under the name that the user gave it."""
+    usual = WITH_MEANS if TRAITS[plan.features.metric].has_means else WITHOUT_MEANS
+    found = {}
+    for name in ",".join(plan.given.get("methods", [usual])).split(","):
+        chosen = _parse_method(name) | belonging_to(Method, plan.given)
+        if not ALGORITHMS[chosen["algorithm"]].init:
+            chosen.pop("sample_size", None)
+        found[name.strip()] = chosen
+    return found
+
+
+def require_model(plan: Plan, wish: str) -> None:
+    if not ALGORITHMS[plan.method.algorithm].centers:
+        raise UserError(
+            f"{wish} needs centers, which {option('algorithm', plan.method.algorithm)} lacks. "
+            f"Use {option('algorithm', 'kmeans')} or {option('algorithm', 'kmedoids')}."
+        )
+    if TRAITS[plan.features.metric].is_matrix:
+        raise UserError(f"{wish} needs features, which a distance matrix lacks. Do without it.")
+
+
+def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Method:
+    """Fill in the defaults around the options that were given, and refuse what makes no sense."""
+    name = given.get("algorithm", "kmeans" if traits.has_means else "kmedoids")
+    algorithm = ALGORITHMS[name]
+    init = algorithm.init
+    if algorithm.centers:
+        init = "file" if "init_file" in given else given.get("init", init)
+    cut = None
+    if init == "mst":
+        cut = given.get("cut", "gain" if traits.has_means and algorithm.centers else "balanced")
+    polish = given.get("polish", cut == "gain" and bool(algorithm.centers))
+    by_means = algorithm.centers == "means" and (cut == "gain" or polish) and not seeds_only
+    pick = given.get("pick", "mean" if by_means else "medoid")
+    method = replace(Method(**given), algorithm=name, init=init, cut=cut, polish=polish, pick=pick)
+    _refuse_ignored(method, given)
+    _refuse_unsound(method, traits)
+    return method
+
+
+def _plan(given: Given, inherited: Features | None = None) -> Plan:
+    reading, running, added = build(Reading, given), build(Running, given), build(Added, given)
+    features = replace(inherited or Features(), **belonging_to(Features, given))
+    if reading.no_header and reading.header_rows:
+        raise UserError(
+            f"{option('no_header')} and {option('header_rows')} contradict each other. Give one."
+        )
+    if running.scheduler and running.engine == "memory":
+        raise UserError(
+            f"{option('scheduler')} has no effect with {option('engine', 'memory')}. Remove one."
+        )
+    if added.label_column == added.distance_name:
+        raise UserError(
+            f"{option('label_column')} and {option('distance_column')} are the same. "
+            "Give each its own name."
+        )
+    _refuse_distortion(features, running)
+    return Plan(given, reading, running, features, added, build(Method, given))
+
+
+def _refuse_distortion(features: Features, running: Running) -> None:
+    traits, metric = TRAITS[features.metric], option("metric", features.metric)
+    changes = {
+        "scale": features.scale not in (None, "none"),
+        "log": features.log,
+        "categorical": features.categorical,
+    }
+    if traits.has_fixed_units and (asked := [name for name in changes if changes[name]]):
+        raise UserError(f"{option(asked[0])} would distort the distances of {metric}. Remove it.")
+    if traits.is_matrix and (features.missing == "median" or running.uses_dask):
+        raise UserError(
+            f"{metric} needs a whole matrix in memory. "
+            f"Remove {option('missing')} and {option('engine')}."
+        )
+
+
+def _parse_method(name: str) -> Given:
+    """The options that `ALGORITHM[:INIT[:CUT]]` stands for."""
+    words = name.strip().lower().split(":")
+    choices = {"algorithm": tuple(ALGORITHMS), "init": tuple(SEEDINGS), "cut": CUTS}
+    lead = f"'{name}' in {option('methods')}"
+    if len(words) > len(choices):
+        raise UserError(f"{lead} is not of the form ALGORITHM[:INIT[:CUT]].")
+    for word, (role, known) in zip(words, choices.items(), strict=False):
+        if word not in known:
+            raise UserError(f"{lead} has an unknown {role}. Choose from {', '.join(known)}.")
+    return dict(zip(choices, words, strict=False))
+
+
+def _refuse_ignored(method: Method, given: Given) -> None:
+    algorithm = ALGORITHMS[method.algorithm]
+    read = {"algorithm", "random_state", *algorithm.options}
+    if algorithm.centers and method.init in SEEDINGS:
+        read |= {"polish", "sample_size", "init", *SEEDINGS[method.init].options}
+    elif algorithm.centers:
+        read |= {"polish", "sample_size", "init_file"}
+    elif given.get("init") == algorithm.init:
+        read.add("init")
+    if method.polish:
+        read.add("pick")
+    if method.cut == "balanced":
+        read.add("max_gini")
+    if ignored := sorted(given.keys() - read):
+        raise UserError(
+            f"{option(ignored[0])} has no effect on the method {method.name}. Remove it."
+        )
+
+
+def _refuse_unsound(method: Method, traits: Traits) -> None:
+    algorithm = ALGORITHMS[method.algorithm]
+    unfit = f"{option('algorithm', method.algorithm)} cannot use {option('metric', traits.name)}"
+    medoids = f"Use {option('algorithm', 'kmedoids')}."
+    meanless = f"needs means, which {option('metric', traits.name)} lacks."
+    placeless = "needs coordinates, not a matrix."
+    if not traits.has_means:
+        if algorithm.centers == "means":
+            raise UserError(f"{unfit}: a mean does not minimise it. {medoids}")
+        if method.cut == "gain":
+            raise UserError(f"{option('cut', 'gain')} {meanless} Use {option('cut', 'balanced')}.")
+        if method.polish:
+            raise UserError(f"{option('polish')} {meanless} Use {option('polish', False)}.")
+    if traits.is_matrix:
+        if method.algorithm == "variance-distance":
+            raise UserError(f"{unfit}: its pruning needs the triangle inequality. {medoids}")
+        if method.mst == "boruvka":
+            raise UserError(f"{option('mst', 'boruvka')} {placeless} Use {option('mst', 'prim')}.")
+        if method.init == "file":
+            raise UserError(
+                f"{option('init_file')} {placeless} Choose a seeding with {option('init')}."
+            )
+    if algorithm.centers == "rows" and method.pick == "mean":
+        raise UserError(
+            f"{option('pick', 'mean')} gives no row for {method.algorithm}. "
+            f"Use {option('pick', 'medoid')}."
+        )
+    if (method.min_cohesion or 0) > (method.max_cohesion or math.inf):
+        raise UserError(f"{option('min_cohesion')} is above {option('max_cohesion')}. Lower it.")

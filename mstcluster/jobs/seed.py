@@ -1,0 +1,58 @@
+"""`seed`: K starting centers, and the tree that they came from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from mstcluster import watch
+from mstcluster.arrays import sum_by
+from mstcluster.data.prepare import Prepared, prepare
+from mstcluster.data.survey import Origin
+from mstcluster.describe.centers import Centers, center_values
+from mstcluster.errors import UserError, option
+from mstcluster.jobs.rules import Plan
+from mstcluster.kernels.distinct import first_copies
+from mstcluster.model.numbering import largest_first
+from mstcluster.seeding.seeds import Seeds, choose_seeds
+
+
+@dataclass(frozen=True)
+class Seeded:
+    plan: Plan
+    prepared: Prepared
+    seeds: Seeds
+    centers: Centers  # sized by their parts, which is an estimate if the tree is on a sample
+
+    def edges(self) -> pa.Table:
+        """The tree over rows of the input. On all rows, a copy hangs from its first at length 0."""
+        dataset, sample, tree = self.prepared.dataset, self.seeds.sample, self.seeds.tree
+        if tree is None or "edges" not in self.plan.given:
+            raise UserError(f"The tree's edges were not kept. Ask with {option('edges', True)}.")
+        rows = sample.rows
+        starts, ends, lengths = rows[tree.edges.low], rows[tree.edges.high], tree.lengths
+        if sample.is_complete and dataset.in_memory and len(rows) < dataset.size:
+            whole = dataset.whole
+            firsts = first_copies(whole.points)
+            copies = np.flatnonzero(firsts != np.arange(len(firsts)))
+            copies = copies[np.isin(whole.rows_at(firsts[copies]), rows)]
+            copies = copies[firsts[copies].argsort(kind="stable")]
+            starts = np.append(whole.rows_at(firsts[copies]), starts)
+            ends = np.append(whole.rows_at(copies), ends)
+            lengths = np.append(np.zeros(len(copies)), lengths)
+        return pa.table({"from_row": starts, "to_row": ends, "distance": lengths})
+
+
+def seed(origin: Origin, plan: Plan) -> Seeded:
+    prepared, k = prepare(origin, plan.features, plan.method.random_state), plan.given["k"]
+    with watch.stage("seed"):
+        seeds = choose_seeds(prepared.dataset, k, plan.method, by_row="edges" in plan.given)
+    sample = seeds.sample
+    running = np.cumsum(sum_by(seeds.parts, sample.row_counts, k))
+    running = np.round(running * prepared.dataset.size / running[-1])
+    sizes = np.diff(running, prepend=0).astype(np.int64)
+    numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
+    rows = None if seeds.places is None else sample.rows[seeds.places]
+    values = center_values(prepared, seeds.centers, rows)
+    centers = Centers(prepared.preparation, numbers, sizes, seeds.centers, values, rows)
+    return Seeded(plan, prepared, seeds, centers)

@@ -1,0 +1,100 @@
+"""Options as the shell and as Python write them, singly and as a whole command or call."""
+
+import re
+import shlex
+from typing import Any
+
+from mstcluster.errors import without_secrets
+from mstcluster.jobs.rules import Plan
+from mstcluster.settings.catalog import ALGORITHMS
+from mstcluster.settings.declare import Given
+from mstcluster.settings.jobs import options_for
+from mstcluster.settings.limits import ALL_ROWS
+from mstcluster.settings.method import Method
+
+LETTERS = {
+    "k": "-k",
+    "algorithm": "-a",
+    "columns": "-c",
+    "delimiter": "-d",
+    "encoding": "-e",
+    "exclude": "-x",
+    "output": "-o",
+    "quiet": "-q",
+}
+
+
+def long_flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def as_flag(name: str, value: Any) -> str:
+    """For a mention in a message. `-e` says too little to stand alone."""
+    words = _words(name, value)
+    return shell_line([long_flag(name), *words[1:]] if name == "encoding" else words)
+
+
+def command_line(job: str, source: str, given: Given) -> str:
+    words = []
+    for name in filter(given.__contains__, options_for(job)):
+        for value in given[name] if isinstance(given[name], tuple) else [given[name]]:
+            words += _words(name, value)
+    if without_secrets(source) != source:
+        return f'mstcluster {job} "$URL" {shell_line(words)}'.rstrip()
+    source = f"./{source}" if source.startswith("-") and source != "-" else source
+    return shell_line(["mstcluster", job, source, *words])
+
+
+def python_call(job: str, given: Given) -> str:
+    keywords = [
+        f"{name}={_plain(given[name])!r}" for name in filter(given.__contains__, options_for(job))
+    ]
+    return f"mstcluster.{job}({', '.join(['data', *keywords])})"
+
+
+def next_options(plan: Plan, k: int, method: Method | None = None) -> Given:
+    """The options of a `cluster` run that reads and prepares the input as this plan did."""
+    given = {name: value for name, value in plan.given.items() if name in options_for("cluster")}
+    given.pop("threads", None)
+    given["k"] = k
+    if method is None or not method.init:
+        given.pop("sample_size", None)
+    if method and method.name != Method().name:
+        choices = {"algorithm": method.algorithm, "init": method.init, "cut": method.cut}
+        usual = {"algorithm": "kmeans", "init": ALGORITHMS[method.algorithm].init}
+        given |= {name: word for name, word in choices.items() if word and word != usual.get(name)}
+        if not method.init:
+            del given["k"]
+    return given
+
+
+def shell_line(words: list[str]) -> str:
+    return " ".join(map(_shell_word, words))
+
+
+def _shell_word(word: str) -> str:
+    """A character that a terminal would not show as it is goes in as bytes."""
+    if word.isprintable():
+        return shlex.quote(word)
+
+    def escaped(found: re.Match) -> str:
+        return "".join(f"\\x{byte:02x}" for byte in found[0].encode(errors="surrogateescape"))
+
+    return f"$'{re.sub(r'[^a-zA-Z0-9 ./_,=-]', escaped, word)}'"
+
+
+def _words(name: str, value: Any) -> list[str]:
+    if value is False:
+        return [long_flag(f"no_{name}")]
+    flag = LETTERS.get(name, long_flag(name))
+    return [flag] if value is None or value is True else [flag, str(_plain(value))]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, str):
+        return "tab" if value == "\t" else without_secrets(value)
+    if isinstance(value, int | float):
+        return "all" if value == ALL_ROWS else value
+    return "FILE"  # a model or a table that was given as an object

@@ -1,0 +1,1 @@
+"""Weighted points in partitions, and the passes that measure and sample them."""

@@ -1,0 +1,67 @@
+"""All that an algorithm is given: points, their weights and a metric."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.engines.engine import Partitioned
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.points.moments import Moments, moments_of
+from mstcluster.points.partition import Partition
+from mstcluster.points.sample import Law, Sample, draw
+
+FIRST_DRAW = 20_000  # enough for the seeding and the scores of most runs, so one draw serves both
+
+Labels = Partitioned[Ints]  # for each partition's points
+
+
+@dataclass
+class Dataset:
+    partitions: Partitioned[Partition]
+    metric: Metric
+    size: int  # in points
+    salt: int = 0
+    known_moments: Moments | None = None
+    drawn: Sample | None = None
+
+    @classmethod
+    def of(cls, points: Floats, weights: Floats, metric: Metric, salt: int = 0) -> "Dataset":
+        whole = Partition(points, weights, np.ones(len(points), np.bool_), 0)
+        return cls(Partitioned.of(whole), metric, len(points), salt)
+
+    @property
+    def in_memory(self) -> bool:
+        return self.partitions.engine.in_memory
+
+    @property
+    def whole(self) -> Partition:
+        return self.partitions.whole
+
+    @cached_property
+    def moments(self) -> Moments:
+        return self.known_moments or moments_of(self.partitions)
+
+    def sample(self, size: int) -> Sample:
+        """In the order of the input."""
+        if self.drawn is None or not (self.drawn.is_complete or len(self.drawn) >= size):
+            law = Law(self.moments, not self.metric.is_matrix, self.salt)
+            self.drawn = draw(self.partitions, law, max(size, FIRST_DRAW))
+        return self.drawn.thinned(size)
+
+    def nearest(self, centers: Floats) -> Labels:
+        return self.partitions.keep("Labelling", partial(_nearest, centers, self.metric))
+
+    def labels_at(self, rows: Ints, labels: Labels) -> Ints:
+        """For rising rows of the input."""
+        return np.concatenate(self.partitions.gather("Scoring", partial(_labels_at, rows), labels))
+
+
+def _nearest(centers: Floats, metric: Metric, partition: Partition) -> Ints:
+    return nearest_centers(partition.points, centers, metric)
+
+
+def _labels_at(rows: Ints, partition: Partition, labels: Ints) -> Ints:
+    return labels[partition.places_of(rows)]

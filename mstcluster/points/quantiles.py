@@ -1,0 +1,92 @@
+"""Exact weighted quantiles of partitioned columns, in two passes and little memory.
+
+The first pass takes evenly spaced landmarks from each partition, which bracket every quantile.
+The second brings back only the values inside the brackets.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from mstcluster.arrays import Floats, sum_by
+from mstcluster.engines.engine import Partitioned
+from mstcluster.points.partition import Partition
+from mstcluster.threads import in_threads
+
+LANDMARKS = 256
+
+Column = tuple[Floats, Floats]  # values and their weights
+
+
+def weighted_quantiles(values: Floats, weights: Floats, ranks: Floats) -> Floats:
+    """The values with `ranks` of weight below them. One that falls between two takes their mean."""
+    order = values.argsort()
+    below = np.cumsum(weights[order])
+    margin = 1e-12 * below[-1]
+    sides = [
+        np.minimum(below.searchsorted(ranks + way), len(below) - 1) for way in (-margin, margin)
+    ]
+    return values[order[sides[0]]] / 2 + values[order[sides[1]]] / 2
+
+
+def column_quantiles(partitions: Partitioned[Partition], shares: tuple[float, ...]) -> Floats:
+    """Shape (shares, columns), ignoring NaN. A column with no values gets zeros."""
+    landmarks = [
+        _joined(found) for found in zip(*partitions.gather("Ranking", _landmarks), strict=True)
+    ]
+    ranks = np.array([np.multiply(shares, weights.sum()) for _, weights in landmarks])
+    # Each partition's landmarks misplace at most one step of its weight.
+    margins = np.outer([2 / LANDMARKS * weights.sum() for _, weights in landmarks], [-1, 1])
+    brackets = np.zeros((len(landmarks), len(shares), 2))
+    for column, (values, weights) in enumerate(landmarks):
+        if weights.any():
+            brackets[column] = weighted_quantiles(
+                values, weights, ranks[column, :, None] + margins[column]
+            )
+    brackets[ranks + margins[:, :1] <= 0, 0] = -np.inf
+    found = partitions.gather("Ranking", partial(_inside, brackets))
+    quantiles = np.zeros(ranks.shape)
+    for column, share in zip(*np.nonzero(ranks), strict=True):
+        values, weights = _joined([part[column][share] for part in found])
+        quantiles[column, share] = weighted_quantiles(values, weights, ranks[column, share])
+    return quantiles.T
+
+
+def _joined(pieces: list[Column] | tuple[Column, ...]) -> Column:
+    values, weights = map(np.concatenate, zip(*pieces, strict=True))
+    return values[weights > 0], weights[weights > 0]
+
+
+def _column(partition: Partition, column: int) -> Column:
+    values = partition.points[:, column]
+    known = ~np.isnan(values) & (partition.weights > 0)
+    return values[known], partition.weights[known]
+
+
+def _landmarks(partition: Partition) -> list[Column]:
+    def of_column(column: int) -> Column:
+        values, weights = _column(partition, column)
+        if len(values) <= LANDMARKS:
+            return values, weights
+        steps = np.full(LANDMARKS, weights.sum() / LANDMARKS)
+        return weighted_quantiles(values, weights, np.cumsum(steps) - steps / 2), steps
+
+    return in_threads(of_column, range(partition.points.shape[1]))
+
+
+def _inside(brackets: Floats, partition: Partition) -> list[list[Column]]:
+    """For each bracket, its distinct values, after one entry that carries all the weight below."""
+
+    def of_column(column: int) -> list[Column]:
+        values, weights = _column(partition, column)
+        found = []
+        for low, high in brackets[column]:
+            inside = (values >= low) & (values <= high)
+            distinct, copies = np.unique(values[inside], return_inverse=True)
+            totals = sum_by(copies, weights[inside], len(distinct))
+            found.append(
+                (np.append(-np.inf, distinct), np.append(weights[values < low].sum(), totals))
+            )
+        return found
+
+    return in_threads(of_column, range(len(brackets)))

@@ -1,0 +1,216 @@
+"""The weighted sample, which is the same whatever the order or partition of the rows.
+
+Identical rows are collapsed into one. A row's importance is half its share of the weight and half
+its share of the squared distance from the mean, so small far groups survive. Its *priority* is
+that importance over a uniform draw made from a hash of its values. The sample is the rows of
+highest priority, each weighted by the inverse of its chance (Duffield, Lund and Thorup, 2007).
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Hashes, Ints, sum_by
+from mstcluster.engines.engine import Partitioned
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distinct import first_copies, hash_rows
+from mstcluster.kernels.metrics import EUCLIDEAN
+from mstcluster.points.moments import Moments
+from mstcluster.points.partition import Partition
+from mstcluster.threads import in_threads, spans
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Distinct rows that have weight."""
+
+    points: Floats
+    rows: Ints  # of the input: each point's first copy
+    copies: Ints
+    own_weights: Floats  # of the copies together
+    importance: Floats
+    hashes: Hashes
+    threshold: float = 0.0  # the highest priority that was left out
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.threshold == 0
+
+    @cached_property
+    def inflation(self) -> Floats:
+        """How many rows like it each one stands for."""
+        return np.maximum(1, self.threshold / self.importance)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.own_weights * self.inflation
+
+    @property
+    def row_counts(self) -> Floats:
+        """How many rows of the input each one stands for, whatever their weights."""
+        return self.copies * self.inflation
+
+    @property
+    def unit_weights(self) -> Floats:
+        """The weight of one copy. A weight above one counts as repeated rows."""
+        return np.minimum(1, self.own_weights / self.copies)
+
+    def take(self, chosen: Ints) -> "Sample":
+        names = "points", "rows", "copies", "own_weights", "importance", "hashes"
+        return replace(self, **{name: getattr(self, name)[chosen] for name in names})
+
+    def thinned(self, size: int) -> "Sample":
+        if size >= len(self):
+            return self
+        chosen, threshold = _highest(self.importance / _uniform(self.hashes), size)
+        return replace(self.take(chosen), threshold=threshold)
+
+    def in_canonical_order(self) -> "Sample":
+        return self.take(self.hashes.argsort())
+
+
+@dataclass(frozen=True)
+class Law:
+    """How the whole input weighs a row's importance."""
+
+    moments: Moments
+    by_distance: bool
+    salt: int
+
+    def importance(self, points: Floats) -> Floats:
+        """For a weight of one."""
+        even = 1 / self.moments.weight
+        if not self.by_distance or not self.moments.total_sse:
+            return np.full(len(points), even)
+        keys = paired_keys(
+            points, self.moments.mean[None], np.zeros(len(points), np.int64), EUCLIDEAN
+        )
+        keys *= 0.5 / self.moments.total_sse
+        keys += 0.5 * even
+        return keys
+
+
+def draw(partitions: Partitioned[Partition], law: Law, size: int) -> Sample:
+    """At most `size` distinct rows, in the order of the input."""
+    if len(partitions) == 1:
+        return partitions.gather("Sampling", partial(_draw_alone, law, size))[0]
+    floor = 1 / (1.2 * size + 100)  # about this many rows have a priority above it
+    while True:
+        nominated = partitions.gather("Sampling", partial(_nominate, law, size, floor))
+        nominees = np.unique(np.concatenate([hashes for hashes, _ in nominated]))
+        tallies = partitions.gather("Sampling", partial(_tally, law, nominees))
+        hashes, rows, copies, weights, unit_importance = _merged(tallies)
+        importance = weights * unit_importance
+        chosen, threshold = _highest(importance / _uniform(hashes), size)
+        if threshold >= floor or all(everything for _, everything in nominated):
+            break
+        floor = threshold or floor / 16
+    points = np.concatenate(partitions.gather("Sampling", partial(_points_at, rows[chosen])))
+    return Sample(
+        points,
+        rows[chosen],
+        copies[chosen],
+        weights[chosen],
+        importance[chosen],
+        hashes[chosen],
+        threshold,
+    )
+
+
+def _collapse(law: Law, partition: Partition) -> tuple[Hashes, Ints, Floats]:
+    """Each point's hash, first copy and priority. Only a first copy has a priority above zero."""
+    hashes = hash_rows(partition.points, law.salt)
+    firsts = first_copies(partition.points, hashes)
+    priorities = sum_by(firsts, partition.weights, len(firsts))
+
+    def weigh(span: slice) -> None:
+        priorities[span] *= law.importance(partition.points[span])
+        priorities[span] /= _uniform(hashes[span])
+
+    in_threads(weigh, spans(len(firsts), 1 << 16))
+    return hashes, firsts, priorities
+
+
+def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
+    hashes, firsts, priorities = _collapse(law, partition)
+    places, threshold = _highest(priorities, size)
+    is_chosen = np.zeros(len(firsts), np.bool_)
+    is_chosen[places] = True
+    copies = np.flatnonzero(is_chosen[firsts])
+    owners = places.searchsorted(firsts[copies])
+    points, weights = partition.points[places], sum_by(owners, partition.weights[copies])
+    importance = weights * law.importance(points)
+    rows = partition.rows_at(places)
+    return Sample(points, rows, np.bincount(owners), weights, importance, hashes[places], threshold)
+
+
+def _nominate(law: Law, size: int, floor: float, partition: Partition) -> tuple[Hashes, bool]:
+    """If a row's whole priority reaches the floor, some partition holds its share of that."""
+    hashes, _, priorities = _collapse(law, partition)
+    share = partition.weights.sum() / law.moments.weight
+    present = priorities > 0
+    named = present if present.sum() <= size else priorities >= floor * share * (1 - 1e-9)
+    return hashes[named], bool(named.sum() == present.sum())
+
+
+class _Tally(NamedTuple):
+    """Of distinct rows."""
+
+    hashes: Hashes
+    rows: Ints
+    copies: Ints
+    weights: Floats
+    unit_importance: Floats
+
+
+def _tally(law: Law, nominees: Hashes, partition: Partition) -> _Tally:
+    hashes = hash_rows(partition.points, law.salt)
+    is_near = np.zeros(1 << 20, np.bool_)  # rules out most rows at a glance
+    is_near[nominees >> np.uint64(44)] = True
+    places = np.flatnonzero(is_near[hashes >> np.uint64(44)])
+    places = places[np.isin(hashes[places], nominees)]
+    importance = law.importance(partition.points[places])
+    rows, ones = partition.rows_at(places), np.ones_like(places)
+    return _merged([_Tally(hashes[places], rows, ones, partition.weights[places], importance)], 0)
+
+
+def _merged(tallies: list[_Tally], least_weight: float = 5e-324) -> _Tally:
+    """One entry for each hash, in the order of the input."""
+    every = _Tally(*map(np.concatenate, zip(*tallies, strict=True)))
+    _, first, groups = np.unique(every.hashes, return_index=True, return_inverse=True)
+    copies, weights = sum_by(groups, every.copies.astype(np.float64)), sum_by(groups, every.weights)
+    kept = np.flatnonzero(weights >= least_weight)
+    kept = kept[first[kept].argsort()]
+    return _Tally(
+        every.hashes[first[kept]],
+        every.rows[first[kept]],
+        copies[kept].astype(np.int64),
+        weights[kept],
+        every.unit_importance[first[kept]],
+    )
+
+
+def _points_at(rows: Ints, partition: Partition) -> Floats:
+    return partition.points[partition.places_of(rows)]
+
+
+def _uniform(hashes: Hashes) -> Floats:
+    draws = (hashes >> np.uint64(11)).view(np.int64).astype(np.float64)
+    draws += 0.5
+    draws *= 2.0**-53
+    return draws
+
+
+def _highest(priorities: Floats, size: int) -> tuple[Ints, float]:
+    """The places of the `size` highest positive priorities, and the highest of the rest."""
+    # The threshold of a part is a lower bound, which spares a copy of the whole.
+    bound = _highest(priorities[::16], size)[1] if len(priorities) > 32 * size else 0.0
+    leaders = priorities[priorities >= bound] if bound else priorities
+    rest = len(leaders) - size - 1
+    threshold = float(np.partition(leaders, rest)[rest]) if rest >= 0 else 0.0
+    return np.flatnonzero(priorities > threshold), threshold

@@ -1,0 +1,33 @@
+"""A report as HTML: a page that needs nothing else, or a fragment for a notebook."""
+
+from functools import cache
+
+import jinja2
+
+from mstcluster.errors import Speller, spell
+from mstcluster.report.value import Report
+from mstcluster.wording import printable
+
+
+def as_fragment(report: Report, speller: Speller) -> str:
+    return _render("fragment.html", report, speller)
+
+
+def _render(template: str, report: Report, speller: Speller) -> str:
+    def words(text: str) -> str:
+        return printable(spell(text, speller))
+
+    return _templates().get_template(template).render(report=report, words=words)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("mstcluster.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["kind"] = lambda value: type(value).__name__
+    return environment

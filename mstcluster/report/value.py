@@ -1,0 +1,77 @@
+"""A report before it is drawn: facts for scripts, and the same facts laid out for people.
+
+Each section of a report is one `Report`, so a fact is derived once for both. Sections add up.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Tone = Literal["", "good", "bad", "strong", "faint"]
+
+
+class Toned(NamedTuple):
+    text: str
+    tone: Tone
+
+
+class Phrases(NamedTuple):
+    """Most telling first. Those after the `needed` ones are shown where there is room."""
+
+    phrases: Sequence[str]
+    needed: int = 1
+
+
+Cell = str | Toned | Phrases
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Labelled lines. One with no text is not shown."""
+
+    lines: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    text_columns: Sequence[int] = ()  # the others hold numbers
+    footnote: str = ""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Lines of a name and a value for each cluster, which may be turned or cut to fit."""
+
+    headings: Sequence[str]
+    lines: dict[int, list[str]]  # most telling first, each under its place in the input
+    total: int  # the lines that there could be
+
+
+@dataclass(frozen=True)
+class Curve:
+    ks: Sequence[int]
+    sse: Sequence[float]
+    chosen: int
+
+
+@dataclass(frozen=True)
+class Command:
+    lead: str
+    text: str
+
+
+Block = Facts | Grid | Matrix | Curve | Command
+
+
+@dataclass(frozen=True)
+class Report:
+    data: dict[str, Any] = field(default_factory=dict)
+    blocks: Sequence[Block] = ()
+    title: str = ""
+
+    def __add__(self, other: "Report") -> "Report":
+        return Report(
+            self.data | other.data, [*self.blocks, *other.blocks], self.title or other.title
+        )

@@ -1,0 +1,79 @@
+"""The tables of metrics, algorithms and seedings.
+
+A new method is one module and one entry here. Modules are named as strings, and load when used.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the rest of the code may ask about a metric."""
+
+    name: str
+    has_means: bool = True  # a mean minimises its squared error
+    is_matrix: bool = False  # the input holds distances, and rows have no coordinates
+    is_geographic: bool = False
+    is_angular: bool = False  # only a row's direction counts
+
+    @property
+    def has_fixed_units(self) -> bool:
+        """Scaling or recoding a column would distort it."""
+        return self.is_matrix or self.is_geographic
+
+    @property
+    def is_columnwise(self) -> bool:
+        """It adds up differences column by column, so columns need a common scale."""
+        return not (self.has_fixed_units or self.is_angular)
+
+
+TRAITS = {
+    traits.name: traits
+    for traits in (
+        Traits("euclidean"),
+        Traits("manhattan", has_means=False),
+        Traits("cosine", is_angular=True),
+        Traits("geo", is_geographic=True),
+        Traits("precomputed", has_means=False, is_matrix=True),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    module: str
+    options: tuple[str, ...] = ()  # the settings that it alone reads
+    centers: str | None = None  # an algorithm's centers are "means" or "rows", if it has any
+    init: str | None = "mst"  # an algorithm's default seeding
+    random: bool = False
+
+    def load(self) -> ModuleType:
+        return import_module(f"mstcluster.{self.module}")
+
+
+ALGORITHMS = {
+    "kmeans": Entry("algorithms.kmeans", ("max_iter", "tol"), "means"),
+    "kmedoids": Entry("algorithms.kmedoids", ("max_iter",), "rows"),
+    "clarans": Entry(
+        "algorithms.clarans", ("max_iter", "restarts", "max_tries"), "rows", random=True
+    ),
+    "variance-distance": Entry(
+        "algorithms.variance_distance", ("max_iter",), "rows", init="variance-distance"
+    ),
+    "rank-order": Entry(
+        "algorithms.rank_order", ("rank_threshold", "min_cohesion", "max_cohesion"), init=None
+    ),
+    "tree": Entry("algorithms.tree", ("mst", "cut", "sample_size")),
+}
+SEEDINGS = {
+    "mst": Entry("seeding.mst", ("mst", "cut", "pick")),
+    "variance-distance": Entry("seeding.variance_distance"),
+    "prim-sample": Entry("seeding.prim_sample", ("draws", "max_variation"), random=True),
+    "kmeans++": Entry("seeding.kmeans_plus_plus", random=True),
+    "random": Entry("seeding.random_rows", random=True),
+}
+BUILDERS = ("auto", "prim", "kruskal", "boruvka")
+CUTS = ("gain", "longest", "balanced")
+PICKS = ("medoid", "random", "mean")

@@ -1,0 +1,80 @@
+"""How to read a table, which of its columns to use, and where to do the work."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from mstcluster.settings.catalog import TRAITS
+from mstcluster.settings.declare import setting
+from mstcluster.settings.kinds import (
+    ADDRESS,
+    COLUMN,
+    COLUMNS,
+    DELIMITER,
+    ENCODING,
+    SWITCH,
+    one_of,
+    texts,
+    whole,
+)
+
+SCALES = ("standard", "none", "minmax", "robust")
+MISSING_RULES = ("skip", "median", "error")
+
+rare = partial(setting, advanced=True)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """None means: work it out from the file."""
+
+    delimiter: str | None = rare(DELIMITER, "The separator, or the word tab or space.")
+    decimal: str | None = rare(one_of(".,", ".|,"), "The decimal mark.")
+    encoding: str | None = rare(ENCODING, "Such as utf-8, utf-16 or cp1252.")
+    no_header: bool = rare(
+        SWITCH, "The first row is data. Columns are column1, column2, ...", False
+    )
+    header_rows: int | None = rare(whole(1, 10), "The first N rows are the names.")
+    skip_rows: int | None = rare(whole(0), "Lines to drop at the top.")
+    skip_footer: int | None = rare(whole(0), "Lines to drop at the end, such as a totals row.")
+    na: tuple[str, ...] = setting(texts("WORDS"), "More words or numbers that mean missing.", ())
+
+    @property
+    def missing_words(self) -> tuple[str, ...]:
+        return tuple(word.strip() for entry in self.na for word in entry.split(","))
+
+
+@dataclass(frozen=True)
+class Features:
+    columns: tuple[str, ...] = setting(
+        COLUMNS, "Use only these: names or wildcards, with commas. Default: the numeric ones.", ()
+    )
+    exclude: tuple[str, ...] = setting(COLUMNS, "Leave these out.", ())
+    scale: str | None = setting(one_of(SCALES), "standard (default), none, minmax or robust.")
+    missing: str = setting(
+        one_of(MISSING_RULES), "Rows with a gap: skip (default), median or error.", "skip"
+    )
+    log: tuple[str, ...] = setting(COLUMNS, "Take log(1 + x) of these skewed columns.", ())
+    categorical: tuple[str, ...] = setting(COLUMNS, "Use these as categories, one-hot.", ())
+    weights: str | None = setting(COLUMN, "Count each row as much as this column says.")
+    metric: str = setting(
+        one_of(TRAITS),
+        "euclidean (default), manhattan, cosine, geo (latitude and longitude, in km) or "
+        "precomputed (the input is a distance matrix). The last three are unscaled by default.",
+        "euclidean",
+    )
+    truth: str | None = setting(
+        COLUMN, "Score agreement with this column, which is then no feature."
+    )
+
+
+@dataclass(frozen=True)
+class Running:
+    threads: int | None = rare(whole(1, 1024), "Default: every core that the process may use.")
+    engine: str | None = rare(
+        one_of(("memory", "dask")), "memory (default), or dask for inputs larger than memory."
+    )
+    scheduler: str | None = rare(ADDRESS, "Run on this dask.distributed cluster.")
+
+    @property
+    def uses_dask(self) -> bool:
+        return self.engine == "dask" or bool(self.scheduler)

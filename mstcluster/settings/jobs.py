@@ -1,0 +1,106 @@
+"""Which options each job takes, under the headings of its help."""
+
+from difflib import get_close_matches
+from typing import Any
+
+from mstcluster.errors import UserError, option
+from mstcluster.settings.declare import Given, Option, options_of
+from mstcluster.settings.inputs import Features, Reading, Running
+from mstcluster.settings.kinds import MODEL, SWITCH, texts, whole
+from mstcluster.settings.limits import MAX_CLUSTERS, MAX_CURVE
+from mstcluster.settings.method import Fitting, Seeding
+from mstcluster.settings.results import Added, Gates, Limits
+
+K, CURVE_END = whole(1, MAX_CLUSTERS), whole(1, MAX_CURVE)
+TRUTH = options_of(Features, "truth")
+SAMPLING = options_of(Seeding, "sample_size", "random_state")
+FEATURES = {"Features": tuple(entry for entry in options_of(Features) if entry not in TRUTH)}
+SEEDING = {"Seeding": options_of(Seeding)}
+INPUT = {"Reading": options_of(Reading), "Running": options_of(Running)}
+
+SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
+    "seed": {
+        "Options": (
+            Option("k", K, "How many seeds.", required=True),
+            Option("edges", SWITCH, "Keep the tree's edges. It then spans every row by default."),
+        ),
+        **FEATURES,
+        **SEEDING,
+        **INPUT,
+    },
+    "cluster": {
+        "Options": (
+            Option("k", K, "How many clusters. Default: as elbow suggests."),
+            *options_of(Added),
+            *TRUTH,
+        ),
+        **FEATURES,
+        "Models and gates": (
+            Option(
+                "match",
+                MODEL,
+                "Keep this model's cluster numbers, and by default its K and features.",
+            ),
+            Option("model", SWITCH, "Refuse at once a method that cannot give a model."),
+            *options_of(Gates),
+        ),
+        "Algorithm": options_of(Fitting),
+        **SEEDING,
+        **INPUT,
+    },
+    "elbow": {
+        "Options": (
+            Option("k_min", CURVE_END, "The lowest K to consider. Default: 1."),
+            Option(
+                "k_max",
+                CURVE_END,
+                "The highest. Default: the square root of the rows, at most 100.",
+            ),
+            *SAMPLING,
+        ),
+        **FEATURES,
+        **INPUT,
+    },
+    "compare": {
+        "Options": (
+            Option("k", K, "How many clusters.", required=True),
+            Option(
+                "methods",
+                texts("LIST"),
+                "ALGORITHM[:INIT[:CUT]], with commas, named as for cluster. Default: K-Means "
+                "from five seedings, variance-distance and kmedoids.",
+            ),
+            Option("runs", whole(1), "How often to run each random method. Default: 5."),
+            *TRUTH,
+            *SAMPLING,
+        ),
+        **FEATURES,
+        "Reading": options_of(Reading),
+        "Running": options_of(Running, "threads", "engine"),
+    },
+    "predict": {"Options": options_of(Added), **INPUT},
+    "check": {"Options": options_of(Limits), **INPUT},
+}
+
+
+def options_for(job: str) -> dict[str, Option]:
+    return {entry.name: entry for section in SECTIONS[job].values() for entry in section}
+
+
+def accept(job: str, values: dict[str, Any]) -> Given:
+    """Check and convert a job's options. None, an empty list and a switch left off don't count."""
+    known, given = options_for(job), {}
+    for name, value in values.items():
+        if name not in known:
+            close = get_close_matches(name, known, 1)
+            hint = f" Did you mean {option(close[0])}?" if close else ""
+            raise UserError(f"{job} has no option '{name}'.{hint}")
+        if value is not None:
+            converted, kind = known[name].convert(value), known[name].kind
+            is_idle = (kind.repeats or kind is SWITCH) and not converted
+            if not is_idle:
+                given[name] = converted
+    for entry in known.values():
+        if entry.required and entry.name not in given:
+            raise UserError(f"{job} needs {option(entry.name)}. Give it.")
+    return given

@@ -1,0 +1,95 @@
+"""The kinds of value that options take. Each reads both the shell's text and Python's objects."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from mstcluster.settings.limits import ALL_ROWS
+
+
+@dataclass(frozen=True)
+class Kind:
+    placeholder: str  # for the value in the help; empty for a switch, which takes none
+    expected: str
+    convert: Callable[[Any], Any]  # raises ValueError, TypeError or LookupError
+    choices: tuple[str, ...] = ()
+    repeats: bool = False
+
+
+def whole(least: int, most: int = ALL_ROWS) -> Kind:
+    def convert(value: Any) -> int:
+        count = int(value) if isinstance(value, str) else operator.index(value)
+        return _provided(least <= count <= most and not isinstance(value, bool), count)
+
+    upper = f" to {most}" if most < ALL_ROWS else " up, of at most 18 digits"
+    return Kind("N", f"a whole number from {least}{upper}", convert)
+
+
+def real(least: float, most: float = math.inf) -> Kind:
+    def convert(value: Any) -> float:
+        amount = float(value)
+        return _provided(least <= amount <= most and math.isfinite(amount), amount)
+
+    upper = f" to {most:g}" if most < math.inf else " up"
+    return Kind("X", f"a number from {least:g}{upper}", convert)
+
+
+def one_of(choices: Iterable[str], placeholder: str = "NAME") -> Kind:
+    names = tuple(choices)
+
+    def convert(value: Any) -> str:
+        return _provided(str(value).lower() in names, str(value).lower())
+
+    return Kind(placeholder, f"one of {', '.join(map(repr, names))}", convert, names)
+
+
+def texts(placeholder: str) -> Kind:
+    def convert(value: Any) -> tuple[str, ...]:
+        is_several = isinstance(value, Iterable) and not isinstance(value, str)
+        return tuple(map(_text, value if is_several else [value]))
+
+    return Kind(placeholder, "text or a list of texts", convert, repeats=True)
+
+
+def _provided(holds: bool, value: Any) -> Any:
+    if not holds:
+        raise ValueError
+    return value
+
+
+def _text(value: Any) -> str:
+    """A frame's columns may be named by numbers."""
+    return _provided(isinstance(value, str) or not isinstance(value, Iterable), str(value))
+
+
+def _switch(value: Any) -> bool:
+    return _provided(value in (True, False), bool(value))
+
+
+def _delimiter(value: Any) -> str:
+    mark = {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value)
+    return _provided(len(mark) == 1 and str.isascii(mark) and mark not in '"\r\n', mark)
+
+
+def _encoding(value: Any) -> str:
+    "".encode(value)
+    return value
+
+
+def _sample_size(value: Any) -> int:
+    return ALL_ROWS if str(value).lower() == "all" else whole(1).convert(value)
+
+
+SWITCH = Kind("", "True or False", _switch)
+EITHER_WAY = Kind("", "True or False", _switch, choices=("on", "off"))
+COLUMN = Kind("COL", "a column's name", _text)
+COLUMNS = texts("COLS")
+NAME = Kind("NAME", "a name", _text)
+ADDRESS = Kind("ADDRESS", "an address", _text)
+FILE = Kind("FILE", "a file", lambda value: value)  # whoever opens it judges it
+MODEL = Kind("MODEL", "a model", lambda value: value)
+DELIMITER = Kind("CHAR", "one ASCII character, or the word tab or space", _delimiter)
+ENCODING = Kind("NAME", "an encoding, such as utf-8 or cp1252", _encoding)
+SAMPLE_SIZE = Kind("N|all", "a number of rows, or the word all", _sample_size)

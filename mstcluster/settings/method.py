@@ -1,0 +1,102 @@
+"""How to cluster: the algorithm, its seeding and their tuning."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from mstcluster.errors import option
+from mstcluster.settings.catalog import ALGORITHMS, BUILDERS, CUTS, PICKS, SEEDINGS
+from mstcluster.settings.declare import setting
+from mstcluster.settings.kinds import EITHER_WAY, FILE, SAMPLE_SIZE, one_of, real, whole
+
+tuning = partial(setting, advanced=True)
+
+
+@dataclass(frozen=True)
+class Seeding:
+    init: str | None = tuning(
+        one_of(SEEDINGS),
+        "mst (default), variance-distance, prim-sample, kmeans++ or random.",
+        "mst",
+    )
+    mst: str = tuning(
+        one_of(BUILDERS), "How to build the tree: auto (default), prim, kruskal or boruvka.", "auto"
+    )
+    cut: str | None = tuning(
+        one_of(CUTS),
+        "Where to cut it: gain (default), longest or balanced (default for "
+        f"{option('algorithm', 'tree')} and for metrics without means).",
+        "gain",
+    )
+    pick: str = tuning(
+        one_of(PICKS),
+        "Each part's seed: medoid, random or mean (default for K-Means after gain).",
+        "mean",
+    )
+    polish: bool = tuning(
+        EITHER_WAY, "Improve the seeds on the sample. Default: only after gain.", True
+    )
+    sample_size: int | None = tuning(
+        SAMPLE_SIZE,
+        "Rows to build the tree and seed on, or all. Default: 10,000 or 100 per cluster, if more.",
+    )
+    max_gini: float = tuning(
+        real(0, 1), "balanced: how unequal the parts may get. Default: {}.", 0.3
+    )
+    draws: int = tuning(whole(1), "prim-sample: how many draws. Default: {}.", 200)
+    max_variation: float = tuning(
+        real(0), "prim-sample: how uneven a draw's edges may be. Default: {}.", 0.5
+    )
+    random_state: int = tuning(
+        whole(0, 2**64), "Seed for sampling and for the random methods. Default: {}.", 0
+    )
+
+    def rows_to_sample(self, k: int) -> int:
+        return self.sample_size or max(10_000, 100 * k)
+
+
+@dataclass(frozen=True)
+class Fitting:
+    algorithm: str = setting(
+        one_of(ALGORITHMS),
+        "kmeans (default), kmedoids (default for metrics without means), clarans, "
+        "variance-distance, rank-order (finds K itself) or tree (any shape).",
+        "kmeans",
+    )
+    init_file: Any = tuning(FILE, "Start from the centers in this table.")
+    max_iter: int = tuning(whole(1), "Stop after this many iterations. Default: {}.", 300)
+    tol: float = tuning(
+        real(0),
+        "kmeans: the relative fall in SSE that counts as converged; 0 waits until no label "
+        "changes. Default: {}.",
+        1e-5,
+    )
+    restarts: int = tuning(whole(1), "clarans: searches to run. Default: {}.", 2)
+    max_tries: int | None = tuning(
+        whole(1),
+        "clarans: failed tries that end a search. Default: 1.25% of the sample, at least 250.",
+    )
+    rank_threshold: float = tuning(
+        real(1, 100), "rank-order: merge below this distance. Default: 14.", 14.0
+    )
+    min_cohesion: float | None = tuning(
+        real(0), "rank-order: pairs this close never split. Default: the class's spacing."
+    )
+    max_cohesion: float | None = tuning(
+        real(1e-300), "rank-order: pairs this far apart never hold a class together."
+    )
+
+
+@dataclass(frozen=True)
+class Method(Fitting, Seeding):
+    """A whole method. `rules.method_from` makes one from the options that were given."""
+
+    @property
+    def name(self) -> str:
+        return ":".join(word for word in (self.algorithm, self.init, self.cut) if word)
+
+    @property
+    def is_random(self) -> bool:
+        seeding = SEEDINGS.get(self.init or "")
+        is_drawn = self.pick == "random" or bool(seeding and seeding.random)
+        return is_drawn or ALGORITHMS[self.algorithm].random

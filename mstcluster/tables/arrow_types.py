@@ -1,0 +1,58 @@
+"""Arrow has several types for one kind of cell. Its functions know only some of them."""
+
+import pyarrow as pa
+
+STRING_BYTES = 1 << 30  # an array of plain strings holds twice this at most
+
+
+def is_text(kind: pa.DataType) -> bool:
+    kind = value_type(kind)
+    return pa.types.is_string(kind) or pa.types.is_large_string(kind)
+
+
+def value_type(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
+def with_plain_types(cells: pa.Table) -> pa.Table:
+    """Views become the types that they are views of."""
+    for place, field in enumerate(cells.schema):
+        if (kind := _without_views(field.type)) != field.type:
+            cells = cells.set_column(place, field.with_type(kind), _recast(cells[place], kind))
+    return cells
+
+
+def as_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Text of any type, in chunks that are small enough for plain strings."""
+    if pa.types.is_string(column.type):
+        return column
+    pieces = [piece for chunk in column.chunks for piece in _halved(chunk.cast(pa.large_string()))]
+    return pa.chunked_array([piece.cast(pa.string()) for piece in pieces], pa.string())
+
+
+def _halved(chunk: pa.Array) -> list[pa.Array]:
+    if chunk.get_total_buffer_size() <= STRING_BYTES:
+        return [chunk]
+    if chunk.nbytes <= STRING_BYTES or len(chunk) == 1:
+        return [pa.concat_arrays([chunk])]  # a copy, whose offsets start from zero
+    return _halved(chunk[: len(chunk) // 2]) + _halved(chunk[len(chunk) // 2 :])
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, _without_views(kind.value_type), kind.ordered)
+    if pa.types.is_string_view(kind):
+        return pa.large_string()
+    return pa.large_binary() if pa.types.is_binary_view(kind) else kind
+
+
+def _recast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    if not pa.types.is_dictionary(kind):
+        return column.cast(kind)
+    chunks = [
+        pa.DictionaryArray.from_arrays(
+            chunk.indices, chunk.dictionary.cast(kind.value_type), ordered=kind.ordered
+        )
+        for chunk in column.chunks
+    ]
+    return pa.chunked_array(chunks, kind)

@@ -1,0 +1,88 @@
+"""One file of the input: local, behind a URL, or a stream that can be read only once."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from mstcluster.errors import UserError
+
+VERSION_KEYS = ("ETag", "etag", "generation", "LastModified", "mtime", "modify", "created")
+
+Keys = tuple[tuple[str, str | None], ...]
+
+
+@dataclass(frozen=True)
+class File:
+    path: str  # absolute, or within `system`, or "-"
+    name: str  # for messages
+    system: Any = None  # fsspec's, for a URL; it holds the host and the login
+    size: int | None = None  # None for a stream
+    version: tuple = ()  # changes whenever the contents do
+    keys: Keys = ()  # from Hive's key=value folders
+
+    @classmethod
+    def at(cls, path: str, name: str, system: Any = None, keys: Keys = ()) -> "File":
+        with failing_as(name):
+            if system:
+                about = system.info(path)
+                return cls(
+                    path, name, system, about["size"], (*map(about.get, VERSION_KEYS),), keys
+                )
+            status = Path(path).stat()
+        if not stat.S_ISREG(status.st_mode) or path == "/dev/stdin":
+            return cls(path, name)
+        return cls(path, name, None, status.st_size, (status.st_mtime_ns, status.st_ctime_ns), keys)
+
+    @property
+    def is_stream(self) -> bool:
+        return self.size is None
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with failing_as(self.name):
+            opened = self._opened()
+        with opened:
+            yield opened
+
+    def _opened(self) -> IO[bytes]:
+        if self.path == "-":
+            return os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+        return self.system.open(self.path) if self.system else Path(self.path).open("rb")
+
+    def start(self, length: int) -> bytes:
+        assert not self.is_stream
+        with self.open() as opened, failing_as(self.name):
+            return opened.read(length)
+
+    def is_parquet(self) -> bool:
+        return not self.is_stream and starts_as_parquet(self.start(64))
+
+    def has_changed(self) -> bool:
+        try:
+            return not self.is_stream and self != File.at(
+                self.path, self.name, self.system, self.keys
+            )
+        except UserError:
+            return True
+
+
+def starts_as_parquet(start: bytes) -> bool:
+    """A header may begin with the same four letters, but no control character follows them."""
+    return start[:4] == b"PAR1" and any(b < 32 and b not in b"\t\r\n" for b in start[4:64])
+
+
+@contextmanager
+def failing_as(name: str) -> Iterator[None]:
+    """Each protocol's package has errors of its own, and they may quote a secret in the URL."""
+    try:
+        yield
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:
+        reason = getattr(error, "strerror", None) or type(error).__name__
+        raise UserError(f"Cannot read {name}: {reason}. Check its path and permissions.") from None

@@ -1,0 +1,114 @@
+"""Work split over threads, in blocks that the data alone decide."""
+
+import contextvars
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from mstcluster.resources import available_cores
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_threads: contextvars.ContextVar[int] = contextvars.ContextVar("threads", default=1)
+
+
+@contextmanager
+def using_threads(count: int | None) -> Iterator[None]:
+    """Work inside is split over this many threads, or over every available core."""
+    token = _threads.set(count or available_cores())
+    try:
+        with _single_blas:
+            yield
+    finally:
+        _threads.reset(token)
+
+
+def thread_count() -> int:
+    """The threads open to the caller: one inside a pool thread or a Dask task."""
+    return _threads.get()
+
+
+def spans(count: int, size: int) -> list[slice]:
+    """`range(count)` in consecutive slices of at most `size`."""
+    size = max(1, size)
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """`work` on every item, with the results in order, so the thread count cannot show in them."""
+    if len(items) == 1:
+        return [work(items[0])]
+    return list(stream_in_threads(work, items, ahead=16))
+
+
+def stream_in_threads(work: Callable[[T], R], items: Iterable[T], ahead: int = 2) -> Iterator[R]:
+    """Like `in_threads`, holding at most `ahead` unread results for each thread."""
+    threads = thread_count()
+    if threads == 1:
+        yield from map(work, items)
+        return
+    running: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            context = contextvars.copy_context()
+            context.run(_threads.set, 1)
+            running.append(_pool(threads).submit(context.run, work, item))
+            if len(running) > ahead * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads)
+
+
+class _SingleBlas:
+    """Holds BLAS to one thread while any job runs. Its own would contend, and reorder sums."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.jobs = 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.jobs:
+                self.limiter = _blas().limit(limits=1)
+            self.jobs += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.jobs -= 1
+            if not self.jobs:
+                self.limiter.restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    import numpy  # noqa: F401  (the controller sees only libraries that are loaded)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+_single_blas = _SingleBlas()
+
+
+def _forget_threads() -> None:
+    """A forked child inherits the pools and the lock, but none of their threads."""
+    _pool.cache_clear()
+    _single_blas.lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_threads)

@@ -1,0 +1,37 @@
+"""Names, counts and numbers as they stand in a sentence."""
+
+from collections.abc import Sequence
+
+
+def quoted(text: str, limit: int = 40) -> str:
+    """Users' text, short enough for a message."""
+    return f"'{text}'" if len(text) <= limit else f"'{text[: limit - 3]}...'"
+
+
+def listed(names: Sequence[str], limit: int = 12) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def printable(text: str) -> str:
+    """Control characters spelled out, so that a cell cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c in "\xa0\u200d" else ascii(c)[1:-1] for c in text)
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """About `digits` significant digits, without an exponent where people would not use one."""
+    if value is None or value != value:
+        return "-"
+    if 10 ** (digits - 1) <= abs(value) < 1e10:
+        return f"{value:,.0f}"
+    return f"{value:.{digits}g}"
+
+
+def percent(share: float | None) -> str:
+    if share is None or share != share:
+        return "-"
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
