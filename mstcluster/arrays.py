@@ -14,3 +14,8 @@ Flags = NDArray[np.bool_]
 def sum_by(labels: Ints, weights: Floats, count: int = 0) -> Floats:
     """The total weight under each label, for at least `count` labels."""
     return np.bincount(labels, weights, count).astype(np.float64, copy=False)
+
+
+def has_gaps(points: Floats) -> bool:
+    """A gap is a NaN."""
+    return bool(np.isnan(points.max(initial=0)))

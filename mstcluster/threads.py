@@ -15,6 +15,8 @@ from mstcluster.resources import available_cores
 T = TypeVar("T")
 R = TypeVar("R")
 
+FEW_ROWS = 2000
+
 _threads: contextvars.ContextVar[int] = contextvars.ContextVar("threads", default=1)
 
 
@@ -40,10 +42,13 @@ def spans(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """`work` on every item, with the results in order, so the thread count cannot show in them."""
-    if len(items) == 1:
-        return [work(items[0])]
+def in_threads(work: Callable[[T], R], items: Sequence[T], rows: int = FEW_ROWS) -> list[R]:
+    """`work` on every item, with the results in order, so the thread count cannot show in them.
+
+    Work on few `rows` is mostly Python's, which threads only slow.
+    """
+    if len(items) == 1 or rows < FEW_ROWS:
+        return list(map(work, items))
     return list(stream_in_threads(work, items, ahead=16))
 
 

@@ -1,5 +1,6 @@
 """Small inputs for tests."""
 
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ import pandas as pd
 ROOT = Path(__file__).parents[1]
 PENGUINS = ROOT / "sample_data" / "penguins.csv"
 COMMAND = [sys.executable, "-m", "mstcluster"]
+ENGINES = ["memory", "dask"]
+DASK = "--engine", "dask"
 UNSCALED = "--scale", "none"
 
 
@@ -57,6 +60,25 @@ def centers_of(report):
 
 def sizes_of(report):
     return [cluster["size"] for cluster in report["clusters"]]
+
+
+def written(name):
+    """A table that the command wrote, whether one file or a folder of parts."""
+    paths = sorted(Path(name).glob("part-*")) if Path(name).is_dir() else [Path(name)]
+    if ".parquet" in paths[0].suffixes:
+        return pd.concat(map(pd.read_parquet, paths), ignore_index=True)
+    frames = (pd.read_csv(path, dtype=str, keep_default_na=False) for path in paths)
+    return pd.concat(frames, ignore_index=True)
+
+
+def shell(line, **details):
+    line = line.replace("mstcluster", shlex.join(COMMAND))
+    words = ["bash", "-o", "pipefail", "-c", line]
+    return subprocess.run(words, capture_output=True, timeout=120, **details)
+
+
+def names():
+    return sorted(path.name for path in Path().iterdir())
 
 
 def process(*words, **details):

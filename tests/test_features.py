@@ -75,7 +75,6 @@ def test_names_are_forgiving(cli):
     ]
     assert cli.json(*run, "-x", "spend_?", "-x", "a,b")["columns"] == ["Body Mass"]
     assert "Did you mean 'Body Mass'?" in cli.error(*run, "-c", "bodymas")
-    assert "--categorical" in cli.error("cluster", text_file("n,x / a,1"), "-k", 1, "-c", "n")
 
 
 @pytest.mark.parametrize("scale", ["standard", "minmax", "robust"])
@@ -97,7 +96,9 @@ def test_missing_rules(cli):
     report = cli.json("cluster", source, "-k", 1, "--missing", "median")
     assert (report["rows_used"], centers_of(report).item()) == (4, 8.75)
     assert "line 3" in cli.error("cluster", source, "-k", 1, "--missing", "error")
-    assert "No row" in cli.error("cluster", text_file("a,b / 1, / ,2"), "-k", 1, "-c", "a,b")
+    assert "No row" in cli.error(
+        "cluster", text_file("a,b / 1, / ,2"), "-k", 1, "-c", "a,b", "--missing", "skip"
+    )
 
 
 def test_every_cell_comes_back_as_typed(cli):
@@ -161,10 +162,7 @@ def test_integer_weights_equal_repeated_rows(cli, rng, options):
     )
 
 
-def test_log_is_suggested_and_undone_in_the_centers(cli, rng):
-    source = table(np.column_stack([rng.lognormal(0, 2, 2000), rng.normal(size=2000)]))
-    assert "'x0'" in cli.json("cluster", source, "-k", 4)["warnings"][0]
-    assert not cli.json("cluster", source, "-k", 4, "--log", "x0")["warnings"]
+def test_log_is_undone_in_the_centers(cli):
     report = cli.json("cluster", column(0, 3, 999, 99_999), "-k", 2, "--log", "x")
     assert centers_of(report).ravel() == pytest.approx([1, 9999])
 

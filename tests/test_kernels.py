@@ -7,18 +7,21 @@ from inputs import blobs, tied
 from scipy.spatial.distance import cdist
 
 from mstcluster import watch
-from mstcluster.kernels.assignment import Assignment, sum_ladder
+from mstcluster.kernels.assignment import Assignment
 from mstcluster.kernels.distances import Targets, paired_keys
 from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.kernels.medoid import medoid
 from mstcluster.kernels.metrics import COSINE, EUCLIDEAN, GEO, MANHATTAN
 from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.kernels.totals import extractors_for
 from mstcluster.points.quantiles import weighted_quantiles
 
 
 def assignment(points, weights, centers):
-    rungs = sum_ladder(len(points), np.abs(points).max(axis=0), weights.max(), points)
-    return Assignment(points, weights, rungs, centers)
+    extractors = extractors_for(
+        len(points), np.abs(points).max(axis=0), weights.min(), weights.max(), points
+    )
+    return Assignment(points, weights, extractors, centers)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 7, 8, 17, 70])
@@ -47,7 +50,7 @@ def test_bounded_lloyd_gives_the_labels_of_a_full_search(rng, k, columns):
             assert np.array_equal(rows.labels, keys.argmin(axis=1))
             assert totals.sse == pytest.approx(weights @ keys.min(axis=1), abs=1e-6)
             assert np.allclose(totals.weights, np.bincount(rows.labels, weights, k))
-            centers = np.where(totals.weights[:, None] > 0, totals.means, centers)
+            centers = totals.means(centers)
 
 
 @pytest.mark.parametrize("size", [1e-90, 1.0, 1e90])
@@ -71,7 +74,9 @@ def test_ties_go_to_the_lowest_center(rng):
 def test_means_do_not_depend_on_the_order_of_the_rows(rng):
     points = rng.normal(size=(5000, 3)) * [1e-8, 1, 1e8]
     forward, backward = (
-        assignment(order, np.ones(5000), points[:4].copy()).follow(points[:4].copy()).means
+        assignment(order, np.ones(5000), points[:4].copy())
+        .follow(points[:4].copy())
+        .means(points[:4])
         for order in (points, points[::-1].copy())
     )
     assert np.array_equal(forward, backward)
@@ -80,7 +85,7 @@ def test_means_do_not_depend_on_the_order_of_the_rows(rng):
 def test_a_huge_outlier_costs_the_other_means_no_precision(rng):
     points = np.append(rng.normal(size=999) + 5, 3e38)[:, None]
     centers = points[-2:].copy()
-    means = assignment(points, np.ones(1000), centers).follow(centers).means
+    means = assignment(points, np.ones(1000), centers).follow(centers).means(centers)
     assert means[0, 0] == pytest.approx(math.fsum(points[:-1, 0]) / 999, rel=1e-12)
 
 

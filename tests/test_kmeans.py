@@ -97,7 +97,8 @@ def test_one_run_finds_every_cluster_of_a_crowded_grid(cli, rng):
 
 
 def test_a_far_pair_survives_sampling(cli, rng):
-    report = cli.json("cluster", table(np.append(rng.random(100_000), [5000, 5001])), "-k", 2)
+    source = table(np.append(rng.random(100_000), [5000, 5001]))
+    report = cli.json("cluster", source, "-k", 2, "--scale", "standard")
     assert sizes_of(report) == [100_000, 2]
     assert report["silhouette_is_estimate"]
     assert report["silhouette"] > 0.99

@@ -20,6 +20,15 @@ def predicted(cli, source, model="model.json"):
     return pd.read_parquet("new.parquet")["cluster"].fillna(-1).astype(int).tolist()
 
 
+def holds(whole, part):
+    """Whether every value of `part` is in `whole`, which may have more keys."""
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
 def failures(report):
     return {check["name"]: check for check in report["checks"] if not check["passed"]}
 
@@ -58,18 +67,18 @@ def test_predict_with_unseen_levels_and_gaps(cli):
     source = text_file("c,x / a,1 / a,2 / b,9 / b,8 / b,9")
     cli("cluster", source, "-k", 2, "--categorical", "c", *SAVE)
     new = text_file("c,x / zzz,1 / b, / b,9", "new.csv")
-    assert predicted(cli, new) == [1, -1, 0]
+    assert predicted(cli, new) == [1, 0, 0]
     assert "new to the model" in cli("predict", new, *MODEL).err
-    assert predicted(cli, text_file("c,x / a,", "new.csv")) == [-1]
+    assert predicted(cli, text_file("c,x,n / ,,1", "new.csv")) == [-1]
 
 
 def test_format_1_always_loads_whole(cli):
     again, saved = json.loads(model_json(read_model(FORMAT_1))), json.loads(FORMAT_1.read_text())
     for document in (again, saved):
-        del document["written_by"]
+        del document["written_by"], document["format_version"]
         for cluster in document["clusters"]:
             cluster["center"] = [round(value, 6) for value in cluster["center"].values()]
-    assert again == saved
+    assert holds(again, saved)
     shares = np.bincount(predicted(cli, PENGUINS, FORMAT_1)) / 344
     assert {c["cluster"]: c["share"] for c in saved["clusters"]} == dict(enumerate(shares))
 
@@ -77,7 +86,9 @@ def test_format_1_always_loads_whole(cli):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format_version": 1', '"format_version": 2', "Upgrade"),
+        ('"format_version": 1', '"format_version": 3', "Upgrade"),
+        ('"unit": ""', '"unit": []', "'unit'"),
+        ('"next_cluster": 3', '"next_cluster": 1e30', "'next_cluster'"),
         ('"clusters"', '"klusters"', "'clusters' is missing"),
         ('"point": [', '"point": [1,', "'point'"),
         ('"factor": [', '"factor": [NaN,', "'factor'"),

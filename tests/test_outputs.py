@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from inputs import PENGUINS, blobs, column, table, text_file
+from inputs import PENGUINS, blobs, column, names, table, text_file
 
 from mstcluster import resources
 from mstcluster.tables import write
@@ -19,10 +19,6 @@ ROWS = "x,cluster\n1,0\n2,0\n9,1\n"
 @pytest.fixture
 def run(cli):
     return "cluster", column(1, 2, 9), "-k", 2
-
-
-def names():
-    return sorted(path.name for path in Path().iterdir())
 
 
 @pytest.mark.parametrize(
@@ -102,7 +98,7 @@ def test_bad_destinations_are_refused_before_reading(cli, options, cause):
     [(OSError(errno.ENOSPC, "No space left on device"), 2), (KeyboardInterrupt(), 130)],
 )
 def test_a_failure_in_the_last_output_replaces_none(cli, run, monkeypatch, failure, code):
-    def fail(cells, stream):
+    def fail(cells, stream, codec):
         stream.write(b"half")
         raise failure
 

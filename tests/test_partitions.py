@@ -14,11 +14,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client
-from inputs import COMMAND, blobs, centers_of, column, table, text_file, tied
+from inputs import COMMAND, DASK, blobs, centers_of, column, table, text_file, tied
 
+from mstcluster.engines import on_dask
 from mstcluster.tables import pieces
-
-DASK = "--engine", "dask"
 
 
 def write_parts(frame, cuts, suffix="parquet", folder="parts"):
@@ -174,8 +173,16 @@ def workers(cli, tmp_path):
     address, dask = free_address(), [sys.executable, "-m", "dask"]
     local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     worker = "worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path
-    commands = [("scheduler", "--port", address.rpartition(":")[2]), worker, worker]
-    running = [subprocess.Popen([*dask, *c, *local], stderr=subprocess.DEVNULL) for c in commands]
+    # The workers have lanes of different widths, as a mix of processors would.
+    commands = {"": ("scheduler", "--port", address.rpartition(":")[2]), "8": worker, "16": worker}
+    running = [
+        subprocess.Popen(
+            [*dask, *words, *local],
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"MSTCLUSTER_LANES": lanes},
+        )
+        for lanes, words in commands.items()
+    ]
     try:
         with Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
@@ -202,3 +209,23 @@ def test_a_worker_killed_mid_run_changes_nothing(cli, rng, workers):
     assert run.poll() is None
     assert json.loads(run.communicate(timeout=120)[0])["rows"] == 60_000
     assert read_parts("parts.clustered")["cluster"].tolist() == expected.tolist()
+
+
+def test_the_last_worker_dying_ends_the_run(cli, workers, monkeypatch):
+    monkeypatch.setattr(on_dask, "WORKER_SECONDS", 1)
+    pids, submit = workers.run(os.getpid).values(), on_dask.ClusterEngine._submit
+
+    def submit_to_nobody(engine, step, *task):
+        for pid in pids if step == "Encoding" else ():
+            os.kill(pid, signal.SIGKILL)
+        return submit(engine, step, *task)
+
+    monkeypatch.setattr(on_dask.ClusterEngine, "_submit", submit_to_nobody)
+    words = "cluster", column(1, 2, 9), "-k", 2, "--scheduler", workers.scheduler.address
+    assert "no workers" in cli(*words, code=2).err
+
+
+def test_a_worker_of_another_version_is_refused(cli, workers, monkeypatch):
+    monkeypatch.setattr(on_dask, "__version__", "9.9")
+    words = "cluster", column(1, 2, 9), "-k", 2, "--scheduler", workers.scheduler.address
+    assert "this is 9.9" in cli(*words, code=2).err

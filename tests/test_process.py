@@ -4,7 +4,6 @@ import gzip
 import os
 import resource
 import select
-import shlex
 import signal
 import subprocess
 import sys
@@ -12,18 +11,9 @@ import time
 from pathlib import Path
 
 import pytest
-from inputs import COMMAND, PENGUINS, column, process, table
+from inputs import COMMAND, PENGUINS, column, names, process, shell, table
 
 pytestmark = pytest.mark.usefixtures("cli")
-
-
-def shell(line):
-    line = line.replace("mstcluster", shlex.join(COMMAND))
-    return subprocess.run(["bash", "-o", "pipefail", "-c", line], capture_output=True, timeout=120)
-
-
-def names():
-    return sorted(path.name for path in Path().iterdir())
 
 
 @pytest.mark.parametrize(

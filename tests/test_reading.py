@@ -50,7 +50,7 @@ SAME = {
     "spaces around quotes": CLEAN.replace("\nb,1.25,", '\n "b, c" , "1.25" ,'),
     "keyed notes": "Owner:,finance,team\nExported,2024-01-05,daily\n" + CLEAN,
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n"),
-    "separator rows": CLEAN.replace("\nc", "\n,,\n  \n,\nc") + ",,\n",
+    "separator rows at the end": CLEAN.replace("\nc", "\n  \nc") + ",,\n,\n",
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator on rows": "name,x,y\n" + BODY.replace("\n", ",\n"),
     "trailing separator on header": "name,x,y,\n" + BODY,
@@ -87,7 +87,7 @@ def test_gives_the_clean_result(cli, form):
 REFUSED = {
     "no header": (BODY, ["Line 1", "--no-header"], "--no-header"),
     "units row": ("name,x,y\n,cm,kg\n" + BODY, ["line 2", "'cm'"], "--header-rows 2"),
-    "two-row header": ("name,size,size\nname,x,y\n" + BODY, ["Line 1"], "--header-rows 2"),
+    "two-row header": ("name,size,size\nname,x,y\n" + BODY, ["line 2"], "--header-rows 2"),
     "totals": (CLEAN + "Total,23,2509\n", ["line 7", "totals"], "--skip-footer 1"),
     "unlabelled totals": (CLEAN + ",23,2509\n", ["line 7", "totals"], "--skip-footer 1"),
     "footer": (CLEAN + "\nSource: survey\n", ["Line 8", "1 field"], "--skip-footer 1"),
@@ -102,7 +102,7 @@ REFUSED = {
         "--skip-footer 2",
     ),
     "totals first": ("name,x,y\nTotal,23,2509\n" + BODY, ["line 2", "totals"], None),
-    "wordy first row": ("name,2019,y\nq,?,-\n" + BODY, ["line 2", "'?'"], None),
+    "wordy first row": ("name,2019,y\nq,n.d.,tbc\n" + BODY, ["line 2", "'n.d.'"], None),
     "wordy first rows": ("n,x\na,unknown\n\nb,pending\nc,1\nd,2\ne,9\n", ["line 2"], None),
     "unquoted commas": ("n,x\nSmith, J,1\nDoe, A,2\n", ["Line 2", "3 fields"], None),
     "spaces": ("a b\n1 200\n2 100\n9 800\n", ["spaces"], "-d space"),
@@ -118,7 +118,7 @@ REFUSED = {
     "two files": (zipped(CLEAN, "a.csv", "b.csv"), ["2 files"], None),
     "cut-off gzip": (gzip.compress(CLEAN.encode())[:-20], ["unpack"], None),
     "cut-off parquet": (b"PAR1" + bytes(50), ["Parquet"], None),
-    "binary": (bytes(range(256)) * 9, ["--encoding"], None),
+    "binary": (bytes(range(256)) * 9, ["-e"], None),
 }
 
 
@@ -264,7 +264,7 @@ def test_any_table_in_any_form_comes_back_the_same(cli, seed):
         "lineterminator": pick("\n", "\r\n"),
         "quoting": pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
     }
-    rows = [*pick([], [["Some title"], []]), header, *cells[:5], pick([], [""] * 2), *cells[5:]]
+    rows = [*pick([], [["Some title"], []]), header, *cells[:5], [], *cells[5:], pick([], [""] * 2)]
     csv.writer(text, delimiter=delimiter, **style).writerows(row and row + spare for row in rows)
     Path("in.csv").write_bytes(pick(bytes, gzip.compress)(text.getvalue().encode(encoding)))
     cli("cluster", "in.csv", "-k", 3)

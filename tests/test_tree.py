@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist
 
 from mstcluster.kernels.metrics import EUCLIDEAN, MANHATTAN
-from mstcluster.tree import kruskal
+from mstcluster.tree import kruskal, ward
 from mstcluster.tree.balanced_cut import balanced_cut
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.gain_cut import gain_cut
@@ -110,3 +110,10 @@ def test_balanced_cut_follows_the_genie_rule(rng, limit):
         for weights in (np.ones(count), rng.integers(1, 9, count) / 4):
             expected = references.genie(weights, pairs(edges), 4, limit)
             assert same_groups(balanced_cut(weights, edges, 4, limit), expected)
+
+
+def test_ward_returns_often_enough_to_answer_a_signal(rng):
+    count, budget = 3000, 10_000
+    state = rng.normal(size=(count, 2)), np.ones(count), np.full(count, -1), np.empty(count)
+    done, measured = ward._merge(*state, np.empty((2, count - 1), np.int64), 0, budget)
+    assert (done, measured <= budget + count) == (0, True)

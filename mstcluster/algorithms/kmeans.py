@@ -7,10 +7,11 @@ import numpy as np
 from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats
 from mstcluster.engines.engine import Partitioned
-from mstcluster.kernels.assignment import Assignment, Totals, farthest_point, sum_ladder
+from mstcluster.kernels.assignment import Assignment, farthest_point
 from mstcluster.kernels.lloyd import lloyd
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.kernels.totals import Totals, extractors_for
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.partition import Partition
 from mstcluster.seeding.seeds import Seeds
@@ -20,7 +21,9 @@ from mstcluster.settings.method import Method
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
     extent = dataset.moments.extent
     reach = np.maximum(extent.high, -extent.low)
-    rungs = sum_ladder(extent.rows, reach, extent.heaviest, seeds.sample.points)
+    extractors = extractors_for(
+        extent.rows, reach, extent.lightest, extent.heaviest, seeds.sample.points
+    )
     run = partial(
         lloyd,
         centers=seeds.centers,
@@ -29,10 +32,10 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
         tol=method.tol,
     )
     if dataset.in_memory:
-        rows = Assignment(dataset.whole.points, dataset.whole.weights, rungs, seeds.centers)
+        rows = Assignment(dataset.whole.points, dataset.whole.weights, extractors, seeds.centers)
         found, labels = run(rows, step="K-Means"), Partitioned.of(rows.labels)
     else:
-        found = run(_Passes(dataset.partitions, rungs))
+        found = run(_Passes(dataset.partitions, extractors))
         labels = dataset.nearest(found.centers)
     return Fit(labels, found.centers, None, found.iterations, found.converged)
 
@@ -40,18 +43,18 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
 class _Passes:
     """Each assignment is one pass, which keeps nothing but the totals."""
 
-    def __init__(self, partitions: Partitioned[Partition], rungs: Floats) -> None:
-        self.partitions, self.rungs = partitions, rungs
+    def __init__(self, partitions: Partitioned[Partition], extractors: Floats) -> None:
+        self.partitions, self.extractors = partitions, extractors
 
     def follow(self, centers: Floats) -> Totals:
-        return self.partitions.add_up("K-Means", partial(_totals, centers, self.rungs))
+        return self.partitions.add_up("K-Means", partial(_totals, centers, self.extractors))
 
     def farthest(self, centers: Floats) -> tuple[float, ...]:
         return max(self.partitions.gather("K-Means", partial(_farthest, centers)))
 
 
-def _totals(centers: Floats, rungs: Floats, partition: Partition) -> Totals:
-    return Assignment(partition.points, partition.weights, rungs, centers).follow(centers)
+def _totals(centers: Floats, extractors: Floats, partition: Partition) -> Totals:
+    return Assignment(partition.points, partition.weights, extractors, centers).follow(centers)
 
 
 def _farthest(centers: Floats, partition: Partition) -> tuple[float, ...]:

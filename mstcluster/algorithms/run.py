@@ -1,6 +1,6 @@
 """A whole method on a dataset: its seeding, then its algorithm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mstcluster import watch
 from mstcluster.algorithms.fit import Fit
@@ -20,12 +20,15 @@ class Run:
 
 
 def run_method(dataset: Dataset, k: int, method: Method, starts: Floats | None = None) -> Run:
-    algorithm = ALGORITHMS[method.algorithm].load()
+    algorithm, centers = ALGORITHMS[method.algorithm].load(), ALGORITHMS[method.algorithm].centers
     with watch.stage("seed"):
-        seeds = choose_seeds(dataset, k, method, starts) if method.init else None
+        whole = dataset if centers == "means" else dataset.completed()
+        seeds = choose_seeds(whole, k, method, starts) if method.init else None
     before = watch.distances_counted()
     with watch.stage("fit"):
-        fit = algorithm.fit(dataset, seeds, method)
+        fit = algorithm.fit(whole, seeds, method)
+        if centers and whole is not dataset:  # as a model will label the rows that have gaps
+            fit = replace(fit, labels=dataset.nearest(fit.centers))
     return Run(seeds, fit, watch.distances_counted() - before)
 
 

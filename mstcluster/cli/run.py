@@ -17,7 +17,7 @@ from mstcluster import watch
 from mstcluster.cli import STARTED
 from mstcluster.cli.options import Values
 from mstcluster.cli.process import CHECK_FAILED
-from mstcluster.errors import without_secrets
+from mstcluster.errors import UserError, without_secrets
 from mstcluster.library.spelling import as_flag
 from mstcluster.report.progress import TerminalWatch
 from mstcluster.report.value import Facts, Report
@@ -83,14 +83,19 @@ class Run:
         stream = sys.stderr if any(d.place is None for d in destinations) else sys.stdout
         with watch.stage("write"):
             self.outputs.sync()
-        with self.listing.unchanged():
-            text = self._report(result, passed, stream)
         try:
-            stream.write(text)
+            with self.listing.unchanged():
+                text = self._report(result, passed, stream)
+            if text:
+                stream.write(text)
             stream.flush()
         except BrokenPipeError:  # a reader that has seen enough, such as `head`, costs no files
             self._conclude(passed)
             raise
+        except OSError as error:
+            raise UserError(
+                f"Cannot print the report: {error.strerror}. Nothing was replaced."
+            ) from error
         self._conclude(passed)
 
     def _conclude(self, passed: bool) -> None:

@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.errors import UserError, option
-from mstcluster.features.encode import cell_error, encode, encode_weights, find_columns, owner_of
+from mstcluster.features.encode import cell_error, encode, encode_weights, find_columns
+from mstcluster.features.feature import FeatureSet, value_starts
 from mstcluster.features.matrix import matrix_points
-from mstcluster.features.preparation import Feature, Preparation, take_logs, value_starts
+from mstcluster.features.preparation import Preparation, take_logs
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.partition import Partition
 from mstcluster.tables.table import Table
+from mstcluster.threads import in_threads, spans
 from mstcluster.wording import quoted
 
 EXAMPLES = 5
@@ -22,67 +24,70 @@ class Gaps:
     """What was missing or unusable. The counts of partitions add up."""
 
     rows: int  # with a missing value
+    sparse: int  # of those, the ones that have a point but lack most features
     by_feature: Ints
     unseen: Ints  # by feature: levels that a model does not know
     directionless: int
     examples: tuple[int, ...]
 
     def __add__(self, other: "Gaps") -> "Gaps":
-        return Gaps(
-            self.rows + other.rows,
-            self.by_feature + other.by_feature,
-            self.unseen + other.unseen,
-            self.directionless + other.directionless,
-            (self.examples + other.examples)[:EXAMPLES],
-        )
+        sums = {name: count + getattr(other, name) for name, count in vars(self).items()}
+        return Gaps(**sums | {"examples": sums["examples"][:EXAMPLES]})
+
+
+@dataclass(frozen=True)
+class Uncapped:
+    """The points that capping changed, as they would be without it."""
+
+    places: Ints
+    points: Floats
+    counts: Ints  # by column
 
 
 @dataclass(frozen=True)
 class Encoded(Partition):
     gaps: Gaps
+    uncapped: Uncapped | None = None
 
 
 def read_partition(
     table: Table,
     first_row: int,
-    features: tuple[Feature, ...],
+    features: FeatureSet,
     weights_column: str | None,
     missing: str,
     metric: Metric,
 ) -> Encoded:
-    """Logged values, not yet scaled. Under `median` the gaps are still NaN."""
+    """Logged values, with their gaps, not yet scaled."""
     values, holes = encode(table, features)
     weights = encode_weights(table, weights_column) if weights_column else np.ones(table.rows)
     if metric.is_geographic:
         _require_degrees(table, features, values)
-    unweighted = np.isnan(weights)
+    unweighted, incomplete = np.isnan(weights), np.flatnonzero(holes)
+    is_gap = np.isnan(values[incomplete])
+    lacks = np.logical_or.reduceat(is_gap, value_starts(features), axis=1)
     if missing == "error" and (holes | unweighted).any():
         row = int((holes | unweighted).argmax())
-        name = features[owner_of(features, np.isnan(values[row]).argmax())].name
+        name = features[lacks[0].argmax()].name if holes[row] else str(weights_column)
         raise UserError(
-            f"Column {quoted(name if holes[row] else str(weights_column))} has no value on "
-            f"{table.locate(row)}. Fill it in, or use {option('missing', 'skip')} or "
-            f"{option('missing', 'median')}."
+            f"Column {quoted(name)} has no value on {table.locate(row)}. "
+            f"Fill it in, or use {option('missing', 'available')}."
         )
-    directionless = ~values.any(axis=1) if metric.is_angular else np.zeros(table.rows, np.bool_)
-    starts = value_starts(features)
+    kept = ~unweighted if table.blank is None else ~(unweighted | table.blank)
+    if missing != "median" and not metric.is_matrix:
+        kept[incomplete if missing == "skip" else incomplete[is_gap.all(axis=1)]] = False
+    directionless = kept & _has_no_direction(values, holes, missing, metric)
+    kept &= ~directionless
     gaps = Gaps(
         rows=int((holes | unweighted).sum()),
-        by_feature=np.logical_or.reduceat(np.isnan(values[holes]), starts, axis=1).sum(axis=0),
-        unseen=np.array(
-            [
-                _unseen(values[:, at : at + len(f.levels)])
-                for f, at in zip(features, starts, strict=True)
-            ]
-        ),
+        sparse=int((kept[incomplete] & (lacks.mean(axis=1) > 0.5)).sum()),
+        by_feature=lacks.sum(axis=0),
+        unseen=_unseen(values, features),
         directionless=int(directionless.sum()),
-        examples=tuple((first_row + np.flatnonzero(holes)[:EXAMPLES]).tolist()),
+        examples=tuple((first_row + incomplete[:EXAMPLES]).tolist()),
     )
-    kept = ~(unweighted | directionless)
-    if missing == "skip" and not metric.is_matrix:
-        kept &= ~holes
     if not kept.all():
-        values, weights = values[kept], weights[kept]
+        values, weights = values.compress(kept, axis=0), weights[kept]
     take_logs(values, features)
     return Encoded(values, weights, kept, first_row, gaps)
 
@@ -93,18 +98,54 @@ def filled(partition: Encoded, fill: Floats | None) -> Encoded:
     return partition
 
 
+def capped(partition: Encoded, caps: Floats) -> Encoded:
+    values, columns = partition.points, np.flatnonzero(np.isfinite(caps).any(axis=0))
+    if partition.uncapped or not len(columns):
+        return partition
+    low, high = caps[:, columns, None]
+
+    def cap(span: slice) -> tuple[Ints, Floats, Ints]:
+        block = values[span].T[columns]
+        is_beyond = (block < low) | (block > high)
+        places = span.start + np.flatnonzero(is_beyond.any(axis=0))
+        real = values[places]
+        values[places] = real.clip(*caps)
+        return places, real, np.count_nonzero(is_beyond, axis=1)
+
+    blocks = spans(len(values), max((1 << 17) // values.shape[1], 256)) or [slice(0, 0)]
+    places, real, found = zip(*in_threads(cap, blocks), strict=True)
+    counts = np.zeros(values.shape[1], np.int64)
+    counts[columns] = np.sum(found, axis=0)
+    return replace(partition, uncapped=Uncapped(np.concatenate(places), np.vstack(real), counts))
+
+
 def placed(partition: Encoded, preparation: Preparation) -> Encoded:
-    points = preparation.to_points(filled(partition, preparation.fill).points)
+    partition = capped(filled(partition, preparation.fill), preparation.caps)
+    points = preparation.to_points(partition.points)
+    if partition.uncapped:
+        preparation.to_points(partition.uncapped.points, limited=True)
     return replace(
         partition, points=matrix_points(points) if preparation.metric.is_matrix else points
     )
 
 
-def _unseen(indicators: Floats) -> int:
-    return int((indicators.sum(axis=1) == 0).sum()) if indicators.size else 0
+def _has_no_direction(values: Floats, holes: Flags, missing: str, metric: Metric) -> Flags | bool:
+    if not metric.is_angular:
+        return False
+    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    is_flat = (low == high) if metric.is_centered else (low == 0) & (high == 0)
+    return is_flat & ~holes if missing == "median" else is_flat
 
 
-def _require_degrees(table: Table, features: tuple[Feature, ...], values: Floats) -> None:
+def _unseen(values: Floats, features: FeatureSet) -> Ints:
+    counts = np.zeros(len(features), np.int64)
+    for n, start in enumerate(value_starts(features)):
+        if features[n].kind == "category":
+            counts[n] = (values[:, start : start + features[n].width].sum(axis=1) == 0).sum()
+    return counts
+
+
+def _require_degrees(table: Table, features: FeatureSet, values: Floats) -> None:
     if len(wrong := np.argwhere(np.abs(values) > (90, 360))):
         row, column = wrong[0]
         fault = f"is not a {('latitude', 'longitude')[column]} in degrees"

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from pathlib import Path
 from uuid import uuid4
 
@@ -11,22 +12,19 @@ import pyarrow as pa
 
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.prepare import Prepared
-from mstcluster.data.survey import Input, profile_all, require_free_names
+from mstcluster.data.survey import Input, require_free_names
 from mstcluster.errors import UserError
-from mstcluster.features.contents import Profile, integers_of
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.dataset import Labels
 from mstcluster.points.partition import Partition
 from mstcluster.settings.results import Added
+from mstcluster.tables.column_types import Holds, find_types, typed
 from mstcluster.tables.dialect import Dialect
-from mstcluster.tables.formats import Format
-from mstcluster.tables.read import conform
+from mstcluster.tables.parts import conform
 from mstcluster.tables.staging import MARKER, Destination
 from mstcluster.tables.table import Table
-from mstcluster.tables.write import adapted, with_text_names, write_table
-
-EXACT_INTEGERS = 2**53
+from mstcluster.tables.write import adapted, write_table
 
 
 @dataclass(frozen=True)
@@ -53,18 +51,22 @@ def added_table(prepared: Prepared, labelling: Labelling, added: Added) -> pa.Ta
 def write_rows(target: Destination, prepared: Prepared, labelling: Labelling, added: Added) -> None:
     require_free_names(prepared.source.survey, added.names)
     source, form, dataset = prepared.source, target.form, prepared.dataset
-    typed = profile_all(source) if form.is_parquet and source.survey.dialect else {}
+    types = _types(source) if form.is_parquet and source.survey.dialect else {}
     extra = partial(added_columns, added, labelling.numbers, labelling.centers, dataset.metric)
-    extend = partial(_extended, source.survey.schema, typed, extra)
+    extend = partial(_extended, source.survey.schema, types, extra)
     dialect, folder = _dialect(target, source), target.draft
     if dataset.in_memory:
         cells = extend(source.tables.whole, dataset.whole, labelling.labels.whole)
         with target.open() as file:
-            write_table(cells, file, form, dialect)
+            write_table(cells, file, form, dialect, source.survey.codec)
         return
     assert folder is not None
     paths = [folder / f"part-{n:05}{form.suffix}{form.packing}" for n in range(len(source.tables))]
-    write = partial(_write_part, extend, form, dialect)
+    write = partial(
+        _write_part,
+        extend,
+        partial(write_table, form=form, dialect=dialect, codec=source.survey.codec),
+    )
     source.tables.gather("Writing", write, dataset.partitions, labelling.labels, paths)
     for leftover in set(folder.iterdir()) - {*paths, folder / MARKER}:  # of a worker that died
         leftover.unlink()
@@ -86,31 +88,25 @@ def _dialect(target: Destination, source: Input) -> Dialect:
 
 def _extended(
     schema: pa.Schema,
-    typed: dict[str, Profile],
+    types: dict[str, Holds],
     extra: Callable[[Partition, Ints], dict[str, pa.Array]],
     table: Table,
     partition: Partition,
     labels: Ints,
 ) -> pa.Table:
-    cells = with_text_names(conform(table.cells, schema))
-    if typed:
-        columns = [_typed(table, name, profile) for name, profile in typed.items()]
-        cells = pa.table(columns, names=list(typed))
+    cells = conform(table, schema)
+    if types:
+        found = [typed(table, name, holds) for name, holds in types.items()]
+        columns = [cells[n] if column is None else column for n, column in enumerate(found)]
+        cells = pa.table(columns, names=list(types))
     for name, column in extra(partition, labels).items():
         cells = cells.append_column(name, column)
     return cells
 
 
-def _typed(table: Table, name: str, profile: Profile) -> pa.ChunkedArray:
-    """Text becomes numbers only where that loses nothing."""
-    is_plain = profile.numbers and not (profile.words or profile.leading_zeros or profile.ambiguous)
-    if not is_plain or profile.units != {""} or len(profile.marks) > 1:
-        return table.column(name)
-    if profile.integer:
-        return integers_of(table.numbers(name))
-    if profile.whole and max(profile.high, -profile.low) >= EXACT_INTEGERS and not profile.marks:
-        return table.column(name)
-    return table.numbers(name).values
+def _types(source: Input) -> dict[str, Holds]:
+    found = source.tables.gather("Finding types", find_types)
+    return {name: reduce(or_, (piece[name] for piece in found)) for name in source.survey.names}
 
 
 def _with_gaps(values: np.ndarray, partition: Partition) -> pa.Array:
@@ -123,8 +119,7 @@ def _with_gaps(values: np.ndarray, partition: Partition) -> pa.Array:
 
 def _write_part(
     extend: Callable[..., pa.Table],
-    form: Format,
-    dialect: Dialect,
+    write: Callable[..., None],
     table: Table,
     partition: Partition,
     labels: Ints,
@@ -135,5 +130,5 @@ def _write_part(
         raise UserError("The workers cannot see the output folder. Write to a shared disk.")
     draft = path.with_name(f".{uuid4().hex}")
     with draft.open("wb") as file:
-        write_table(extend(table, partition, labels), file, form, dialect)
+        write(extend(table, partition, labels), file)
     draft.replace(path)

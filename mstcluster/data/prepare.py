@@ -1,22 +1,23 @@
 """The start of every job: from an input and its options to a dataset of points."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from mstcluster import watch
-from mstcluster.arrays import Floats
 from mstcluster.data.encoded import Encoded, Gaps, filled, placed, read_partition
-from mstcluster.data.survey import Input, Origin, open_input
+from mstcluster.data.scaling import find_scaling, no_caps
+from mstcluster.data.survey import Input, Origin, open_input, surveyed_again
 from mstcluster.engines.engine import Partitioned
 from mstcluster.errors import UserError, option
-from mstcluster.features.choose import candidates, choose_features, match_request
-from mstcluster.features.preparation import Feature, Preparation, each_value, value_names
+from mstcluster.features.choose import Choice, Columns, choose_features, require_usable
+from mstcluster.features.feature import FeatureSet, owners, value_names, values_of_kind
+from mstcluster.features.preparation import Preparation
+from mstcluster.features.request import Request
 from mstcluster.kernels.metrics import METRICS, Metric
 from mstcluster.points.dataset import Dataset
-from mstcluster.points.moments import Moments, moments_of
 from mstcluster.points.quantiles import column_quantiles
 from mstcluster.settings.inputs import Features
 from mstcluster.wording import counted, listed, quoted
@@ -30,124 +31,134 @@ class Prepared:
 
     source: Input
     preparation: Preparation
+    encoded: Partitioned[Encoded]  # the dataset's partitions, with what only the input knows
     dataset: Dataset
     gaps: Gaps
-    left_out: dict[str, str]
+    capped: dict[str, int]  # rows, by feature
+    damped: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    hints: list[str] = field(default_factory=list)
     weights: str | None = None
     truth: str | None = None
 
 
 def prepare(origin: Origin, settings: Features, salt: int) -> Prepared:
-    """Choose the features, work out their preparation from the rows, and apply it."""
-
-    def interest(names: list[str]) -> dict[str, bool]:
-        request = match_request(settings, names)
-        return {name: name in request.categorical for name in candidates(request, names)}
-
     with watch.stage("read"):
-        source = open_input(origin, interest)
-        survey = source.survey
-        request = match_request(settings, survey.names)
-        unnamed = {
-            name
-            for name, typed in zip(survey.names, survey.schema.names, strict=True)
-            if not typed.strip()
-        }
-        choice = choose_features(survey.profiles, survey.names, request, settings.metric, unnamed)
-        prepared = _fit(source, choice.features, request.weights, settings, salt)
+        source = open_input(origin, lambda names: Request.of(settings, names).looks)
+        prepared = prepare_input(source, settings, salt)
     pa.default_memory_pool().release_unused()  # the fit is when memory peaks
-    return replace(prepared, left_out=choice.left_out, weights=request.weights, truth=request.truth)
+    return prepared
 
 
-def prepare_like(origin: Origin, preparation: Preparation) -> Prepared:
+def prepare_input(source: Input, settings: Features, salt: int) -> Prepared:
+    """Choose the features, work out their preparation from the rows, and apply it."""
+    request, metric = Request.of(settings, source.survey.names), METRICS[settings.metric]
+    choice = _choose(source, request, metric)
+    if not choice.features and metric.is_columnwise and not request.mixed:
+        request = replace(request, mixed=True)
+        choice = _choose(surveyed_again(source, lambda _: request.looks), request, metric)
+    require_usable(choice, request)
+    prepared = _fit(source, choice.features, request.weights, settings, salt)
+    return replace(prepared, left_out=choice.left_out, hints=choice.hints, truth=request.truth)
+
+
+def prepare_like(source: Input, preparation: Preparation) -> Prepared:
     """Prepare new rows as a model's own were."""
-    with watch.stage("read"):
-        source = open_input(origin, lambda _: {})
-        encoded, used, gaps = _read(
-            source, preparation.features, None, preparation.missing, preparation.metric
-        )
-        for feature, count in zip(preparation.features, gaps.unseen, strict=True):
-            if count:
-                watch.warn(
-                    f"{counted(int(count), 'row')} with a level of {quoted(feature.name)} that is "
-                    "new to the model: labelled by the other features."
-                )
-        partitions = encoded.keep("Scaling", partial(placed, preparation=preparation))
-    return Prepared(source, preparation, Dataset(partitions, preparation.metric, used), gaps, {})
+    features, metric = preparation.features, preparation.metric
+    encoded, used, gaps = _read(source, features, None, preparation.missing, metric)
+    for feature, count in zip(features, gaps.unseen, strict=True):
+        if count:
+            watch.warn(
+                f"{counted(int(count), 'row')} with a level of {quoted(feature.name)} that is "
+                "new to the model: labelled by the other features."
+            )
+    encoded = encoded.keep("Scaling", partial(placed, preparation=preparation))
+    dataset = Dataset(encoded, metric, used)
+    return Prepared(source, preparation, encoded, dataset, gaps, _capped(encoded, preparation))
+
+
+def gappy_features(features: FeatureSet, gaps: Gaps) -> str:
+    worst = np.argsort(-gaps.by_feature, kind="stable")[: np.count_nonzero(gaps.by_feature)]
+    return listed([features[n].name for n in worst], 3) or "the weights"
+
+
+def _choose(source: Input, request: Request, metric: Metric) -> Choice:
+    survey = source.survey
+    typed = dict(zip(survey.names, survey.schema.names, strict=True))
+    columns = Columns(survey.contents, typed, survey.keys, survey.is_array)
+    return choose_features(columns, request, metric)
 
 
 def _fit(
-    source: Input, features: tuple[Feature, ...], weights: str | None, settings: Features, salt: int
+    source: Input, features: FeatureSet, weights: str | None, settings: Features, salt: int
 ) -> Prepared:
-    metric = METRICS[settings.metric]
-    encoded, used, gaps = _read(source, features, weights, settings.missing, metric)
+    metric, scale, missing = METRICS[settings.metric], str(settings.scale), str(settings.missing)
+    encoded, used, gaps = _read(source, features, weights, missing, metric)
     if not used:
+        fix = f"use {option('missing', 'available')}" if missing == "skip" else "check the file"
         raise UserError(
-            f"No row has all of its values (missing in {_gappy(features, gaps)}). "
-            f"Use {option('missing', 'median')}, or leave columns out with {option('exclude')}."
+            f"No row can be clustered (missing in {gappy_features(features, gaps)}). "
+            f"Leave columns out with {option('exclude')}, or {fix}."
         )
-    indicators = each_value(features, [bool(feature.levels) for feature in features])
-    fill = None
-    if settings.missing == "median":
+    indicators, fill = values_of_kind(features, "category"), None
+    if missing == "median":
         fill = np.where(indicators, 0, column_quantiles(encoded, (0.5,))[0])
         encoded = encoded.keep("Filling", partial(filled, fill=fill)) if gaps.rows else encoded
-    scale = settings.scale or ("standard" if metric.is_columnwise else "none")
-    shift, factor, moments = np.zeros(len(indicators)), np.ones(len(indicators)), None
-    if not metric.is_matrix:
-        moments = moments_of(encoded)
-        shift, factor = _scaling(scale, encoded, moments)
-        shift[indicators], factor[indicators] = 0, 1
-    preparation = Preparation(features, metric, scale, settings.missing, fill, shift, factor)
-    partitions = encoded.keep("Scaling", partial(placed, preparation=preparation))
-    moments = moments.scaled(shift, factor) if moments else None
+    width, moments, damped = len(indicators), None, []
+    caps, shift, factor = no_caps(width), np.zeros(width), np.ones(width)
+    if metric.is_columnwise or scale != "none":
+        found = find_scaling(scale, encoded, features, metric)
+        encoded, caps, shift, factor = found.encoded, found.caps, found.shift, found.factor
+        moments, damped = found.moments, found.damped
+    preparation = Preparation(features, metric, scale, missing, fill, caps, shift, factor)
+    encoded = encoded.keep("Scaling", partial(placed, preparation=preparation))
+    moments = moments.scaled(shift, factor) if moments and metric.is_columnwise else None
     if moments and 0 < (spread := moments.extent.high - moments.extent.low).max() < SMALLEST_SPREAD:
-        name = quoted(value_names(features)[spread.argmax()])
         raise UserError(
-            f"Column {name} varies by less than {SMALLEST_SPREAD:g}. "
-            f"Use {option('scale', 'standard')}."
+            f"Column {quoted(value_names(features)[spread.argmax()])} varies by less than "
+            f"{SMALLEST_SPREAD:g}. Use {option('scale', 'standard')}."
         )
-    dataset = Dataset(partitions, metric, used, salt, None if metric.radius else moments)
-    return Prepared(source, preparation, dataset, gaps, {})
+    dataset, counts = Dataset(encoded, metric, used, salt, moments), _capped(encoded, preparation)
+    return Prepared(source, preparation, encoded, dataset, gaps, counts, damped, weights=weights)
 
 
 def _read(
-    source: Input, features: tuple[Feature, ...], weights: str | None, missing: str, metric: Metric
+    source: Input, features: FeatureSet, weights: str | None, missing: str, metric: Metric
 ) -> tuple[Partitioned[Encoded], int, Gaps]:
     read = partial(
         read_partition, features=features, weights_column=weights, missing=missing, metric=metric
     )
     encoded = source.tables.keep("Encoding", read, source.first_rows)
-    sizes, gaps = zip(*encoded.gather("Counting", _count), strict=True)
-    total: Gaps = sum(gaps[1:], gaps[0])
-    if total.rows and not metric.is_matrix:
-        outcome = "left without a cluster" if missing == "skip" else "filled with medians"
-        where = _gappy(features, total) or "the weights"
-        watch.warn(f"{counted(total.rows, 'row')} with missing values in {where}: {outcome}.")
-    if total.directionless:
-        watch.warn(
-            f"{counted(total.directionless, 'row')} of zeros, with no direction: "
-            "left without a cluster."
+    sizes, found = zip(*encoded.gather("Counting", lambda p: (len(p.points), p.gaps)), strict=True)
+    gaps, used = sum(found[1:], found[0]), sum(sizes)
+    lost = source.survey.rows - used - gaps.directionless
+    if lost and not metric.is_matrix:
+        where = (
+            "every feature"
+            if missing == "available" and not weights
+            else gappy_features(features, gaps)
         )
-    return encoded, sum(sizes), total
+        watch.warn(
+            f"{counted(lost, 'row')} with missing values in {where}: left without a cluster."
+        )
+    if gaps.sparse:
+        watch.warn(
+            f"{counted(gaps.sparse, 'row')} with most features missing: labelled on little "
+            f"evidence. {option('missing', 'skip')} labels only complete rows."
+        )
+    if gaps.directionless:
+        flat = (
+            "of equal values, with no shape"
+            if metric.is_centered
+            else "of zeros, with no direction"
+        )
+        watch.warn(f"{counted(gaps.directionless, 'row')} {flat}: left without a cluster.")
+    return encoded, used, gaps
 
 
-def _count(partition: Encoded) -> tuple[int, Gaps]:
-    return len(partition.points), partition.gaps
-
-
-def _gappy(features: tuple[Feature, ...], gaps: Gaps) -> str:
-    worst = np.argsort(-gaps.by_feature, kind="stable")[: np.count_nonzero(gaps.by_feature)]
-    return listed([features[n].name for n in worst], 3)
-
-
-def _scaling(scale: str, encoded: Partitioned[Encoded], moments: Moments) -> tuple[Floats, Floats]:
-    shift, factor = np.zeros_like(moments.mean), np.ones_like(moments.mean)
-    if scale == "standard":
-        shift, factor = moments.mean, moments.deviation
-    elif scale == "minmax":
-        shift, factor = moments.extent.low, moments.extent.high - moments.extent.low
-    elif scale == "robust":
-        lower, shift, upper = column_quantiles(encoded, (0.25, 0.5, 0.75))
-        # A column that is mostly one value has no interquartile range.
-        factor = np.where(upper > lower, upper - lower, moments.deviation)
-    return shift.copy(), np.where(factor > 0, factor, 1.0)
+def _capped(encoded: Partitioned[Encoded], preparation: Preparation) -> dict[str, int]:
+    if not np.isfinite(preparation.caps).any():
+        return {}
+    counts = encoded.add_up("Counting", lambda partition: partition.uncapped.counts)
+    names, owner = preparation.names, owners(preparation.features)
+    return {names[owner[column]]: int(counts[column]) for column in np.flatnonzero(counts)}

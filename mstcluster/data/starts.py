@@ -1,13 +1,13 @@
 """Starting centers, from any table that has the features."""
 
-from dataclasses import replace
 from typing import Any
 
 from mstcluster.arrays import Floats
 from mstcluster.data.survey import small_table
 from mstcluster.errors import UserError, option
-from mstcluster.features.encode import encode
-from mstcluster.features.preparation import Feature, Preparation
+from mstcluster.features.encode import encode, find_columns
+from mstcluster.features.feature import Feature
+from mstcluster.features.preparation import Preparation
 from mstcluster.settings.inputs import Reading
 from mstcluster.settings.limits import MAX_CLUSTERS
 
@@ -19,8 +19,12 @@ def read_starts(data: Any, preparation: Preparation, decimal: str | None) -> Flo
     features: list[Feature] = []
     for feature in preparation.features:
         # A centers file gives a category as the shares of its levels, each in a column.
-        by_level = feature.levels and feature.value_names[0] in table.positions
-        features += map(Feature, feature.value_names) if by_level else [replace(feature, unit=None)]
+        by_level = feature.kind == "category" and feature.value_names[0] in table.positions
+        is_ranked = (
+            feature.kind == "ordinal" and table.numbers(find_columns(table, (feature,))[0]).is_clean
+        )
+        is_numbers = by_level or is_ranked or feature.kind == "number"
+        features += map(Feature, feature.value_names) if is_numbers else [feature]
     values, gaps = encode(table, tuple(features))
     if gaps.any() or not 0 < table.rows <= MAX_CLUSTERS:
         raise UserError(

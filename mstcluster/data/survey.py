@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import accumulate
+from operator import add
 from typing import Any
 
 import pyarrow as pa
@@ -12,30 +13,34 @@ import pyarrow as pa
 from mstcluster import watch
 from mstcluster.engines.engine import Engine, Partitioned
 from mstcluster.errors import UserError, option
-from mstcluster.features.contents import Profile, profile_column
+from mstcluster.features.contents import Contents, Look, contents_of
 from mstcluster.settings.inputs import Reading
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.frames import table_from
 from mstcluster.tables.listing import Listing, find_files
-from mstcluster.tables.pieces import pieces_of
-from mstcluster.tables.read import concatenate, read_table, require_same_columns
+from mstcluster.tables.parts import common_dialect, common_schema
+from mstcluster.tables.read import read_files
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads
 from mstcluster.wording import quoted
 
-# From a table's names to the columns worth profiling, and whether each is a category.
-Interest = Callable[[list[str]], dict[str, bool]]
+# From a table's names to the columns worth a look, and what to look for in each.
+Interest = Callable[[list[str]], dict[str, Look]]
 
 
 @dataclass(frozen=True)
 class Survey:
     name: str
     rows: int
+    blank_rows: int
     schema: pa.Schema
     names: list[str]
     dialect: Dialect | None
+    codec: str | None
     notes: list[str]
-    profiles: dict[str, Profile]
+    keys: dict[str, str]
+    is_array: bool
+    contents: dict[str, Contents]
 
 
 @dataclass(frozen=True)
@@ -59,14 +64,18 @@ class Input:
 def open_input(origin: Origin, interest: Interest) -> Input:
     tables = _tables(origin)
     surveys = tables.gather("Reading", partial(_survey, interest))
-    whole = reduce(_combined, surveys)
+    whole = _combined(surveys)
     if not whole.rows:
-        raise UserError(f"{whole.name} has a header but no rows. Give a table with some rows.")
+        raise UserError(f"There are no rows in {whole.name}. Give a table with some rows.")
     require_free_names(whole, origin.reserved)
     first_rows = [0, *accumulate(survey.rows for survey in surveys[:-1])]
-    return Input(
-        tables, first_rows, whole, origin.data if isinstance(origin.data, Listing) else None
-    )
+    listing = origin.data if isinstance(origin.data, Listing) else None
+    return Input(tables, first_rows, whole, listing)
+
+
+def surveyed_again(source: Input, interest: Interest) -> Input:
+    surveys = source.tables.gather("Reading", partial(_survey, interest))
+    return replace(source, survey=_combined(surveys))
 
 
 def require_free_names(survey: Survey, reserved: dict[str, str]) -> None:
@@ -80,45 +89,52 @@ def require_free_names(survey: Survey, reserved: dict[str, str]) -> None:
 
 def small_table(data: Any, reading: Reading) -> Table:
     if isinstance(data, str | os.PathLike):
-        return concatenate(
-            [read_table(file, reading) for file in find_files(os.fsdecode(data)).files]
-        )
+        return read_files(find_files(os.fsdecode(data)).files, reading)
     return table_from(data, reading)
 
 
-def profile_all(source: Input) -> dict[str, Profile]:
-    every = partial(_survey, lambda names: dict.fromkeys(names, False))
-    return reduce(_combined, source.tables.gather("Finding types", every)).profiles
-
-
 def _tables(origin: Origin) -> Partitioned[Table]:
-    if not isinstance(origin.data, Listing):
-        return Partitioned.of(table_from(origin.data, origin.reading))
-    engine, sources, reading = origin.engine, origin.data.files, origin.reading
-    if not engine.in_memory:
-        pieces = [piece for source in sources for piece in pieces_of(source, reading)]
-        return Partitioned(engine, list(map(engine.defer, pieces)))
-    with watch.current().progress("Reading", None):
-        return Partitioned.of(
-            concatenate(in_threads(partial(read_table, reading=reading), sources))
-        )
+    data, engine, reading = origin.data, origin.engine, origin.reading
+    if not isinstance(data, Listing):
+        return Partitioned.of(table_from(data, reading))
+    if engine.in_memory:
+        with watch.current().progress("Reading", None):
+            return Partitioned.of(read_files(data.files, reading))
+    from mstcluster.tables.pieces import pieces_of
+
+    return Partitioned(engine, list(map(engine.defer, pieces_of(data.files, reading))))
 
 
 def _survey(interest: Interest, table: Table) -> Survey:
     wanted = interest(list(table.positions))
-    profiles = in_threads(lambda name: profile_column(table, name, wanted[name]), list(wanted))
+    look = partial(contents_of, table)
+    found = in_threads(lambda name: look(name, wanted[name]), list(wanted), table.rows)
     return Survey(
-        table.name,
-        table.rows,
-        table.cells.schema,
-        list(table.positions),
-        table.dialect and table.output_dialect(),
-        table.notes,
-        dict(zip(wanted, profiles, strict=True)),
+        name=table.name,
+        rows=table.rows,
+        blank_rows=table.blank_rows,
+        schema=table.cells.schema,
+        names=list(table.positions),
+        dialect=table.dialect and table.output_dialect(),
+        codec=table.codec,
+        notes=table.notes,
+        keys=table.keys,
+        is_array=table.is_array,
+        contents=dict(zip(wanted, found, strict=True)),
     )
 
 
-def _combined(first: Survey, other: Survey) -> Survey:
-    schema = require_same_columns((first.name, first.schema), (other.name, other.schema))
-    profiles = {name: profile + other.profiles[name] for name, profile in first.profiles.items()}
-    return replace(first, rows=first.rows + other.rows, schema=schema, profiles=profiles)
+def _combined(surveys: list[Survey]) -> Survey:
+    first, several = surveys[0], len({survey.name for survey in surveys}) > 1
+    return replace(
+        first,
+        schema=common_schema([(survey.name, survey.schema) for survey in surveys]),
+        rows=sum(survey.rows for survey in surveys),
+        blank_rows=sum(survey.blank_rows for survey in surveys),
+        dialect=common_dialect([(survey.name, survey.dialect) for survey in surveys]),
+        notes=[f"{n} in {s.name}" if several else n for s in surveys for n in s.notes],
+        contents={
+            name: reduce(add, (survey.contents[name] for survey in surveys))
+            for name in first.contents
+        },
+    )

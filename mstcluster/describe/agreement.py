@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.data.prepare import Prepared
-from mstcluster.features.cells import levels_of
+from mstcluster.features.levels import levels_of
 from mstcluster.points.dataset import Labels
 from mstcluster.points.partition import Partition
 from mstcluster.tables.table import Table
@@ -46,14 +46,13 @@ def _pairs(truths: Ints, labels: Ints) -> tuple[Ints, Ints]:
 
 
 def _cross(truth: str, table: Table, partition: Partition, labels: Ints) -> pa.Table:
-    levels = levels_of(table.column(truth)).filter(partition.kept)
-    known = levels.is_valid().to_numpy()
-    coded = levels.drop_null().combine_chunks().dictionary_encode()
-    codes, cell = _pairs(coded.indices.to_numpy().astype(np.int64), labels[known])
+    names, truths = levels_of(table.column(truth), table.reading.missing_texts)
+    known = truths[partition.kept] >= 0
+    codes, cell = _pairs(truths[partition.kept][known], labels[known])
     weights = partition.weights[known]
     return pa.table(
         {
-            "truth": coded.dictionary.take(codes >> 32),
+            "truth": names.take(codes >> 32),
             "label": codes & 0xFFFFFFFF,
             "weight": sum_by(cell, weights),
             "alone": sum_by(cell, weights * np.minimum(weights, 1)),

@@ -10,8 +10,20 @@ import pyarrow as pa
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.prepare import Prepared
 from mstcluster.features.encode import encode
-from mstcluster.features.preparation import Feature, Preparation, value_names, value_starts
+from mstcluster.features.feature import (
+    FeatureSet,
+    value_names,
+    value_starts,
+    values_of_kind,
+)
+from mstcluster.features.preparation import Preparation
+from mstcluster.features.times import as_dates
+from mstcluster.kernels.groups import members_of
+from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.points.dataset import Dataset
 from mstcluster.tables.table import Table
+
+SIZED_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -30,16 +42,17 @@ class Centers:
         return len(self.numbers)
 
     @property
-    def features(self) -> tuple[Feature, ...]:
+    def features(self) -> FeatureSet:
         return () if self.preparation.metric.is_matrix else self.preparation.features
 
     def records(self) -> list[dict[str, Any]]:
-        names = value_names(self.features)
+        names, cells = value_names(self.features), readable(self.values, self.features)
         return [
             {
                 "cluster": self.numbers[n],
                 "size": self.sizes[n],
-                "center": dict(zip(names, self.values[n].tolist(), strict=False)),
+                "weight": self.sizes[n] if self.weights is None else self.weights[n],
+                "center": dict(zip(names, cells[n], strict=False)),
                 "source_row": None if self.rows is None else self.rows[n],
             }
             for n in self.numbers.argsort()
@@ -49,7 +62,8 @@ class Centers:
         columns: dict[str, object] = {}
         blocks = np.split(self.values, value_starts(self.features)[1:], axis=1)
         for feature, block in zip(self.features, blocks, strict=False):
-            by_value = zip(feature.value_names, block.T, strict=True)
+            shown = [as_dates(block[:, 0])] if feature.kind == "date" else block.T
+            by_value = zip(feature.value_names, shown, strict=True)
             columns |= {feature.name: list(block)} if feature.size else dict(by_value)
 
         def ours(**arrays: object) -> dict[str, object]:
@@ -64,10 +78,19 @@ class Centers:
         return pa.table(counts | columns | ours(source_row=self.rows)).take(self.numbers.argsort())
 
 
+def readable(values: Floats, features: FeatureSet) -> list[list[Any]]:
+    """Rows of values for JSON, with dates as text."""
+    rows = values.tolist()
+    for column in np.flatnonzero(values_of_kind(features, "date")):
+        for row, date in zip(rows, as_dates(values[:, column]), strict=True):
+            row[column] = date
+    return rows
+
+
 def center_values(prepared: Prepared, points: Floats, rows: Ints | None) -> Floats:
     """Centers in the user's units. One that is a row has that row's very values."""
     preparation, source = prepared.preparation, prepared.source
-    values = preparation.to_units(points)
+    values = preparation.to_units(points, _member_sizes(prepared.dataset, points))
     if rows is not None and not preparation.metric.is_matrix:
         fetch = partial(_values_of, rows, preparation.features)
         exact = np.concatenate(source.tables.gather("Fetching centers", fetch, source.first_rows))
@@ -76,7 +99,18 @@ def center_values(prepared: Prepared, points: Floats, rows: Ints | None) -> Floa
     return values
 
 
-def _values_of(rows: Ints, features: tuple[Feature, ...], table: Table, first_row: int) -> Floats:
+def _member_sizes(dataset: Dataset, centers: Floats) -> Floats:
+    """A mean of large values that cancel is no more precise than they are."""
+    sample = dataset.sample(SIZED_ROWS).in_canonical_order()
+    sizes = np.zeros(centers.shape)
+    labels = nearest_centers(sample.points, centers, dataset.metric)
+    for members, size in zip(members_of(labels, len(centers)), sizes, strict=True):
+        if len(members):
+            size[:] = np.abs(sample.points[members]).mean(axis=0)
+    return sizes
+
+
+def _values_of(rows: Ints, features: FeatureSet, table: Table, first_row: int) -> Floats:
     here = np.sort(rows[(rows >= first_row) & (rows < first_row + table.rows)]) - first_row
     if not len(here):
         return np.empty((0, len(value_names(features))))

@@ -1,135 +1,160 @@
 """Which columns become features, and why the others do not."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
-from mstcluster.errors import UserError
-from mstcluster.features.contents import Profile
-from mstcluster.features.names import match_all, match_one
-from mstcluster.features.preparation import Feature
-from mstcluster.settings.inputs import Features
-from mstcluster.settings.limits import MAX_FEATURES, MAX_LEVELS
+from mstcluster.errors import UserError, option
+from mstcluster.features.contents import VECTORS, Contents
+from mstcluster.features.feature import FeatureSet
+from mstcluster.features.identifiers import (
+    has_identifying_values,
+    is_identifier,
+    is_named_as_identifier,
+    is_sequence,
+)
+from mstcluster.features.kinds import feature_from, kind_of
+from mstcluster.features.request import Request
+from mstcluster.settings.catalog import Traits
+from mstcluster.settings.limits import MAX_FEATURES
 from mstcluster.wording import listed, quoted
 
-IDENTIFIER = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|guid|zip|zip.?code|post(al)?.?code|phone)|id[\W_].*"
-    r"|(user|customer|order|product|item|account|movie|passenger|row)id"
-    r"|index|idx|row.?(names?|no|num|number)?|#|unnamed: \d+|__index_level_\d+__|level_0)"
-    r"|.*[a-z](Id|ID)"
-)
-EARLIER_LABELS = re.compile(r"cluster(_?\d+)?")
+EARLIER_LABELS = re.compile(r"(?i)cluster([_ ]?\d+)?")
+EARLIER_COLUMNS = ("cluster_name", "distance", "outlier", "outlier_column")
+ANSWERS = ("label", "target", "class")
 LATITUDE, LONGITUDE = re.compile(r"(?i)(^|[\W_])lat|^y$"), re.compile(r"(?i)(^|[\W_])(lon|lng)|^x$")
-SHORTEST_COUNT = 5  # rows before 1, 2, 3, ... is taken for an index
-SHORTEST_SEQUENCE = 100  # and before 10, 20, 30, ... is
+MOST_LEVELS = 50  # of a category that nobody named
+MIXABLE = ("text", "true or false", "dates or times")
 
 
 @dataclass(frozen=True)
-class Request:
-    """The feature options, with their patterns matched to a table's names."""
+class Columns:
+    """What is known of a table's columns before any is chosen."""
 
-    named: list[str]
-    excluded: list[str]
-    categorical: list[str]
-    log: list[str]
-    weights: str | None
-    truth: str | None
+    contents: dict[str, Contents]  # of the open ones
+    typed: dict[str, str]  # each name as the file has it
+    keys: dict[str, str]
+    are_all_features: bool
 
 
 @dataclass(frozen=True)
 class Choice:
-    features: tuple[Feature, ...]
+    features: FeatureSet
     left_out: dict[str, str]
+    hints: list[str]
 
 
-def match_request(settings: Features, names: list[str]) -> Request:
-    return Request(
-        match_all(settings.columns, names, "--columns"),
-        match_all(settings.exclude, names, "--exclude"),
-        match_all(settings.categorical, names, "--categorical"),
-        match_all(settings.log, names, "--log"),
-        settings.weights and match_one(settings.weights, names, "--weights"),
-        settings.truth and match_one(settings.truth, names, "--truth"),
-    )
-
-
-def candidates(request: Request, names: list[str]) -> list[str]:
-    """The columns that the options leave open, in file order."""
-    asked = {*request.named, *request.categorical} if request.named else set(names)
-    closed = {*request.excluded, request.weights, request.truth}
-    return [name for name in names if name in asked and name not in closed]
-
-
-def choose_features(
-    profiles: dict[str, Profile], names: list[str], request: Request, metric: str, unnamed: set[str]
-) -> Choice:
-    """`profiles` covers the candidates. `unnamed` are the columns with a blank name."""
-    left_out = {name: _role(name, request) for name in names if name not in profiles}
-    insisted = {*request.named, *request.categorical, *request.log}
-    optional = {name: profile for name, profile in profiles.items() if name not in insisted}
-    for name, profile in optional.items():
-        if reason := _unusable(profile, metric) or _not_a_measurement(
-            name, profile, names, unnamed
-        ):
+def choose_features(columns: Columns, request: Request, traits: Traits) -> Choice:
+    contents, names, insisted = columns.contents, request.names, request.insisted
+    left_out = {name: request.role_of(name) for name in names if name not in contents}
+    optional = [name for name in contents if name not in insisted and not columns.are_all_features]
+    earlier = _earlier_output(columns, names)
+    for name in optional:
+        if reason := earlier.get(name) or _objection(name, columns, request, traits):
             left_out[name] = reason
-    if metric == "cosine" and any(p.vector_sizes for n, p in profiles.items() if n not in left_out):
-        left_out |= {n: "not the embedding" for n, p in optional.items() if p.is_numeric}
-    sequences = [n for n, p in optional.items() if n not in left_out and _is_sequence(p)]
-    if metric not in ("geo", "precomputed") and len(sequences) + len(left_out) < len(names):
-        left_out |= dict.fromkeys(sequences, "row index")
+    if traits.is_angular and any(contents[n].vector_sizes for n in contents if n not in left_out):
+        left_out |= {n: "not the embedding" for n in optional if contents[n].is_numeric}
+    doubts = {n: doubt for n in optional if n not in left_out and (doubt := _doubt(contents[n]))}
+    if not traits.has_fixed_units and len(doubts) + len(left_out) < len(names):
+        left_out |= doubts
     kept = [name for name in names if name not in left_out]
-    if metric == "geo":
+    if traits.is_geographic:
         pair = _latitude_longitude([name for name in request.named if name in kept] or kept)
         left_out |= {name: "not a coordinate" for name in kept if name not in pair}
         kept = pair
-    if metric == "precomputed" and kept and _heads_the_rows(profiles[kept[0]], len(kept)):
+    if traits.is_matrix and kept and _heads_the_rows(contents[kept[0]], len(kept)):
         left_out[kept.pop(0)] = "row index"
-    features = tuple(_feature(name, profiles[name], request) for name in kept)
-    _check(features, left_out, request)
-    return Choice(features, {name: left_out[name] for name in names if name in left_out})
+    _refuse_twins([name for name in kept if name not in insisted], columns)
+    features = tuple(feature_from(name, contents[name], request, traits) for name in kept)
+    left_out = {name: left_out[name] for name in names if name in left_out}
+    return Choice(features, left_out, _hints(left_out, len(features), request, traits))
 
 
-def _role(name: str, request: Request) -> str:
-    roles = {request.weights: "weights", request.truth: "truth"}
-    return roles.get(name, "excluded" if name in request.excluded else "not chosen")
+def require_usable(choice: Choice, request: Request) -> None:
+    if not choice.features:
+        reasons = [f"{quoted(name)} ({reason})" for name, reason in choice.left_out.items()]
+        fix = f"Name columns with {option('columns')}"
+        fix += f", or check {option('delimiter')}." if len(reasons) == 1 else "."
+        raise UserError(
+            f"There is no numeric column to cluster, and no category that suits. "
+            f"Left out: {listed(reasons, 6)}. {' '.join(choice.hints) or fix}"
+        )
+    logged = {feature.name for feature in choice.features if feature.log}
+    if idle := sorted(request.must_log - logged or (() if logged else request.log)):
+        raise UserError(f"{quoted(idle[0])} is no numeric feature. Remove it from {option('log')}.")
+    if (width := sum(feature.width for feature in choice.features)) > MAX_FEATURES:
+        raise UserError(
+            f"There are {width:,} features; the limit is {MAX_FEATURES:,}. "
+            f"Choose with {option('columns')}."
+        )
 
 
-def _unusable(profile: Profile, metric: str) -> str | None:
-    if metric == "cosine" and profile.vector_sizes:
-        return None
-    if not profile.is_numeric:
-        return profile.holds if profile.words else "empty"
-    if profile.leading_zeros:
-        return "codes with leading zeros"
-    if 2 * (profile.numbers + profile.words) < profile.rows:
+def _objection(name: str, columns: Columns, request: Request, traits: Traits) -> str | None:
+    contents = columns.contents[name]
+    if name in columns.keys:
+        return columns.keys[name]
+    if name.lower() in ANSWERS and not traits.is_matrix:
+        return "label"
+    if contents.vector_sizes:
+        return None if traits.is_angular else VECTORS
+    if not (contents.numbers or contents.words):
+        return "empty"
+    if not contents.is_numeric:
+        return _objection_to_words(name, contents, request.mixed, contents.holds)
+    if contents.leading_zeros:
+        return _objection_to_words(name, contents, request.mixed, "codes with leading zeros")
+    if contents.integers and name == request.names[0] and not columns.typed[name].strip():
+        return "row index"
+    if is_identifier(name, contents):
+        return "identifier"
+    if contents.is_coded:
+        reason = f"codes, such as {quoted(contents.example, 20)}"
+        return _objection_to_words(name, contents, request.mixed, reason)
+    if 2 * (contents.numbers + contents.words) < contents.rows:
         return "mostly empty"
-    if profile.low == profile.high and not profile.words and metric in ("euclidean", "manhattan"):
+    is_constant = contents.low == contents.high and not contents.words
+    return "constant" if is_constant and traits.is_columnwise else None
+
+
+def _objection_to_words(name: str, contents: Contents, mixed: bool, reason: str) -> str | None:
+    kind, levels = kind_of(contents), contents.others.levels
+    if not mixed or contents.holds not in MIXABLE:
+        return reason
+    if is_named_as_identifier(name):
+        return "identifier"
+    if 2 * contents.others.present < contents.rows:
+        return "mostly empty"
+    if levels is not None and len(levels) == 1:
         return "constant"
+    if kind == "date" and len(contents.others.patterns) == 2:
+        return "dates that may have the day or the month first"
+    if kind == "category" and len(levels or range(10**6)) > min(MOST_LEVELS, contents.rows * 2 / 3):
+        return "too many different values"
     return None
 
 
-def _not_a_measurement(
-    name: str, profile: Profile, names: list[str], unnamed: set[str]
-) -> str | None:
-    if profile.vector_sizes:
-        return None
-    if profile.whole and EARLIER_LABELS.fullmatch(name):
-        return "an earlier run's output"
-    if name == "distance" and (place := names.index(name)) and names[place - 1] == "cluster":
-        return "an earlier run's output"
-    if profile.whole and name in unnamed and name == names[0]:
+def _doubt(contents: Contents) -> str | None:
+    """A reason that gives way if no other feature remains."""
+    if is_sequence(contents):
         return "row index"
-    return "identifier" if profile.whole and IDENTIFIER.fullmatch(name) else None
+    return "identifier" if has_identifying_values(contents) else None
 
 
-def _is_sequence(profile: Profile) -> bool:
-    return profile.step > 0 and profile.rows >= (
-        SHORTEST_COUNT if profile.step == 1 else SHORTEST_SEQUENCE
-    )
+def _earlier_output(columns: Columns, names: list[str]) -> dict[str, str]:
+    ours, follows = [], False
+    for name in names:
+        found = columns.contents.get(name)
+        is_label = bool(
+            EARLIER_LABELS.fullmatch(name) and (not found or (found.integers and found.numbers))
+        )
+        if follows := is_label or (follows and name in EARLIER_COLUMNS):
+            ours.append(name)
+    return dict.fromkeys(ours, "an earlier run's output")
 
 
-def _heads_the_rows(first: Profile, columns: int) -> bool:
+def _heads_the_rows(first: Contents, columns: int) -> bool:
     """A matrix with one column too many may have numbers for the names of its rows."""
-    return columns == first.rows + 1 and first.whole and first.rows > 2
+    return columns == first.rows + 1 and bool(first.integers) and first.rows > 2
 
 
 def _latitude_longitude(names: list[str]) -> list[str]:
@@ -137,49 +162,34 @@ def _latitude_longitude(names: list[str]) -> list[str]:
     if len(found[0]) == len(found[1]) == 1 and found[0] != found[1]:
         return found[0] + found[1]
     if len(names) != 2:
-        raise UserError("--metric geo needs two columns. Name them with -c LATITUDE,LONGITUDE.")
+        raise UserError(
+            f"{option('metric', 'geo')} needs two columns. "
+            f"Name them with {option('columns', 'LATITUDE,LONGITUDE')}."
+        )
     return names
 
 
-def _feature(name: str, profile: Profile, request: Request) -> Feature:
-    log = name in request.log
-    if name in request.categorical:
-        if not 0 < len(profile.levels) <= MAX_LEVELS:
+def _refuse_twins(kept: list[str], columns: Columns) -> None:
+    counts = Counter(columns.typed[name].strip() for name in kept)
+    for name in kept:
+        if (typed := columns.typed[name].strip()) and counts[typed] > 1 and name != typed:
             raise UserError(
-                f"--categorical takes 1 to {MAX_LEVELS} levels, and {quoted(name)} has "
-                f"{'more' if profile.levels else 'none'}. Group its values, or leave it out."
+                f"Two features have the duplicate name {quoted(typed)}. "
+                f"Rename one, or leave the second out with {option('exclude', name)}."
             )
-        return Feature(name, levels=tuple(sorted(profile.levels)))
-    if len(profile.vector_sizes) > 1:
-        raise UserError(f"The lists in {quoted(name)} differ in length. Give each the same length.")
-    if profile.vector_sizes:
-        return Feature(name, log, size=max(profile.vector_sizes))
-    if not profile.numbers:
-        raise UserError(
-            f"Column {quoted(name)} holds {profile.holds if profile.words else 'nothing'}, "
-            "not numbers. Leave it out, or use it with --categorical."
-        )
-    if len(profile.marks) > 1 or len(profile.units) > 1:
-        raise UserError(
-            f"The parts write {quoted(name)} with different decimal marks or units. "
-            "Make them agree, or leave it out with -x."
-        )
-    return Feature(name, log, unit=min(profile.units))
 
 
-def _check(features: tuple[Feature, ...], left_out: dict[str, str], request: Request) -> None:
-    if not features:
-        reasons = listed([f"{quoted(name)} ({reason})" for name, reason in left_out.items()], 6)
-        raise UserError(
-            f"There is no numeric column to cluster. Left out: {reasons}. "
-            "Name columns with -c or --categorical"
-            + ", or check --delimiter" * (len(left_out) == 1)
-            + "."
-        )
-    logged = {feature.name for feature in features if feature.log}
-    if idle := [name for name in request.log if name not in logged]:
-        raise UserError(f"--log {quoted(idle[0])} is not a numeric feature. Remove it from --log.")
-    if (width := sum(feature.width for feature in features)) > MAX_FEATURES:
-        raise UserError(
-            f"There are {width:,} features; the limit is {MAX_FEATURES:,}. Choose with -c."
-        )
+def _hints(left_out: dict[str, str], used: int, request: Request, traits: Traits) -> list[str]:
+    hints = []
+    for name, reason in left_out.items():
+        if reason == "label" and not request.truth:
+            hints.append(f"To score the clusters against the label, add {option('truth', name)}.")
+        elif reason == VECTORS and not traits.has_fixed_units:
+            hints.append(
+                f"{quoted(name)} looks like an embedding. To cluster on it, add "
+                f"{option('columns', name)} {option('metric', 'cosine')}."
+            )
+    unmixed = sum(reason in MIXABLE or reason.startswith("codes") for reason in left_out.values())
+    if used and unmixed > used and traits.is_columnwise and not request.mixed:
+        hints.append(f"Most columns are not numbers. To use them too, add {option('mixed', True)}.")
+    return hints

@@ -1,98 +1,114 @@
-"""What a column holds. The profiles of a table's parts add up to the profile of the whole."""
+"""What a column holds. The findings of a table's pieces add up to those of the whole."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mstcluster.features.cells import levels_of, vectors_of
+from mstcluster.features.integers import Integers
+from mstcluster.features.levels import few_levels
+from mstcluster.features.times import PATTERNS, date_patterns, is_date, seconds_of
+from mstcluster.features.vectors import is_abbreviated, vectors_of
 from mstcluster.settings.limits import MAX_LEVELS
-from mstcluster.tables.numbers import Numbers
+from mstcluster.tables.arrow_types import is_text
+from mstcluster.tables.numbers import Numbers, has_leading_zeros, integers_of
 from mstcluster.tables.table import Table
-from mstcluster.tables.text import is_text
 
-WRAP = 1 << 64
+Look = Literal["numbers", "levels", "anything"]
+
+VECTORS = "lists of numbers"
 
 
 @dataclass(frozen=True)
-class Profile:
+class Others:
+    """What a column could be if it is not numbers. Each holds only if it does in every piece."""
+
+    present: int = 0
+    levels: frozenset[str] | None = frozenset()  # None if there are too many
+    patterns: frozenset[str] = frozenset(PATTERNS)  # of dates
+    is_duration: bool = True
+
+    def __add__(self, other: "Others") -> "Others":
+        levels = None if self.levels is None or other.levels is None else self.levels | other.levels
+        return Others(
+            self.present + other.present,
+            levels if levels is None or len(levels) <= MAX_LEVELS else None,
+            self.patterns & other.patterns,
+            self.is_duration and other.is_duration,
+        )
+
+
+@dataclass(frozen=True)
+class Contents:
     rows: int
     numbers: int = 0
     words: int = 0
+    codes: int = 0  # of the words
+    example: str = ""  # of the words among numbers
     holds: str = "text"  # what the words are
     low: float = math.inf
     high: float = -math.inf
-    whole: bool = True  # every number is a whole one
-    integer: bool = True  # and is written or stored as one
+    integers: Integers | None = field(default_factory=Integers)  # unless a number has a fraction
     leading_zeros: bool = False
-    total: int = 0  # of the integers, modulo WRAP
-    total_sq: int = 0
     marks: frozenset[str] = frozenset()
     units: frozenset[str] = frozenset()
-    ambiguous: bool = False
-    levels: frozenset[str] = frozenset()
     vector_sizes: frozenset[int] = frozenset()
+    others: Others = field(default_factory=Others)
 
-    def __add__(self, other: "Profile") -> "Profile":
-        mine, theirs = vars(self), vars(other)
-        return Profile(
-            **{
-                key: mine[key] + theirs[key]
-                for key in ("rows", "numbers", "words", "total", "total_sq")
-            },
-            **{key: mine[key] & theirs[key] for key in ("whole", "integer")},
-            **{
-                key: mine[key] | theirs[key]
-                for key in (
-                    "leading_zeros",
-                    "marks",
-                    "units",
-                    "ambiguous",
-                    "levels",
-                    "vector_sizes",
-                )
-            },
+    def __add__(self, other: "Contents") -> "Contents":
+        return Contents(
+            rows=self.rows + other.rows,
+            numbers=self.numbers + other.numbers,
+            words=self.words + other.words,
+            codes=self.codes + other.codes,
+            example=min(filter(None, (self.example, other.example)), default=""),
             holds=self.holds if self.words else other.holds,
             low=min(self.low, other.low),
             high=max(self.high, other.high),
+            integers=self.integers and other.integers and self.integers + other.integers,
+            leading_zeros=self.leading_zeros or other.leading_zeros,
+            marks=self.marks | other.marks,
+            units=self.units | other.units,
+            vector_sizes=self.vector_sizes | other.vector_sizes,
+            others=self.others + other.others,
         )
 
     @property
     def is_numeric(self) -> bool:
-        """A few stray words do not make it text: they are errors to report."""
+        """A few stray words do not make it text."""
         return self.numbers >= max(self.words, 1)
 
     @property
-    def step(self) -> int:
-        """The step if the integers, once sorted, are evenly spaced; otherwise 0."""
-        count = self.rows
-        if not self.integer or count < 2 or self.numbers != count:
-            return 0
-        low = int(self.low)
-        step, rest = divmod(int(self.high) - low, count - 1)
-        ranks, ranks_sq = count * (count - 1) // 2, (count - 1) * count * (2 * count - 1) // 6
-        total = count * low + step * ranks
-        total_sq = count * low**2 + 2 * low * step * ranks + step**2 * ranks_sq
-        fits = not rest and (total - self.total) % WRAP == (total_sq - self.total_sq) % WRAP == 0
-        return step if fits else 0
+    def is_coded(self) -> bool:
+        """Whole numbers among words that are no slips: `K, 1, 2`, or a few answers that repeat."""
+        if not (self.is_numeric and self.words and self.integers):
+            return False
+        span = self.high - self.low
+        return self.codes == self.words or (self.words > 1 and span <= min(20, self.numbers / 3))
 
 
-def profile_column(table: Table, name: str, categorical: bool = False) -> Profile:
-    column = table.column(name)
-    if categorical:
-        levels = pc.unique(levels_of(column)).drop_null()[: MAX_LEVELS + 1]
-        return Profile(table.rows, levels=frozenset(levels.to_pylist()))
+def contents_of(table: Table, name: str, look: Look) -> Contents:
+    column, rows = table.column(name), table.rows - table.blank_rows
+    if look == "levels":
+        return Contents(rows, others=_others(table, name, with_times=False))
     if (vectors := vectors_of(column)) is not None:
         sizes = frozenset(pc.unique(pc.list_value_length(vectors)).drop_null().to_pylist()) - {0}
-        return Profile(table.rows, words=table.rows, holds="lists of numbers", vector_sizes=sizes)
+        return Contents(rows, words=rows, holds=VECTORS, vector_sizes=sizes)
     numbers = table.numbers(name)
-    profile = Profile(table.rows, words=numbers.words, holds=_describe(column.type))
-    return profile if numbers.values is None else _with_numbers(profile, numbers, numbers.values)
+    example = "" if numbers.first_word is None else table.cell(name, numbers.first_word).strip()
+    found = Contents(rows, 0, numbers.words, numbers.codes, example, _describe(column))
+    if numbers.values is not None:
+        found = _with_numbers(found, numbers, numbers.values)
+    # Another piece may have the words that make a column of few whole numbers a category.
+    if look == "anything" and (found.words or (found.integers and is_text(column.type))):
+        return replace(found, others=_others(table, name, with_times=bool(found.words)))
+    return found
 
 
-def _with_numbers(profile: Profile, numbers: Numbers, values: pa.ChunkedArray) -> Profile:
+def _with_numbers(contents: Contents, numbers: Numbers, values: pa.ChunkedArray) -> Contents:
     count, low, high, whole = 0, math.inf, -math.inf, True
     for chunk in filter(len, values.chunks):
         known = np.asarray(chunk.to_numpy(zero_copy_only=False), np.float64)
@@ -102,50 +118,37 @@ def _with_numbers(profile: Profile, numbers: Numbers, values: pa.ChunkedArray) -
         count, low, high = count + len(known), min(low, least), max(high, known.max(initial=high))
         whole = whole and bool((np.floor(known) == known).all())
     if not count:
-        return profile
-    integers = integers_of(numbers) if whole else None
-    total = total_sq = 0
-    if integers is not None:
-        wrapping = integers.drop_null().to_numpy().view(np.uint64)
-        total, total_sq = int(wrapping.sum()), int(wrapping @ wrapping)
+        return contents
+    whole = whole and math.isfinite(high - low)
     return replace(
-        profile,
+        contents,
         numbers=count,
         low=float(low),
         high=float(high),
-        whole=whole,
-        integer=integers is not None,
-        leading_zeros=whole and numbers.digits is not None and _has_leading_zeros(numbers.digits),
-        total=total,
-        total_sq=total_sq,
+        integers=Integers.of(values, integers_of(numbers)) if whole else None,
+        leading_zeros=whole and numbers.digits is not None and has_leading_zeros(numbers.digits),
         marks=frozenset(filter(None, [numbers.mark])),
         units=frozenset([numbers.unit]),
-        ambiguous=numbers.ambiguous,
     )
 
 
-def integers_of(numbers: Numbers) -> pa.ChunkedArray | None:
-    """The exact values, if all are written or stored as 64-bit integers."""
-    source = numbers.values if numbers.digits is None else numbers.digits
-    if source is None or pa.types.is_floating(source.type):
-        return None
-    try:
-        source[:100].cast(pa.int64())
-        return source.cast(pa.int64())
-    except pa.ArrowInvalid:
-        return None
+def _others(table: Table, name: str, with_times: bool) -> Others:
+    column, na = table.column(name), table.reading.missing_texts
+    levels = few_levels(column, na, MAX_LEVELS)
+    present = len(column) - column.null_count if levels is None else (levels.codes >= 0).sum()
+    names = None if levels is None else frozenset(levels.names.to_pylist())
+    if not with_times or not (is_text(column.type) or pa.types.is_temporal(column.type)):
+        return Others(int(present), names, frozenset(), False) if present else Others()
+    is_duration = not is_date(column.type) and all(
+        seconds_of(cells, na)[1] < 0 for cells in (column[:200], column)
+    )
+    return Others(int(present), names, date_patterns(column, na), is_duration)
 
 
-def _has_leading_zeros(digits: pa.ChunkedArray) -> bool:
-    """Or a telephone number's plus."""
-    suspects = pc.and_(pc.less(digits, "1"), pc.greater(pc.binary_length(digits), 1))
-    codes = pc.match_substring_regex(digits.filter(suspects), r"^(0\d+|\+\d{9,})$")
-    return bool(pc.any(codes).as_py())
-
-
-def _describe(kind: pa.DataType) -> str:
+def _describe(column: pa.ChunkedArray) -> str:
+    kind = column.type
     if is_text(kind):
-        return "text"
+        return "lists cut short by '...'" if is_abbreviated(column) else "text"
     if pa.types.is_boolean(kind):
         return "true or false"
     if pa.types.is_temporal(kind):

@@ -5,38 +5,43 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mstcluster.arrays import Flags, Floats, Ints
-from mstcluster.errors import UserError
-from mstcluster.features.cells import levels_of, vectors_of
-from mstcluster.features.names import spellings_of
-from mstcluster.features.preparation import Feature, value_starts
+from mstcluster.errors import UserError, option
+from mstcluster.features.feature import Feature, FeatureSet, owners
+from mstcluster.features.levels import levels_of
+from mstcluster.features.names import Names
+from mstcluster.features.times import days_of, seconds_of
+from mstcluster.features.vectors import vectors_of
 from mstcluster.tables.contents import require_room
+from mstcluster.tables.numbers import Numbers, is_missing, looks_numeric
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans
 from mstcluster.wording import listed, quoted
 
 LARGEST_VALUE = 1e305  # the range of a column stays finite
 WEIGHT_RANGE = 1e-30, 1e30
+LEAVE_OUT = f"leave the column out with {option('exclude')}"
 
 
-def find_columns(table: Table, features: tuple[Feature, ...]) -> list[str]:
+def find_columns(table: Table, features: FeatureSet) -> list[str]:
     """The table's spelling of each feature's name."""
-    found = [spellings_of(feature.name, table.positions) for feature in features]
+    names = Names(table.positions)
+    found = [names.spellings_of(feature.name) for feature in features]
     if absent := [
-        quoted(f.name) for f, names in zip(features, found, strict=True) if len(names) != 1
+        quoted(f.name) for f, hits in zip(features, found, strict=True) if len(hits) != 1
     ]:
         raise UserError(
             f"{table.name} lacks the column {listed(absent, 6)}. "
             f"It has {listed(list(table.positions))}. Add or rename the column."
         )
-    return [names[0] for names in found]
+    return [hits[0] for hits in found]
 
 
-def encode(
-    table: Table, features: tuple[Feature, ...], rows: Ints | None = None
-) -> tuple[Floats, Flags]:
+def encode(table: Table, features: FeatureSet, rows: Ints | None = None) -> tuple[Floats, Flags]:
     """The values of these rows or of all, and which rows have a gap in them."""
     names = find_columns(table, features)
-    columns = in_threads(lambda n: _typed(table, names[n], features[n]), range(len(names)))
+    columns = in_threads(
+        lambda n: read_feature(table, names[n], features[n]), range(len(names)), table.rows
+    )
     if rows is not None:
         columns = [column.take(rows) for column in columns]
     count, width = len(columns[0]), sum(feature.width for feature in features)
@@ -45,15 +50,14 @@ def encode(
 
     def fill(span: slice) -> None:
         pieces = [_block(column[span], f) for column, f in zip(columns, features, strict=True)]
-        by_column = np.concatenate(pieces, dtype=np.float64)
+        by_column = pieces[0] if len(pieces) == 1 else np.concatenate(pieces, dtype=np.float64)
         values[span] = by_column.T
-        if not max(by_column.max(), -by_column.min()) <= LARGEST_VALUE:  # or NaN
+        if not max(float(by_column.max()), -float(by_column.min())) <= LARGEST_VALUE:  # or NaN
             gaps[span] = np.isnan(by_column).any(axis=0)
-            for column, row in np.argwhere(np.abs(by_column) > LARGEST_VALUE)[:1]:
-                name = names[owner_of(features, column)]
-                raise cell_error(
-                    table, name, span.start + row, f"is infinite or beyond {LARGEST_VALUE:g}"
-                )
+            if len(beyond := np.argwhere(np.abs(values[span]) > LARGEST_VALUE)):
+                name, row = names[owners(features)[beyond[0, 1]]], span.start + beyond[0, 0]
+                fix = f"Mend it, call it missing with {option('na')}, or {LEAVE_OUT}."
+                raise cell_error(table, name, row, f"is infinite or beyond {LARGEST_VALUE:g}", fix)
 
     in_threads(fill, spans(count, max((1 << 17) // width, 4096 if len(names) > 1 else 1)))
     return values, gaps
@@ -62,51 +66,59 @@ def encode(
 def encode_weights(table: Table, name: str) -> Floats:
     weights = encode(table, (Feature(name),))[0].ravel()
     wrong = (weights != 0) & ((weights < WEIGHT_RANGE[0]) | (weights > WEIGHT_RANGE[1]))
-    for row in np.flatnonzero(wrong)[:1]:
-        raise cell_error(
-            table, name, row, "is not a weight: 0, or from {:g} to {:g}".format(*WEIGHT_RANGE)
-        )
+    if wrong.any():
+        fault = "is not a weight: 0, or from {:g} to {:g}".format(*WEIGHT_RANGE)
+        raise cell_error(table, name, int(wrong.argmax()), fault, "Mend it.")
     return weights
 
 
-def owner_of(features: tuple[Feature, ...], column: int) -> int:
-    """The feature that a column of the values belongs to."""
-    return int(value_starts(features).searchsorted(column, "right")) - 1
+def read_feature(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
+    """Numbers, lists of them, or for a category each level's place, with -1 for a new level."""
+    column, na = table.column(name), table.reading.missing_texts
+    match feature.kind:
+        case "category" | "ordinal":
+            return _places(column, feature, na)
+        case "vector":
+            return _vectors(table, name, feature.size)
+        case "date":
+            values, row = days_of(column, feature.unit, na)
+        case "duration" if not table.numbers(name).is_clean:
+            values, row = seconds_of(column, na)
+        case _:
+            return _numbers(table, name, feature)
+    if row >= 0:
+        fix = f"Mend it, or call it missing with {option('na')}."
+        raise cell_error(table, name, row, f"is not a {feature.kind}", fix)
+    return values
 
 
-def cell_error(
-    table: Table,
-    name: str,
-    row: int,
-    fault: str,
-    fix: str = "Mend it, or leave the column out with -x.",
-) -> UserError:
+def cell_error(table: Table, name: str, row: int, fault: str, fix: str) -> UserError:
     cell = quoted(table.cell(name, int(row)))
     return UserError(f"{cell} in column {quoted(name)}, {table.locate(int(row))}, {fault}. {fix}")
 
 
-def _typed(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
-    if feature.levels:
-        # A level the model has not seen gets -1, which is no indicator's number.
-        levels = levels_of(table.column(name))
-        numbers = pc.index_in(levels, pa.array(feature.levels)).fill_null(-1)
-        return pc.if_else(levels.is_valid(), numbers, None)
-    if feature.size:
-        return _vectors(table, name, feature.size)
+def _places(column: pa.ChunkedArray, feature: Feature, na: tuple[str, ...]) -> pa.ChunkedArray:
+    """An ordinal has ranks, and no rank for a word that it does not know."""
+    names, codes = levels_of(column, na)
+    if feature.kind == "ordinal":
+        ranks = {level.casefold(): rank for rank, level in enumerate(feature.levels, 1)}
+        found = [ranks.get(name.casefold(), np.nan) for name in names.to_pylist()]
+    else:
+        found = pc.index_in(names, pa.array(feature.levels)).fill_null(-1).to_numpy()
+    return pa.chunked_array([np.append(found, np.nan)[codes]])
+
+
+def _numbers(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
     numbers = table.numbers(name)
     if numbers.values is None:
         raise UserError(
             f"Column {quoted(name)} of {table.name} does not hold numbers. Check the file."
         )
     if numbers.first_word is not None:
-        raise _stray_word(table, name, numbers.first_word, numbers.unit)
+        raise _stray_word(table, name, numbers)
     units = {feature.unit, numbers.unit}  # a bare 5 may be $5, but a bare 0.9 is not 0.9%
-    if (
-        None not in units
-        and len(units) > 1
-        and ("%" in units or "" not in units)
-        and numbers.values.null_count < table.rows
-    ):
+    differ = None not in units and len(units) > 1 and ("%" in units or "" not in units)
+    if differ and numbers.values.null_count < table.rows:
         raise UserError(
             f"Column {quoted(name)} of {table.name} is in {numbers.unit or 'plain numbers'}, "
             f"but the model's was in {feature.unit or 'plain numbers'}. Convert it."
@@ -114,42 +126,50 @@ def _typed(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
     if numbers.ambiguous:
         row = pc.index(pc.match_substring_regex(table.column(name).cast(pa.string()), "[.,]"), True)
         fault = "could have a decimal mark or a thousands separator"
-        raise cell_error(
-            table, name, row.as_py(), fault, "Settle it with --decimal . or --decimal ,"
-        )
+        fix = f"Settle it with {option('decimal', '.')} or {option('decimal', ',')}"
+        raise cell_error(table, name, row.as_py(), fault, fix)
     return numbers.values
 
 
 def _vectors(table: Table, name: str, size: int) -> pa.ChunkedArray:
-    vectors = vectors_of(table.column(name))
-    if vectors is None:
+    column = table.column(name)
+    if column.null_count == len(column):
+        return pa.chunked_array([pa.nulls(len(column), pa.list_(pa.float64()))])
+    if (vectors := vectors_of(column)) is None:
         raise UserError(f"Column {quoted(name)} of {table.name} does not hold lists of numbers.")
     lengths = pc.list_value_length(vectors).fill_null(0).to_numpy()
-    for row in np.flatnonzero((lengths != size) & (lengths != 0))[:1]:
-        raise cell_error(table, name, row, f"has {lengths[row]} values, not {size}")
+    if len(wrong := np.flatnonzero((lengths != size) & (lengths != 0))):
+        fault = f"has {lengths[wrong[0]]} values, not {size}"
+        raise cell_error(table, name, wrong[0], fault, "Mend it.")
     return vectors
 
 
-def _stray_word(table: Table, name: str, row: int, unit: str) -> UserError:
-    fix = "Mend it, call it missing with --na, or leave the column out with -x."
+def _stray_word(table: Table, name: str, numbers: Numbers) -> UserError:
+    row = numbers.first_word or 0
+    fix = f"Mend it, call it missing with {option('na')}, or {LEAVE_OUT}."
     if table.dialect and row == 0:
-        fix = (
-            "For units or more names add --header-rows 2; for notes above the header, "
-            "--skip-rows N. Else " + fix.lower()
-        )
+        cells = [table.cell(name, n).strip() for n in range(min(table.rows, 9))]
+        wordy = next((n for n, c in enumerate(cells) if looks_numeric(c) or is_missing(c)), 1)
+        more = option("header_rows", (table.reading.header_rows or 1) + max(wordy, 1))
+        fix = f"If it belongs to the header, add {more}. If not, {fix.lower()}"
     elif table.dialect and row == table.rows - 1:
-        fix = "If the line is a footer, add --skip-footer 1. If not: " + fix.lower()
-    return cell_error(table, name, row, "is not a number" + f" in {unit}" * bool(unit), fix)
+        more = option("skip_footer", (table.reading.skip_footer or 0) + 1)
+        fix = f"If the line is a footer, add {more}. If not, {fix.lower()}"
+    fault = f"is not a number in {numbers.unit}" if numbers.unit else "is not a number"
+    return cell_error(table, name, row, fault, fix)
 
 
-def _block(column: pa.ChunkedArray, feature: Feature) -> Floats:
+def _block(column: pa.ChunkedArray, feature: Feature) -> np.ndarray:
     """Shape (the feature's width, rows)."""
-    if feature.size:
-        block = np.full((len(column), feature.size), np.nan)
+    if feature.kind == "vector":
         present = pc.list_value_length(column).fill_null(0).to_numpy() > 0
-        block[present] = pc.list_flatten(column).to_numpy().reshape(-1, feature.size)
+        given = pc.list_flatten(column).to_numpy().reshape(-1, feature.size)
+        if present.all():
+            return given.T
+        block = np.full((len(column), feature.size), np.nan)
+        block[present] = given
         return block.T
     values = np.asarray(column.to_numpy(), np.float64)[None]
-    if feature.levels:
+    if feature.kind == "category":
         return np.where(np.isnan(values), np.nan, values == np.arange(feature.width)[:, None])
     return values

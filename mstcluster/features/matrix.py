@@ -3,7 +3,7 @@
 import numpy as np
 
 from mstcluster.arrays import Floats
-from mstcluster.errors import UserError
+from mstcluster.errors import UserError, option
 from mstcluster.kernels.distinct import first_copies
 
 
@@ -12,8 +12,9 @@ def matrix_points(matrix: Floats) -> Floats:
     rows, columns = matrix.shape
     if rows != columns:
         raise UserError(
-            f"--metric precomputed needs a square matrix, but this is {rows:,} by {columns:,}. "
-            "Leave out other columns with -x, or add --no-header."
+            f"{option('metric', 'precomputed')} needs a square matrix, but this is "
+            f"{rows:,} by {columns:,}. "
+            f"Leave out other columns with {option('exclude')}, or add {option('no_header', True)}."
         )
     faults = {
         "is missing or negative": ~(matrix >= 0),

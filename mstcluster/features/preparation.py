@@ -1,69 +1,42 @@
 """The recipe that turns features in the user's units into points, and points back."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from mstcluster.arrays import Flags, Floats, Ints
-from mstcluster.errors import UserError
+from mstcluster.arrays import Floats, has_gaps
+from mstcluster.errors import UserError, option
+from mstcluster.features.feature import FeatureSet, logged_values, value_names
 from mstcluster.kernels.metrics import EARTH_RADIUS_KM, Metric
 from mstcluster.threads import in_threads, spans
 from mstcluster.wording import quoted
 
 LARGEST_COORDINATE = 1e100  # squares of distances, weighted and summed, stay finite
+DIGITS = 15  # that survive scaling and its undoing
 
 
-@dataclass(frozen=True)
-class Feature:
-    """A column of the input. It gives one value, one for each level, or a vector's worth."""
-
-    name: str
-    log: bool = False
-    levels: tuple[str, ...] = ()
-    size: int = 0
-    unit: str | None = None  # as written in the cells, such as $ or %; None accepts any
-
-    @property
-    def width(self) -> int:
-        return len(self.levels) or self.size or 1
-
-    @property
-    def value_names(self) -> list[str]:
-        if self.levels:
-            return [f"{self.name}={level}" for level in self.levels]
-        return [f"{self.name}[{n}]" for n in range(self.size)] or [self.name]
-
-
-def value_names(features: tuple[Feature, ...]) -> list[str]:
-    return [name for feature in features for name in feature.value_names]
-
-
-def value_starts(features: tuple[Feature, ...]) -> Ints:
-    """The column of the values at which each feature begins."""
-    widths = np.array([feature.width for feature in features], np.int64)
-    return np.cumsum(widths) - widths
-
-
-def each_value(features: tuple[Feature, ...], flags: list[bool]) -> Flags:
-    return np.repeat(flags, [feature.width for feature in features])
-
-
-def take_logs(values: Floats, features: tuple[Feature, ...]) -> None:
+def take_logs(values: Floats, features: FeatureSet) -> None:
     """log(1 + x), mirrored below zero so that no later file can hold a value it cannot take."""
-    for column in np.flatnonzero(each_value(features, [feature.log for feature in features])):
+    for column in np.flatnonzero(logged_values(features)):
         values[:, column] = np.copysign(np.log1p(np.abs(values[:, column])), values[:, column])
+
+
+def undo_logs(values: Floats, features: FeatureSet) -> Floats:
+    logged, values = logged_values(features), values.copy()
+    values[..., logged] = np.copysign(np.expm1(np.abs(values[..., logged])), values[..., logged])
+    return values
 
 
 @dataclass(frozen=True)
 class Preparation:
-    """After the logs: fill gaps, then (value - shift) / factor, then any projection."""
+    """After the logs: fill gaps, cap, take (value - shift) / factor, then project."""
 
-    features: tuple[Feature, ...]
+    features: FeatureSet
     metric: Metric
     scale: str
     missing: str
     fill: Floats | None
+    caps: Floats  # (2, values): the lowest and highest that count, or infinite
     shift: Floats
     factor: Floats
 
@@ -71,8 +44,11 @@ class Preparation:
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
-    def to_points(self, values: Floats) -> Floats:
-        """From logged and filled values, in place where the shape allows."""
+    def to_points(self, values: Floats, limited: bool = False) -> Floats:
+        """From logged, filled and capped values, in place where the shape allows.
+
+        A coordinate that is too large is an error, unless it is to be `limited`.
+        """
         if self.metric.is_geographic:
             latitude, longitude = np.radians(values.T)
             ring = np.cos(latitude)
@@ -88,10 +64,12 @@ class Preparation:
                 with np.errstate(over="ignore"):
                     block -= shift[: len(block)]
                     block /= factor[: len(block)]
-            if max(block.max(), -block.min()) > LARGEST_COORDINATE:
-                raise self._too_large(int(np.abs(block).max(axis=0).argmax()))
-            if self.metric.radius:
-                block[:] = self.metric.project(block)
+            if max(np.fmax.reduce(block, None), -np.fmin.reduce(block, None)) > LARGEST_COORDINATE:
+                if not limited:
+                    raise self._too_large(int(np.nan_to_num(np.abs(block)).max(axis=0).argmax()))
+                block.clip(-LARGEST_COORDINATE, LARGEST_COORDINATE, out=block)
+            if self.metric.is_angular:
+                self._to_directions(block)
 
         in_threads(place, spans(len(values), rows))
         return values
@@ -99,9 +77,10 @@ class Preparation:
     def from_units(self, values: Floats) -> Floats:
         values = np.array(values, order="C")
         take_logs(values, self.features)
-        return self.to_points(values)
+        return self.to_points(values.clip(*self.caps))
 
-    def to_units(self, points: Floats) -> Floats:
+    def to_units(self, points: Floats, sizes: Floats | float = 0.0) -> Floats:
+        """`sizes` are those of the coordinates that the points are means of."""
         if self.metric.is_matrix:
             return points[:, 1:]
         if self.metric.is_geographic:
@@ -110,21 +89,39 @@ class Preparation:
             return np.degrees(np.column_stack(angles)).round(12) + 0.0
         values = points * self.factor + self.shift
         if self.scale != "none":
-            _round_off_noise(values, np.abs(self.shift))
-        logged = each_value(self.features, [feature.log for feature in self.features])
-        values[:, logged] = np.copysign(np.expm1(np.abs(values[:, logged])), values[:, logged])
-        return values
+            offsets = np.maximum(np.abs(points), sizes) * self.factor
+            values = _without_noise(values, offsets + np.abs(self.shift), self.factor)
+        return undo_logs(values, self.features)
+
+    def _to_directions(self, block: Floats) -> None:
+        """A row with gaps gets the length that its values would have in a whole unit vector."""
+        if not has_gaps(block):
+            block[:] = self.metric.project(block)
+            return
+        gaps = np.isnan(block)
+        share = 1 - gaps.mean(axis=1, keepdims=True)
+        level = np.nanmean(block, axis=1, keepdims=True) if self.metric.is_centered else 0.0
+        whole = self.metric.project(np.where(gaps, level, block))
+        block[:] = np.where(gaps, np.nan, whole * np.sqrt(share))
 
     def _too_large(self, column: int) -> UserError:
+        fix = "" if self.scale == "standard" else f", or use {option('scale', 'standard')}"
         return UserError(
             f"Column {quoted(value_names(self.features)[column])} reaches beyond "
-            f"{LARGEST_COORDINATE:g} with --scale {self.scale}. "
-            "Use --scale standard or --log, or mend the value."
+            f"{LARGEST_COORDINATE:g} with {option('scale', self.scale)}. Mend the value{fix}."
         )
 
 
-def _round_off_noise(values: Floats, shifts: Floats) -> None:
-    """Undoing the scaling turns 0.5 into 0.49999999999999994. Keep the 15 digits that are real."""
-    sizes = np.maximum(np.abs(values), shifts)
-    for place in zip(*np.nonzero(sizes), strict=True):
-        values[place] = round(float(values[place]), 14 - math.floor(math.log10(sizes[place]))) + 0.0
+def _without_noise(values: Floats, sizes: Floats, spread: Floats) -> Floats:
+    """Undoing the scaling turns 0.5 into 0.49999999999999994. Keep the digits that are real.
+
+    Where the spread itself lies in the last digits, as with microseconds since 1970, all are.
+    """
+    places = DIGITS - 1 - np.floor(np.log10(np.where(sizes > 0, sizes, 1)))
+    powers = 10.0 ** np.abs(places).clip(max=22)  # these are exact
+    with np.errstate(over="ignore"):
+        rounded = np.where(
+            places >= 0, np.round(values * powers) / powers, np.round(values / powers) * powers
+        )
+    is_noise = (np.abs(places) <= 22) & (np.abs(rounded - values) <= 1e-6 * spread)
+    return np.where(is_noise, rounded, values) + 0.0

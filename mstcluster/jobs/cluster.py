@@ -12,7 +12,6 @@ from mstcluster.describe.agreement import agreement
 from mstcluster.describe.centers import Centers, center_values
 from mstcluster.describe.error import Tally, explained_variance, tally
 from mstcluster.describe.silhouette import Silhouette, silhouette
-from mstcluster.describe.tails import suggest_logs
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.elbow import Elbow, trace_curve
 from mstcluster.jobs.rules import Plan, require_model
@@ -65,7 +64,6 @@ def cluster(origin: Origin, plan: Plan, earlier: Fitted | None = None) -> Cluste
         numbers, match = largest_first(counts.weights, fit.centers), None
         if earlier:
             numbers, match = match_numbers(values, preparation, numbers, earlier)
-        suggest_logs(prepared, fit.centers, counts.weights)
         weights = counts.weights if prepared.weights else None
         centers = Centers(
             preparation, numbers, counts.sizes, fit.centers, values, fit.center_rows, weights

@@ -106,7 +106,7 @@ def _trial(prepared: Prepared, k: int, method: Method) -> Entry:
     fit = run_method(fresh, k, method).fit
     seconds, evaluations = watch.clock() - started, watch.distances_counted() - counted
     with watch.stage("score"):
-        errors = tally(fresh, fit.labels, describe_labels(fresh, fit.labels.whole)[0])
+        errors = tally(fresh, fit.labels, describe_labels(fresh.completed(), fit.labels.whole)[0])
         shape = silhouette(prepared.dataset, fit.labels)
         return {
             "k": len(fit.centers),

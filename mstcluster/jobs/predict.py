@@ -8,7 +8,7 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.arrays import Ints
 from mstcluster.data.prepare import Prepared, prepare_like
-from mstcluster.data.survey import Origin
+from mstcluster.data.survey import Origin, open_input
 from mstcluster.jobs.rules import Plan
 from mstcluster.model.checks import Check
 from mstcluster.model.model import Fitted
@@ -26,7 +26,8 @@ class Prediction:
 
 
 def predict(origin: Origin, plan: Plan, model: Fitted) -> Prediction:
-    prepared = prepare_like(origin, model.preparation)
+    with watch.stage("read"):
+        prepared = prepare_like(open_input(origin, lambda _: {}), model.preparation)
     with watch.stage("fit"):
         labels = prepared.dataset.nearest(model.centers)
         sizes = labels.add_up("Counting", partial(np.bincount, minlength=len(model.centers)))

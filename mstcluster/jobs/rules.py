@@ -159,7 +159,18 @@ def _plan(given: Given, inherited: Features | None = None) -> Plan:
             f"{option('label_column')} and {option('distance_column')} are the same. "
             "Give each its own name."
         )
+    if features.mixed and "columns" in given:
+        raise UserError(
+            f"{option('mixed')} has no effect beside {option('columns')}, which takes every "
+            "column that it names. Remove one."
+        )
     _refuse_distortion(features, running)
+    traits = TRAITS[features.metric]
+    features = replace(
+        features,
+        scale=features.scale or ("auto" if traits.is_columnwise else "none"),
+        missing=features.missing or ("skip" if traits.has_fixed_units else "available"),
+    )
     return Plan(given, reading, running, features, added, build(Method, given))
 
 
@@ -169,6 +180,9 @@ def _refuse_distortion(features: Features, running: Running) -> None:
         "scale": features.scale not in (None, "none"),
         "log": features.log,
         "categorical": features.categorical,
+        "ordinal": features.ordinal,
+        "mixed": features.mixed,
+        "missing": features.missing == "available",
     }
     if traits.has_fixed_units and (asked := [name for name in changes if changes[name]]):
         raise UserError(f"{option(asked[0])} would distort the distances of {metric}. Remove it.")

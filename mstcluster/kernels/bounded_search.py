@@ -36,6 +36,7 @@ from mstcluster.kernels.lanes import (
     below,
     equal,
     greater,
+    known_or,
     lesser,
     root,
     select,
@@ -133,8 +134,8 @@ def search(
                 needed = equal(own, group)
                 if count > 1 and below(SETTLED, own):
                     at = row * count + group * WIDTH
-                    gaps = gather(groups.gaps, group * len(groups.drift), labels, row)
-                    store(lower, at, greater(load(lower, at), subtract(gaps, reach)))
+                    apart = gather(groups.separations, group * len(groups.drift), labels, row)
+                    store(lower, at, greater(load(lower, at), subtract(apart, reach)))
                     needed |= below(SETTLED, own) & at_most(load(lower, at), reach)
                 waiting += append_lanes(queue, waiting, needed, row)
             for place in range(waiting, waiting + 2 * PANEL_ROWS):
@@ -180,7 +181,13 @@ def _measure(
         a, b = item(groups.members, at), item(groups.members, min(at + 1, last))
         c, d = item(groups.members, min(at + 2, last)), item(groups.members, min(at + 3, last))
         to_a = to_b = to_c = to_d = splat(np.float32(0))
-        for column in range(width):
+        for column in range(width if groups.has_gaps else 0):
+            values = load(panel, column * PANEL_ROWS)
+            to_a = _add_known(to_a, values, item(singles, a * width + column))
+            to_b = _add_known(to_b, values, item(singles, b * width + column))
+            to_c = _add_known(to_c, values, item(singles, c * width + column))
+            to_d = _add_known(to_d, values, item(singles, d * width + column))
+        for column in range(0 if groups.has_gaps else width):
             prefetch(points, item(queue, ahead + (column & 7)) * width + (column & -8))
             values = load(panel, column * PANEL_ROWS)
             to_a = add_square(to_a, values, item(singles, a * width + column))
@@ -197,6 +204,11 @@ def _measure(
     store(scratch.found, 0, root(ranking[0]))
     store(scratch.found, PANEL_ROWS, root(ranking[1]))
     store(scratch.found, 2 * PANEL_ROWS, ranking[2])
+
+
+@helper
+def _add_known(keys: Lanes, values: Lanes, center: float) -> Lanes:
+    return add_square(keys, known_or(values, center), center)
 
 
 @helper
@@ -226,13 +238,13 @@ def _record(
     stretch, shrink = (1 + error) / scale, (1 - 2 * error) / scale
     for lane in range(min(waiting, PANEL_ROWS)):
         row, center = item(scratch.queue, place + lane), int(item(found, 2 * PANEL_ROWS + lane))
-        label, blur = item(labels, row), item(groups.blur, center)
-        distance = item(found, lane) * stretch + blur if item(found, lane) < 1e18 else np.inf
-        bound = item(found, PANEL_ROWS + lane) * shrink - blur
+        label, rounding = item(labels, row), item(groups.rounding, center)
+        distance = item(found, lane) * stretch + rounding if item(found, lane) < 1e18 else np.inf
+        bound = item(found, PANEL_ROWS + lane) * shrink - rounding
         at = (row & -WIDTH) * count + (row & WIDTH - 1)
         if count > 1 and item(groups.group_of, label) != group:
             if distance >= item(upper, row):
-                put(lower, at + group * WIDTH, item(found, lane) * shrink - blur)
+                put(lower, at + group * WIDTH, item(found, lane) * shrink - rounding)
                 continue
             beaten = at + int(item(groups.group_of, label)) * WIDTH
             put(lower, beaten, min(item(lower, beaten), item(scratch.floor, row - start)))
@@ -242,4 +254,4 @@ def _record(
         put(upper, row, distance)
         put(lower, at + group * WIDTH, bound)
         if count > 1:
-            put(scratch.floor, row - start, item(found, lane) * shrink - blur)
+            put(scratch.floor, row - start, item(found, lane) * shrink - rounding)

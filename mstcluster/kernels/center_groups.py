@@ -22,14 +22,15 @@ class GroupArrays(NamedTuple):
     group_of: Floats
     drift: Floats  # how far each center last moved
     group_drift: Floats  # the most that any center of a group last moved
-    gaps: Floats  # (groups, centers): from a center to the group's nearest one
+    separations: Floats  # (groups, centers): from a center to the group's nearest one
     origin: Floats
     singles: Singles  # (centers - origin) * scale
-    blur: Floats  # how far off rounding to singles may put a distance near each center
+    rounding: Floats  # how far off rounding to singles may put a distance near each center
+    has_gaps: bool  # in the points
 
 
 class CenterGroups:
-    def __init__(self, centers: Floats, most_groups: int = MOST_GROUPS) -> None:
+    def __init__(self, centers: Floats, has_gaps: bool, most_groups: int = MOST_GROUPS) -> None:
         k = len(centers)
         worthwhile = min(max(FEW_GROUPS, centers.shape[1] // 2), MOST_GROUPS)
         self.count = max(1, min(round(k / GROUP_SIZE), most_groups, worthwhile))
@@ -44,26 +45,30 @@ class CenterGroups:
             group_of,
             drift=np.zeros(k),
             group_drift=np.zeros(self.count),
-            gaps=np.zeros((self.count, k)),
+            separations=np.zeros((self.count, k)),
             origin=np.sort(centers, axis=0)[k // 2],  # amid the data, whatever the outliers
             singles=np.empty(centers.shape, np.float32),
-            blur=np.empty(k),
+            rounding=np.empty(k),
+            has_gaps=has_gaps,
         )
 
     def move_to(self, centers: Floats) -> None:
-        members, starts, _, drift, group_drift, gaps, origin, singles, blur = self.arrays
+        members, starts, _, drift, group_drift, separations, origin, singles, rounding, _ = (
+            self.arrays
+        )
         drift[:] = _norms(centers - self.centers) * SLACK
         group_drift[:] = np.maximum.reduceat(drift[members], starts[:-1])
         offsets = centers - origin
         norms = _norms(offsets)
         self.centers, self.scale = centers, 1e6 / max(norms.max(), 1e-150)
         singles[:] = offsets * self.scale
-        blur[:] = 3 * SINGLE_ROUNDING * norms + 1e-15 / self.scale  # the last for underflow
-        if self.count > 1:
+        rounding[:] = 3 * SINGLE_ROUNDING * norms + 1e-15 / self.scale  # the last for underflow
+        # On some of their columns alone, two centers may be nearer than their separation.
+        if self.count > 1 and not self.arrays.has_gaps:
             nearest = Targets(centers[members], EUCLIDEAN).map_blocks(
                 centers, lambda keys, _: np.minimum.reduceat(keys, starts[:-1], axis=1), keys=True
             )
-            gaps[:] = np.sqrt(np.concatenate(nearest).T) / SLACK
+            separations[:] = np.sqrt(np.concatenate(nearest).T) / SLACK
 
 
 def _norms(vectors: Floats) -> Floats:

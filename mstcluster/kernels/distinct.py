@@ -35,13 +35,14 @@ def first_copies(points: Floats, hashes: Hashes | None = None) -> Ints:
 
 @kernel
 def _hash(bits: Hashes, start: np.uint64, hashes: Hashes) -> None:
-    negative_zero, half = np.uint64(1 << 63), np.uint64(32)
+    sign, infinity, half = np.uint64(1 << 63), np.uint64(0x7FF << 52), np.uint64(32)
     multiplier = np.uint64(0xD6E8FEB86659FD93)
     for row in range(len(bits)):
         state = start
         for column in range(bits.shape[1]):
-            if bits[row, column] != negative_zero:
-                state ^= bits[row, column]
+            size = bits[row, column] & ~sign
+            if size:  # both zeros are one value, and so are all NaNs
+                state ^= bits[row, column] if size <= infinity else sign
             state = (state ^ state >> half) * multiplier
             state = (state ^ state >> half) * multiplier
         hashes[row] = state ^ state >> half
@@ -61,7 +62,8 @@ def _find_firsts(
             same = hashes[slots[slot]] == hashes[row]
             column = 0
             while same and column < points.shape[1]:
-                same = points[slots[slot], column] == points[row, column]
+                a, b = points[slots[slot], column], points[row, column]
+                same = a == b or (a != a and b != b)
                 column += 1
             if same:
                 break

@@ -6,6 +6,7 @@ maps to whatever the processor has. They exist only inside kernels. Lanes hold W
 twice as many singles.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 # Four sets of running sums must fit in half of the vector registers.
-WIDTH = 16 if config.CPU_NAME is None and binding.get_host_cpu_features().get("avx512f") else 8
+_IS_WIDE = config.CPU_NAME is None and binding.get_host_cpu_features().get("avx512f")
+WIDTH = {"8": 8, "16": 16}.get(os.environ.get("MSTCLUSTER_LANES", ""), 16 if _IS_WIDE else 8)
 
 Lanes = Any  # for annotations; kernels see a `LanesType`
 
@@ -124,6 +126,10 @@ def _add_square(builder: ir.IRBuilder, total: ir.Value, a: ir.Value, b: ir.Value
     return _math(builder, "fmuladd", gap, gap, total)
 
 
+def _known_or(builder: ir.IRBuilder, value: ir.Value, other: ir.Value) -> ir.Value:
+    return builder.select(builder.fcmp_ordered("ord", value, value), value, other)
+
+
 def _add_absolute(builder: ir.IRBuilder, total: ir.Value, a: ir.Value, b: ir.Value) -> ir.Value:
     return builder.fadd(total, _math(builder, "fabs", builder.fsub(a, b)))
 
@@ -134,6 +140,7 @@ multiply = _elementwise(ir.IRBuilder.fmul)
 root = _elementwise(lambda builder, value: _math(builder, "sqrt", value))
 lesser = _elementwise(_lesser)
 greater = _elementwise(_greater)
+known_or = _elementwise(_known_or)  # (a, b): a, or b where a is NaN
 add_square = _elementwise(_add_square)  # (total, a, b): total + (a - b)²
 add_absolute = _elementwise(_add_absolute)  # (total, a, b): total + |a - b|
 

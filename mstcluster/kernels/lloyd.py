@@ -8,8 +8,8 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.arrays import Floats
 from mstcluster.errors import UserError, option
-from mstcluster.kernels.assignment import Totals
 from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.totals import Totals
 
 
 class Rows(Protocol):
@@ -33,12 +33,12 @@ def lloyd(
 ) -> Solution:
     """`step` names the progress bar, if the run deserves one."""
     centers, totals = _assign(rows, centers)
-    means = metric.project(totals.means)
+    means = metric.project(totals.means(centers))
     iterations = range(1, max_iter + 1)
     for iteration in watch.track(iter(iterations), step) if step else iterations:
         before = totals.sse
         centers, totals = _assign(rows, means)
-        means = metric.project(totals.means)
+        means = metric.project(totals.means(centers))
         # The sums are exact, so the means repeat exactly when no label has changed.
         if (tol and 0 <= before - totals.sse <= tol * totals.sse) or np.array_equal(means, centers):
             return Solution(centers, totals, iteration, True)

@@ -6,7 +6,7 @@ center, is an ordinary array as under the other metrics.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,9 +32,15 @@ class Metric(Traits):
         """The nearest places where a center may be."""
         if self.radius is None:
             return means
-        norms = np.linalg.norm(means, axis=1, keepdims=True)
-        pole = np.eye(1, means.shape[1])  # every direction is as near to the origin as any other
-        return np.where(norms > 0, means / np.where(norms > 0, norms, 1), pole) * self.radius
+        if self.is_centered:
+            means = means - means.mean(axis=1, keepdims=True)
+        norms = np.sqrt(np.einsum("ij,ij->i", means, means))[:, None]
+        if not norms.all():  # every direction is as near to the origin as any other
+            means, norms = (
+                np.where(norms, means, np.eye(1, means.shape[1])),
+                np.where(norms, norms, 1),
+            )
+        return means / norms * self.radius
 
 
 def _root(keys: Floats) -> Floats:
@@ -57,7 +63,10 @@ def _great_circle(keys: Floats) -> Floats:
 EUCLIDEAN = Metric(**vars(TRAITS["euclidean"]), code=SQUARED, lengths=_root)
 MANHATTAN = Metric(**vars(TRAITS["manhattan"]), code=ABSOLUTE, lengths=_same)
 COSINE = Metric(**vars(TRAITS["cosine"]), code=SQUARED, lengths=_one_minus_cosine, radius=1.0)
+CORRELATION = replace(COSINE, **vars(TRAITS["correlation"]))
 GEO = Metric(**vars(TRAITS["geo"]), code=SQUARED, lengths=_great_circle, radius=EARTH_RADIUS_KM)
 PRECOMPUTED = Metric(**vars(TRAITS["precomputed"]), code=LOOKUP, lengths=_same)
 
-METRICS = {metric.name: metric for metric in (EUCLIDEAN, MANHATTAN, COSINE, GEO, PRECOMPUTED)}
+METRICS = {
+    metric.name: metric for metric in (EUCLIDEAN, MANHATTAN, COSINE, CORRELATION, GEO, PRECOMPUTED)
+}

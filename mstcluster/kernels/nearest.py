@@ -1,20 +1,26 @@
-"""Each point's nearest center: exactly that of a full search, with ties to the lowest."""
+"""Each point's nearest center: exactly that of a full search, with ties to the lowest.
+
+A point with gaps is measured on the values that it has.
+"""
 
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats, Ints, has_gaps
 from mstcluster.kernels.bounded_search import CHUNK, Bounds, Scratch, search
 from mstcluster.kernels.center_groups import CenterGroups
 from mstcluster.kernels.distances import Targets
+from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.metrics import EUCLIDEAN, SQUARED, Metric
+from mstcluster.kernels.tiles import pair_key
 from mstcluster.threads import in_threads, spans
 
 
 def nearest_centers(points: Floats, centers: Floats, metric: Metric) -> Ints:
     if metric.code != SQUARED:
         return _full_search(points, centers, metric)
-    groups = CenterGroups(centers)
+    blocks = row_blocks(points, len(centers))
+    groups = CenterGroups(centers, any(in_threads(lambda span: has_gaps(points[span]), blocks)))
     groups.move_to(centers)
     labels = np.empty(len(points), np.int64)
 
@@ -24,7 +30,7 @@ def nearest_centers(points: Floats, centers: Floats, metric: Metric) -> Ints:
         reassign(block, groups, bounds, Scratch.for_points(block))
         labels[span] = bounds.labels[: len(block)]
 
-    in_threads(label, row_blocks(points, len(centers)))
+    in_threads(label, blocks)
     return labels
 
 
@@ -48,4 +54,21 @@ def row_blocks(points: Floats, k: int) -> list[slice]:
 
 def _full_search(points: Floats, centers: Floats, metric: Metric) -> Ints:
     found = Targets(centers, metric).map_blocks(points, lambda keys, _: keys.argmin(1), keys=True)
-    return np.concatenate([np.empty(0, np.int64), *found])
+    labels = np.concatenate([np.empty(0, np.int64), *found])
+    if has_gaps(points):
+        incomplete = np.flatnonzero(np.isnan(points).any(axis=1))
+        in_threads(
+            lambda span: _search_each(points, incomplete[span], centers, metric.code, labels),
+            spans(len(incomplete), (1 << 24) // centers.size),
+        )
+    return labels
+
+
+@kernel
+def _search_each(points: Floats, rows: Ints, centers: Floats, code: int, labels: Ints) -> None:
+    for row in rows:
+        least = np.inf
+        for center in range(len(centers)):
+            key = pair_key(points, row, centers, center, code)
+            if key < least:
+                least, labels[row] = key, center

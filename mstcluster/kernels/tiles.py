@@ -18,6 +18,7 @@ from mstcluster.kernels.lanes import (
     add_absolute,
     add_square,
     greater,
+    known_or,
     lesser,
     select,
     splat,
@@ -84,12 +85,14 @@ def tile(
 
 @helper
 def pair_key(points: Floats, row: int, others: Floats, other: int, code: int) -> float:
+    """A gap in the point adds nothing."""
     width = points.shape[1]
     if code == LOOKUP:
         return item(points, row * width + 1 + int(item(others, other * width)))
     key = 0.0
     for column in range(width):
-        a, b = item(points, row * width + column), item(others, other * width + column)
+        b = item(others, other * width + column)
+        a = known_or(item(points, row * width + column), b)
         key = add_square(key, a, b) if code == SQUARED else add_absolute(key, a, b)
     return key
 

@@ -29,9 +29,8 @@ def long_flag(name: str) -> str:
 
 
 def as_flag(name: str, value: Any) -> str:
-    """For a mention in a message. `-e` says too little to stand alone."""
-    words = _words(name, value)
-    return shell_line([long_flag(name), *words[1:]] if name == "encoding" else words)
+    """For a mention in a message."""
+    return shell_line(_words(name, value))
 
 
 def command_line(job: str, source: str, given: Given) -> str:

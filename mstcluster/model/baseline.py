@@ -18,7 +18,9 @@ FEW_ROWS = 30  # a smaller cluster says too little about its own reach
 def make_model(
     prepared: Prepared, method: str, centers: Centers, labels: Labels, next_number: int
 ) -> Fitted:
-    dataset, sizes = prepared.dataset, centers.sizes
+    # Later rows may come without weights, so here too each row counts once.
+    dataset = prepared.dataset.unweighted() if prepared.weights else prepared.dataset
+    sizes = centers.sizes
     sample = dataset.sample(FIRST_DRAW)
     sampled = dataset.labels_at(sample.rows, labels)
     keys = paired_keys(sample.points, centers.points, sampled, dataset.metric)

@@ -12,7 +12,7 @@ import numpy as np
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.encoded import EXAMPLES
 from mstcluster.data.prepare import Prepared
-from mstcluster.features.preparation import each_value, value_starts
+from mstcluster.features.feature import value_starts, values_of_kind
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.model.baseline import INSIDE, spread_of
 from mstcluster.model.checks import Check
@@ -124,7 +124,7 @@ def _shrink(today: Spread, model: Fitted, noise: float, limit: float | None) -> 
     before, recipe = model.spread, model.preparation
     judged = before.mean_gap > 0
     if not recipe.metric.is_geographic:
-        judged &= each_value(recipe.features, [not feature.levels for feature in recipe.features])
+        judged &= ~values_of_kind(recipe.features, "category")
     gaps = np.where(judged, before.mean_gap, 1)
     # A column whose spread rests on a few rows can lose it by chance.
     chance = CHANCE * noise * np.sqrt(np.maximum((before.deviation / gaps) ** 2 - 1, 0.3))
@@ -158,7 +158,7 @@ def _inspect(model: Fitted, grown: int, partition: Partition, labels: Ints) -> _
     )
     outliers = np.flatnonzero(beyond > 0)
     some = outliers[:: len(outliers) // 10_000 + 1]
-    squares = (partition.points[some] - model.centers[labels[some]]) ** 2
+    squares = np.nan_to_num(partition.points[some] - model.centers[labels[some]]) ** 2
     blame = (
         (squares / squares.sum(axis=1, keepdims=True)).sum(axis=0)
         * len(outliers)

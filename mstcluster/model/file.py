@@ -1,37 +1,64 @@
-"""The saved model and its JSON file. docs/models.md describes the file."""
+"""The model's JSON file. docs/models.md describes it."""
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from mstcluster import __version__
 from mstcluster.arrays import Floats
+from mstcluster.describe.centers import readable
 from mstcluster.errors import UserError
-from mstcluster.features.preparation import LARGEST_COORDINATE, Feature, Preparation, value_names
+from mstcluster.features.feature import Feature, Kind, value_names
+from mstcluster.features.preparation import LARGEST_COORDINATE, Preparation
+from mstcluster.features.times import PATTERNS
 from mstcluster.kernels.metrics import METRICS
+from mstcluster.model.migrations import from_format_1
 from mstcluster.model.model import Fitted, Spread
 from mstcluster.settings.inputs import MISSING_RULES, SCALES
+from mstcluster.settings.limits import MAX_FEATURES
 
-FORMAT, VERSION = "mstcluster-model", 1
+FORMAT, VERSION = "mstcluster-model", 2
+LARGEST_NUMBER = 2**53
+
+Document = dict[str, Any]
 
 
 def model_json(model: Fitted) -> str:
+    heading = {"format": FORMAT, "format_version": VERSION, "written_by": __version__}
+    document = heading | _document(model)
+    return json.dumps(document, indent=2, allow_nan=False, default=lambda a: a.tolist()) + "\n"
+
+
+def read_model(path: str) -> Fitted:
+    try:
+        document = json.loads(Path(path).read_bytes())
+        _require(document["format"] == FORMAT, "format")
+        version = _whole("format_version", document["format_version"], 1)
+        if version <= VERSION:
+            return _model(from_format_1(document) if version == 1 else document)
+    except OSError as error:
+        raise UserError(
+            f"Cannot read the model '{path}': {error.strerror}. Check the path."
+        ) from None
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+        reason = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
+        raise UserError(
+            f"{path} is damaged or not a model ({reason}). Fit and save it again."
+        ) from error
+    raise UserError(
+        f"{path} has model format {version}, newer than this version reads ({VERSION}). "
+        "Upgrade mstcluster."
+    )
+
+
+def _document(model: Fitted) -> Document:
     recipe = model.preparation
     names = value_names(recipe.features)
-    clusters = zip(
-        model.numbers,
-        model.shares,
-        model.cutoffs,
-        recipe.to_units(model.centers),
-        model.centers,
-        strict=True,
-    )
-    document = {
-        "format": FORMAT,
-        "format_version": VERSION,
-        "written_by": __version__,
+    centers = readable(recipe.to_units(model.centers), recipe.features)
+    low, high = np.where(np.isfinite(recipe.caps), recipe.caps, None)  # type: ignore[call-overload]
+    return {
         "method": model.method,
         "metric": recipe.metric.name,
         "columns": [vars(feature) for feature in recipe.features],
@@ -39,6 +66,8 @@ def model_json(model: Fitted) -> str:
         "missing": recipe.missing,
         "fill": recipe.fill,
         "scale": recipe.scale,
+        "low": low,
+        "high": high,
         "shift": recipe.shift,
         "factor": recipe.factor,
         "rows": model.rows,
@@ -47,111 +76,94 @@ def model_json(model: Fitted) -> str:
         "next_cluster": model.next_number,
         "clusters": [
             {
-                "cluster": number,
-                "share": share,
-                "cutoff": cutoff,
-                "center": dict(zip(names, values, strict=True)),
-                "point": point,
+                "cluster": model.numbers[n],
+                "share": model.shares[n],
+                "cutoff": model.cutoffs[n],
+                "center": dict(zip(names, centers[n], strict=True)),
+                "point": model.centers[n],
             }
-            for number, share, cutoff, values, point in clusters
+            for n in range(len(centers))
         ],
     }
-    return (
-        json.dumps(document, indent=2, allow_nan=False, default=lambda array: array.tolist()) + "\n"
-    )
 
 
-def read_model(path: str) -> Fitted:
-    try:
-        document = json.loads(Path(path).read_bytes())
-        if document["format"] != FORMAT or document["format_version"] < 1:
-            raise ValueError("it is another kind of file")
-        if document["format_version"] > VERSION:
-            raise UserError(
-                f"{path} has model format {document['format_version']}, newer than this version "
-                f"reads ({VERSION}). Upgrade mstcluster."
-            )
-        return _model(document)
-    except OSError as error:
-        raise UserError(
-            f"Cannot read the model '{path}': {error.strerror}. Check the path."
-        ) from error
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
-        reason = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
-        raise UserError(
-            f"{path} is damaged or not a model ({reason}). Fit and save it again."
-        ) from error
-
-
-def _model(document: dict[str, Any]) -> Fitted:
+def _model(document: Document) -> Fitted:
     """Kernels trust their shapes, so everything is checked here."""
     recipe, clusters = _preparation(document), document["clusters"]
     k, width = len(clusters), 3 if recipe.metric.is_geographic else len(recipe.shift)
 
-    def field(key: str, *shape: int, least: float = -np.inf) -> Floats:
+    def each(key: str, *shape: int, least: float = -np.inf) -> Floats:
         return _array(key, [cluster[key] for cluster in clusters], (k, *shape), least)
 
-    numbers, centers = field("cluster", least=0).astype(np.int64), field("point", width)
-    _require(
-        k > 0 and len(set(numbers)) == k and numbers.max() < document["next_cluster"], "cluster"
-    )
-    _require(np.abs(centers).max() <= LARGEST_COORDINATE, "point")
+    numbers = [_whole("cluster", cluster["cluster"], 0) for cluster in clusters]
+    _require(0 < len(set(numbers)) == k, "cluster")
+    _require(np.abs(each("point", width)).max() <= LARGEST_COORDINATE, "point")
+    _require(each("share").max() <= 1 and 0 <= document["missing_share"] <= 1, "share")
+    spread = {
+        key: _array(key, values, (width,)) for key, values in dict(document["spread"]).items()
+    }
     return Fitted(
-        str(document["method"]),
-        recipe,
-        document["weights"] and str(document["weights"]),
-        centers,
-        numbers,
-        int(document["next_cluster"]),
-        int(_array("rows", document["rows"], (), 1)),
-        field("share", least=0),
-        field("cutoff", least=0),
-        float(_array("missing_share", document["missing_share"], (), 0)),
-        Spread(
-            **{
-                key: _array(key, values, (width,))
-                for key, values in dict(document["spread"]).items()
-            }
-        ),
+        method=str(document["method"]),
+        preparation=recipe,
+        weights=_text_or_none("weights", document["weights"]),
+        centers=each("point", width),
+        numbers=np.array(numbers),
+        next_number=_whole("next_cluster", document["next_cluster"], max(numbers) + 1),
+        rows=_whole("rows", document["rows"], 1),
+        shares=each("share", least=0),
+        cutoffs=each("cutoff", least=0),
+        missing_share=float(document["missing_share"]),
+        spread=Spread(**spread),
     )
 
 
-def _preparation(document: dict[str, Any]) -> Preparation:
-    features = tuple(
-        Feature(
-            str(c["name"]),
-            bool(c["log"]),
-            tuple(map(str, c["levels"])),
-            max(0, int(c["size"])),
-            c["unit"] and str(c["unit"]),
-        )
-        for c in document["columns"]
-    )
-    metric, shape = METRICS[document["metric"]], (sum(feature.width for feature in features),)
+def _preparation(document: Document) -> Preparation:
+    features, metric = tuple(map(_feature, document["columns"])), METRICS[document["metric"]]
+    shape = (sum(feature.width for feature in features),)
     _require(not metric.is_matrix and (not metric.is_geographic or shape == (2,)), "metric")
     _require(document["scale"] in SCALES, "scale")
     _require(document["missing"] in MISSING_RULES, "missing")
+    _require(not (metric.is_geographic and document["missing"] == "available"), "missing")
+    caps = np.array([document["low"], document["high"]], np.float64)
+    _require(caps.shape == (2, *shape), "low")
+    caps = np.where(np.isnan(caps), [[-np.inf], [np.inf]], caps)
+    _require((caps[0] <= caps[1]).all(), "high")
     return Preparation(
-        features,
-        metric,
-        document["scale"],
-        document["missing"],
-        _array("fill", document["fill"], shape) if document["missing"] == "median" else None,
-        _array("shift", document["shift"], shape),
-        _array("factor", document["factor"], shape, least=5e-324),
+        features=features,
+        metric=metric,
+        scale=document["scale"],
+        missing=document["missing"],
+        fill=_array("fill", document["fill"], shape) if document["missing"] == "median" else None,
+        caps=caps,
+        shift=_array("shift", document["shift"], shape),
+        factor=_array("factor", document["factor"], shape, least=5e-324),
     )
+
+
+def _feature(column: Document) -> Feature:
+    kind, levels = column["kind"], tuple(map(str, column["levels"]))
+    size, unit = _whole("size", column["size"], 0), _text_or_none("unit", column["unit"])
+    _require(kind in get_args(Kind) and bool(levels) == (kind in ("category", "ordinal")), "kind")
+    _require(bool(size) == (kind == "vector") and size <= MAX_FEATURES, "size")
+    _require(kind != "date" or unit in PATTERNS, "unit")
+    return Feature(str(column["name"]), kind, bool(column["log"]), levels, size, unit)
 
 
 def _array(key: str, values: Any, shape: tuple[int, ...], least: float = -np.inf) -> Floats:
     array = np.array(values, np.float64)
-    _require(
-        array.shape == shape
-        and array.size > 0
-        and np.isfinite(array).all()
-        and array.min() >= least,
-        key,
-    )
+    _require(array.shape == shape and array.size and np.isfinite(array).all(), key)
+    _require(array.min() >= least, key)
     return array
+
+
+def _whole(key: str, value: Any, least: int) -> int:
+    _require(isinstance(value, int | float) and least <= value <= LARGEST_NUMBER, key)
+    return int(value)
+
+
+def _text_or_none(key: str, value: Any) -> str | None:
+    _require(value is None or isinstance(value, str), key)
+    return value
 
 
 def _require(holds: object, key: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mstcluster.arrays import Floats, Ints
 from mstcluster.features.preparation import Preparation
 from mstcluster.settings.inputs import Features
+from mstcluster.settings.kinds import join_list
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,10 @@ class Fitted:
             scale=recipe.scale,
             missing=recipe.missing,
             log=tuple(feature.name for feature in recipe.features if feature.log),
-            categorical=tuple(feature.name for feature in recipe.features if feature.levels),
+            categorical=tuple(f.name for f in recipe.features if f.kind == "category"),
+            ordinal=tuple(
+                f"{f.name}:{join_list(f.levels)}" for f in recipe.features if f.kind == "ordinal"
+            ),
             weights=self.weights,
             metric=recipe.metric.name,
         )

@@ -6,7 +6,8 @@ import numpy as np
 
 from mstcluster.arrays import Floats, Ints
 from mstcluster.errors import UserError, option
-from mstcluster.features.preparation import Preparation, value_names
+from mstcluster.features.feature import value_names
+from mstcluster.features.preparation import Preparation
 from mstcluster.kernels.distances import Targets
 from mstcluster.model.model import Fitted
 from mstcluster.wording import listed, quoted
@@ -28,7 +29,7 @@ def largest_first(weights: Floats, centers: Floats) -> Ints:
 
 def require_comparable(preparation: Preparation, earlier: Fitted) -> None:
     ours, theirs = (
-        {(f.name, f.size, bool(f.levels)) for f in recipe.features}
+        {(f.name, f.kind, f.size) for f in recipe.features}
         for recipe in (preparation, earlier.preparation)
     )
     if odd := sorted({quoted(name) for name, *_ in ours ^ theirs}):

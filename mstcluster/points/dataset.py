@@ -1,14 +1,15 @@
 """All that an algorithm is given: points, their weights and a metric."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Floats, Ints, has_gaps
 from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.points.completion import Completion
 from mstcluster.points.moments import Moments, moments_of
 from mstcluster.points.partition import Partition
 from mstcluster.points.sample import Law, Sample, draw
@@ -44,12 +45,42 @@ class Dataset:
     def moments(self) -> Moments:
         return self.known_moments or moments_of(self.partitions)
 
+    @cached_property
+    def completion(self) -> Completion:
+        return Completion.learn(
+            self.sample_with_gaps(FIRST_DRAW).in_canonical_order(), self.moments
+        )
+
     def sample(self, size: int) -> Sample:
-        """In the order of the input."""
+        """In the order of the input, with any gaps filled in."""
+        sample = self.sample_with_gaps(size)
+        return (
+            replace(sample, points=self._filled(sample.points)) if self.moments.has_gaps else sample
+        )
+
+    def completed(self) -> "Dataset":
+        """With any gaps filled in, for the methods that compare rows with each other."""
+        whole = self.whole
+        if not has_gaps(whole.points):
+            return self
+        partition = Partition(self._filled(whole.points), whole.weights, whole.kept, 0)
+        return Dataset(Partitioned.of(partition), self.metric, self.size, self.salt)
+
+    def _filled(self, points: Floats) -> Floats:
+        points, rows = points.copy(), np.flatnonzero(np.isnan(points).any(axis=1))
+        points[rows] = self.metric.project(self.completion.apply(points[rows]))
+        return points
+
+    def sample_with_gaps(self, size: int) -> Sample:
         if self.drawn is None or not (self.drawn.is_complete or len(self.drawn) >= size):
-            law = Law(self.moments, not self.metric.is_matrix, self.salt)
+            law = Law(self.moments, None if self.metric.is_matrix else "plain", self.salt)
             self.drawn = draw(self.partitions, law, max(size, FIRST_DRAW))
         return self.drawn.thinned(size)
+
+    def unweighted(self) -> "Dataset":
+        return Dataset(
+            self.partitions.keep("Counting", _unweighted), self.metric, self.size, self.salt
+        )
 
     def nearest(self, centers: Floats) -> Labels:
         return self.partitions.keep("Labelling", partial(_nearest, centers, self.metric))
@@ -57,6 +88,10 @@ class Dataset:
     def labels_at(self, rows: Ints, labels: Labels) -> Ints:
         """For rising rows of the input."""
         return np.concatenate(self.partitions.gather("Scoring", partial(_labels_at, rows), labels))
+
+
+def _unweighted(partition: Partition) -> Partition:
+    return replace(partition, weights=np.ones(len(partition.weights)))
 
 
 def _nearest(centers: Floats, metric: Metric, partition: Partition) -> Ints:

@@ -8,7 +8,7 @@ highest priority, each weighted by the inverse of its chance (Duffield, Lund and
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Sample:
 
     points: Floats
     rows: Ints  # of the input: each point's first copy
-    copies: Ints
+    copies: Ints  # that have weight
     own_weights: Floats  # of the copies together
     importance: Floats
     hashes: Hashes
@@ -79,18 +79,23 @@ class Law:
     """How the whole input weighs a row's importance."""
 
     moments: Moments
-    by_distance: bool
+    distances: Literal["plain", "scaled"] | None  # from the mean; "scaled" is in deviations
     salt: int
 
     def importance(self, points: Floats) -> Floats:
         """For a weight of one."""
-        even = 1 / self.moments.weight
-        if not self.by_distance or not self.moments.total_sse:
+        moments, even = self.moments, 1 / self.moments.weight
+        varies = moments.deviation > 0
+        if not self.distances or not varies.any():
             return np.full(len(points), even)
-        keys = paired_keys(
-            points, self.moments.mean[None], np.zeros(len(points), np.int64), EUCLIDEAN
-        )
-        keys *= 0.5 / self.moments.total_sse
+        center, total = moments.mean[None], float(moments.present @ varies)
+        if self.distances == "scaled":
+            points = (points - center) / np.where(varies, moments.deviation, 1)
+            center = np.zeros_like(center)
+        else:
+            total = moments.total_sse
+        keys = paired_keys(points, center, np.zeros(len(points), np.int64), EUCLIDEAN)
+        keys *= 0.5 / total
         keys += 0.5 * even
         return keys
 
@@ -132,7 +137,7 @@ def _collapse(law: Law, partition: Partition) -> tuple[Hashes, Ints, Floats]:
         priorities[span] *= law.importance(partition.points[span])
         priorities[span] /= _uniform(hashes[span])
 
-    in_threads(weigh, spans(len(firsts), 1 << 16))
+    in_threads(weigh, spans(len(firsts), (1 << 19) // max(partition.points.shape[1], 8)))
     return hashes, firsts, priorities
 
 
@@ -145,8 +150,8 @@ def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
     owners = places.searchsorted(firsts[copies])
     points, weights = partition.points[places], sum_by(owners, partition.weights[copies])
     importance = weights * law.importance(points)
-    rows = partition.rows_at(places)
-    return Sample(points, rows, np.bincount(owners), weights, importance, hashes[places], threshold)
+    rows, counts = partition.rows_at(places), np.bincount(owners[partition.weights[copies] > 0])
+    return Sample(points, rows, counts, weights, importance, hashes[places], threshold)
 
 
 def _nominate(law: Law, size: int, floor: float, partition: Partition) -> tuple[Hashes, bool]:
@@ -175,8 +180,10 @@ def _tally(law: Law, nominees: Hashes, partition: Partition) -> _Tally:
     places = np.flatnonzero(is_near[hashes >> np.uint64(44)])
     places = places[np.isin(hashes[places], nominees)]
     importance = law.importance(partition.points[places])
-    rows, ones = partition.rows_at(places), np.ones_like(places)
-    return _merged([_Tally(hashes[places], rows, ones, partition.weights[places], importance)], 0)
+    rows, weights = partition.rows_at(places), partition.weights[places]
+    return _merged(
+        [_Tally(hashes[places], rows, (weights > 0).astype(np.int64), weights, importance)], 0
+    )
 
 
 def _merged(tallies: list[_Tally], least_weight: float = 5e-324) -> _Tally:

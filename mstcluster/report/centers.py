@@ -4,7 +4,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats
 from mstcluster.describe.centers import Centers
-from mstcluster.features.preparation import each_value, value_names
+from mstcluster.features.feature import value_names, values_of_kind
 from mstcluster.points.dataset import Dataset
 from mstcluster.report.value import Block, Cell, Grid, Matrix, Phrases, Report
 from mstcluster.wording import number, percent, printable
@@ -17,12 +17,15 @@ LONGEST_NAME = 28
 def centers_section(centers: Centers, dataset: Dataset, noun: str) -> Report:
     order, deviations = centers.numbers.argsort(), _deviations(centers, dataset)
     brief = len(order) > MOST_CENTERS  # then this table is the only one
-    headings = [noun, "rows", "share", *([] if centers.rows is None else ["at row"])]
+    loads = centers.sizes if centers.weights is None else centers.weights
+    weighed = [] if centers.weights is None else ["weight"]
+    headings = [noun, "rows", *weighed, "share", *([] if centers.rows is None else ["at row"])]
     rows: list[list[Cell]] = [
         [
             str(centers.numbers[n]),
             f"{centers.sizes[n]:,}",
-            percent(centers.sizes[n] / centers.sizes.sum()),
+            *(number(loads[n]) for _ in weighed),
+            percent(loads[n] / loads.sum()),
             *([] if centers.rows is None else [str(centers.rows[n])]),
             _traits(centers, n, deviations[n], brief),
         ]
@@ -60,7 +63,7 @@ def _traits(centers: Centers, n: int, deviations: Floats, with_values: bool) -> 
     if metric.has_fixed_units:
         return Phrases([f"around {values[0]:.3f}, {values[1]:.3f}"] if metric.is_geographic else [])
     is_level, names = (
-        each_value(features, [bool(f.levels) for f in features]),
+        values_of_kind(features, "category"),
         value_names(features),
     )
     strengths = np.where(is_level, deviations, np.abs(deviations))

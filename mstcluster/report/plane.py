@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstcluster.arrays import Floats
-from mstcluster.features.preparation import Preparation, value_names
+from mstcluster.features.feature import value_names
+from mstcluster.features.preparation import Preparation
 from mstcluster.points.sample import Sample
 
 

@@ -4,7 +4,7 @@ Each section of a report is one `Report`, so a fact is derived once for both. Se
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 Tone = Literal["", "good", "bad", "strong", "faint"]
@@ -70,6 +70,13 @@ class Report:
     data: dict[str, Any] = field(default_factory=dict)
     blocks: Sequence[Block] = ()
     title: str = ""
+
+    def joined(self, other: "Report") -> "Report":
+        """Like `+`, but facts that meet are set as one paragraph."""
+        match self.blocks, other.blocks:
+            case [*before, Facts(ours)], [Facts(theirs), *after]:
+                return replace(self + other, blocks=[*before, Facts([*ours, *theirs]), *after])
+        return self + other
 
     def __add__(self, other: "Report") -> "Report":
         return Report(

@@ -11,11 +11,12 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints, sum_by
-from mstcluster.kernels.assignment import Assignment, sum_ladder
+from mstcluster.kernels.assignment import Assignment
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.groups import group_means
 from mstcluster.kernels.lloyd import lloyd
 from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.totals import extractors_for
 from mstcluster.tree.ward import merge_order, merged_groups
 
 MOST_ROUNDS = 40
@@ -36,12 +37,12 @@ class Polisher:
     def __init__(self, points: Floats, weights: Floats, metric: Metric) -> None:
         self.points, self.weights, self.metric = points, weights, metric
         reach = np.maximum(self.points.max(axis=0), -self.points.min(axis=0))
-        self.rungs = sum_ladder(len(points), reach, self.weights.max(), self.points)
+        self.extractors = extractors_for(len(points), reach, weights.min(), weights.max(), points)
         self.rng = np.random.default_rng(0)
 
     def settle(self, centers: Floats, tol: float = 1e-4, max_iter: int = 100) -> Settled:
         centers = self.metric.project(centers)
-        rows = Assignment(self.points, self.weights, self.rungs, centers)
+        rows = Assignment(self.points, self.weights, self.extractors, centers)
         found = lloyd(rows, centers, self.metric, max_iter, tol)
         return Settled(found.centers, found.totals.weights, rows.labels, found.totals.sse)
 

@@ -17,6 +17,7 @@ class Traits:
     is_matrix: bool = False  # the input holds distances, and rows have no coordinates
     is_geographic: bool = False
     is_angular: bool = False  # only a row's direction counts
+    is_centered: bool = False  # and only after its own mean is taken off
 
     @property
     def has_fixed_units(self) -> bool:
@@ -35,6 +36,7 @@ TRAITS = {
         Traits("euclidean"),
         Traits("manhattan", has_means=False),
         Traits("cosine", is_angular=True),
+        Traits("correlation", is_angular=True, is_centered=True),
         Traits("geo", is_geographic=True),
         Traits("precomputed", has_means=False, is_matrix=True),
     )

@@ -1,5 +1,6 @@
 """How to read a table, which of its columns to use, and where to do the work."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,14 +12,17 @@ from mstcluster.settings.kinds import (
     COLUMNS,
     DELIMITER,
     ENCODING,
+    ORDER,
     SWITCH,
     one_of,
     texts,
     whole,
 )
 
-SCALES = ("standard", "none", "minmax", "robust")
-MISSING_RULES = ("skip", "median", "error")
+SCALES = ("auto", "standard", "none", "minmax", "robust")
+MISSING_RULES = ("available", "skip", "median", "error")
+
+NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf)")
 
 rare = partial(setting, advanced=True)
 
@@ -27,9 +31,12 @@ rare = partial(setting, advanced=True)
 class Reading:
     """None means: work it out from the file."""
 
-    delimiter: str | None = rare(DELIMITER, "The separator, or the word tab or space.")
+    delimiter: str | None = rare(
+        DELIMITER, "The separator, or tab, or space for any run of white space."
+    )
     decimal: str | None = rare(one_of(".,", ".|,"), "The decimal mark.")
     encoding: str | None = rare(ENCODING, "Such as utf-8, utf-16 or cp1252.")
+    backslash: bool = rare(SWITCH, 'A quote inside quotes is written \\", as by Spark.', False)
     no_header: bool = rare(
         SWITCH, "The first row is data. Columns are column1, column2, ...", False
     )
@@ -40,6 +47,14 @@ class Reading:
 
     @property
     def missing_words(self) -> tuple[str, ...]:
+        return tuple(word for word in self.missing_texts if not NUMBER.fullmatch(word))
+
+    @property
+    def missing_numbers(self) -> list[float]:
+        return [float(word) for word in self.missing_texts if NUMBER.fullmatch(word)]
+
+    @property
+    def missing_texts(self) -> tuple[str, ...]:
         return tuple(word.strip() for entry in self.na for word in entry.split(","))
 
 
@@ -49,17 +64,23 @@ class Features:
         COLUMNS, "Use only these: names or wildcards, with commas. Default: the numeric ones.", ()
     )
     exclude: tuple[str, ...] = setting(COLUMNS, "Leave these out.", ())
-    scale: str | None = setting(one_of(SCALES), "standard (default), none, minmax or robust.")
-    missing: str = setting(
-        one_of(MISSING_RULES), "Rows with a gap: skip (default), median or error.", "skip"
+    mixed: bool = setting(SWITCH, "Also use the categories, booleans and dates that suit.", False)
+    scale: str | None = setting(
+        one_of(SCALES),
+        "auto (default: standard, with far values capped), standard, none, minmax or robust.",
+    )
+    missing: str | None = setting(
+        one_of(MISSING_RULES),
+        "A row with gaps: available (default: use the values it has), skip, median or error.",
     )
     log: tuple[str, ...] = setting(COLUMNS, "Take log(1 + x) of these skewed columns.", ())
-    categorical: tuple[str, ...] = setting(COLUMNS, "Use these as categories, one-hot.", ())
+    categorical: tuple[str, ...] = rare(COLUMNS, "Use these as categories, even if numbers.", ())
+    ordinal: tuple[str, ...] = setting(ORDER, "Ordered words as numbers: size:low,mid,high.", ())
     weights: str | None = setting(COLUMN, "Count each row as much as this column says.")
     metric: str = setting(
         one_of(TRAITS),
-        "euclidean (default), manhattan, cosine, geo (latitude and longitude, in km) or "
-        "precomputed (the input is a distance matrix). The last three are unscaled by default.",
+        "euclidean (default), manhattan, cosine, correlation, geo (latitude and longitude) or "
+        "precomputed (a distance matrix).",
         "euclidean",
     )
     truth: str | None = setting(

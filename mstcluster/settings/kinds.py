@@ -1,8 +1,10 @@
 """The kinds of value that options take. Each reads both the shell's text and Python's objects."""
 
+import csv
+import io
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,6 +55,24 @@ def texts(placeholder: str) -> Kind:
     return Kind(placeholder, "text or a list of texts", convert, repeats=True)
 
 
+def split_list(text: str) -> list[str]:
+    """At commas, except within quotes."""
+    return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), [])]
+
+
+def join_list(items: Iterable[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(items)
+    return line.getvalue().removesuffix("\r\n")
+
+
+def _orders(value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        value = [f"{name}:{join_list(levels)}" for name, levels in value.items()]
+    entries = COLUMNS.convert(value)
+    return _provided(all(":" in entry and "\n" not in entry for entry in entries), entries)
+
+
 def _provided(holds: bool, value: Any) -> Any:
     if not holds:
         raise ValueError
@@ -69,8 +89,9 @@ def _switch(value: Any) -> bool:
 
 
 def _delimiter(value: Any) -> str:
-    mark = {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value)
-    return _provided(len(mark) == 1 and str.isascii(mark) and mark not in '"\r\n', mark)
+    mark = {"tab": "\t", "\\t": "\t"}.get(value, value)
+    is_character = len(mark) == 1 and str.isascii(mark) and mark not in '"\r\n'
+    return _provided(is_character or mark == "space", mark)
 
 
 def _encoding(value: Any) -> str:
@@ -86,6 +107,7 @@ SWITCH = Kind("", "True or False", _switch)
 EITHER_WAY = Kind("", "True or False", _switch, choices=("on", "off"))
 COLUMN = Kind("COL", "a column's name", _text)
 COLUMNS = texts("COLS")
+ORDER = Kind("COL:LIST", "a column and its levels, as size:low,mid,high", _orders, repeats=True)
 NAME = Kind("NAME", "a name", _text)
 ADDRESS = Kind("ADDRESS", "an address", _text)
 FILE = Kind("FILE", "a file", lambda value: value)  # whoever opens it judges it

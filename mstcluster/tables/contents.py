@@ -1,44 +1,47 @@
-"""A source's bytes, unpacked, provided that they fit in memory."""
+"""A file's bytes, unpacked, provided that they fit in memory."""
 
 import io
 import lzma
-import mmap
+import re
 import zipfile
-from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
 
 from mstcluster.errors import UserError, option
 from mstcluster.resources import require_memory
-from mstcluster.tables.files import File
+from mstcluster.tables.files import File, failing_as
 from mstcluster.wording import listed
 
-Contents = bytes | mmap.mmap
-
-CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
-ZIP_MAGIC, XZ_MAGIC = b"PK\x03\x04", b"\xfd7zXZ"
+PACKINGS = {
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+    "xz": rb"\xfd7zXZ",
+    "zip": rb"PK\x03\x04",
+    "workbook": rb"\xd0\xcf\x11\xe0",
+}
 WORKING_COPIES = 3  # of a file's bytes: its cells, its numbers and the points
-TRIVIAL_BYTES = 1 << 24
 READ_BYTES = 1 << 24
 
 
-def read_contents(source: File) -> Contents:
-    with source.open() as file:
-        contents: Contents
-        if source.is_stream or source.system or not Path(source.path).stat().st_size:
-            contents = _drain(file, source.name)
-        else:
-            contents = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+def read_contents(file: File) -> bytes:
+    """A copy, not a mapping, which would crash the process if the file were cut short."""
+    require_room(file.size or 0, file.name, 2)
+    with file.open() as opened, failing_as(file.name):
+        contents = _drain(opened, file.name) if file.is_stream else opened.read()
+    if not (packing := packing_of(contents)):
+        return contents
     try:
-        packed = _unpacking(contents, source.name)
-        return _drain(packed, source.name) if packed else contents
-    except (OSError, EOFError, zipfile.BadZipFile, lzma.LZMAError, RuntimeError) as error:
-        raise UserError(f"Cannot unpack {source.name}: {error}. Get a whole copy of it.") from error
+        return _drain(_unpacking(packing, pa.BufferReader(contents), file.name), file.name)
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:  # each format has errors of its own
+        raise UserError(f"Cannot unpack {file.name}: {error}. Get a whole copy of it.") from error
 
 
-def is_packed(start: bytes) -> bool:
-    return start.startswith((*CODECS, ZIP_MAGIC, XZ_MAGIC))
+def packing_of(start: bytes) -> str | None:
+    return next((packing for packing, magic in PACKINGS.items() if re.match(magic, start)), None)
 
 
 def require_room(size: int, name: str, copies: float = WORKING_COPIES) -> None:
@@ -54,16 +57,12 @@ def _drain(stream: IO[bytes], name: str) -> bytes:
     return held.getvalue()
 
 
-def _unpacking(contents: Contents, name: str) -> IO[bytes] | None:
-    start, stream = contents[:8], pa.BufferReader(pa.py_buffer(contents))
-    if start.startswith(b"\xd0\xcf\x11\xe0"):
+def _unpacking(packing: str, stream: IO[bytes], name: str) -> IO[bytes]:
+    if packing == "workbook":
         raise _workbook(name)
-    if start.startswith(ZIP_MAGIC):
+    if packing == "zip":
         return _only_member(zipfile.ZipFile(stream), name)
-    if start.startswith(XZ_MAGIC):
-        return lzma.open(stream)
-    codec = next((codec for magic, codec in CODECS.items() if start.startswith(magic)), None)
-    return pa.CompressedInputStream(stream, codec) if codec else None
+    return lzma.open(stream) if packing == "xz" else pa.CompressedInputStream(stream, packing)
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:

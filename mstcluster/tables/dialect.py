@@ -1,66 +1,26 @@
-"""How a text file is spelled: its encoding, separator and line ends."""
+"""How a text file is spelled: its separator, quotes, encoding and line ends."""
 
-import codecs
 import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
 
-import chardet
-import numpy as np
+from mstcluster.errors import UserError, option
 
-from mstcluster.errors import UserError
-from mstcluster.tables.contents import Contents
-from mstcluster.threads import spans
-
-SEPARATORS = "\t;|,"  # where several fit, the earlier: a comma may be a decimal mark
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-BOMS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-EVIDENCE_BYTES = 1 << 16
+SEPARATORS = "\t;|,"  # where several fit as well, the earlier: a comma may be a decimal mark
 
 
 @dataclass(frozen=True)
 class Dialect:
     delimiter: str = ","
     decimal: str = "."
-    encoding: str = "utf-8"
+    encoding: str = "ascii"  # until some text shows more
     bom: bytes = b""
     newline: str = "\n"
     announced: bool = False  # by a `sep=` line
     header: bool = True
-
-
-def decode(contents: Contents, given: str | None, name: str) -> tuple[Contents, str, bytes]:
-    """The text as UTF-8, the encoding it came in, and its byte-order mark."""
-    telling = _first_beyond_ascii(contents)
-    evidence = contents[telling & -2 : (telling & -2) + EVIDENCE_BYTES]
-    found = given or chardet.detect(evidence, include_encodings=ENCODINGS)["encoding"] or "utf-8"
-    bom = next((mark for mark in BOMS if contents[:3].startswith(mark)), b"")
-    encoding = BOMS.get(bom) or codecs.lookup(found).name
-    encoding = {"ascii": "utf-8", "utf-8-sig": "utf-8"}.get(encoding, encoding)
-    if encoding == "utf-8" and evidence.isascii():
-        return contents, encoding, bom
-    try:
-        return str(memoryview(contents)[len(bom) :], encoding).encode(), encoding, bom
-    except UnicodeDecodeError as error:
-        line = contents[: error.start].count(b"\n") + 1
-        raise UserError(
-            f"Line {line:,} of {name} is not valid {encoding}. Name its encoding with --encoding."
-        ) from error
-
-
-def _first_beyond_ascii(contents: Contents) -> int:
-    """Where the encodings begin to differ: the start of that line, or 0 if they never do."""
-    values = np.frombuffer(contents, np.uint8)
-    for span in spans(len(values), 1 << 20):
-        if values[span].max() > 127:
-            first = span.start + int((values[span] > 127).argmax())
-            return max(contents.rfind(b"\n", 0, first), first - EVIDENCE_BYTES // 2, 0)
-    return 0
+    spaced: bool = False  # any run of spaces and tabs separates
+    backslash: bool = False  # a quote inside quotes is written \" and not ""
 
 
 def find_delimiter(head: str, name: str) -> str:
@@ -76,11 +36,19 @@ def find_delimiter(head: str, name: str) -> str:
         set(shape) for shape in shapes if 2 * len(shape) >= len(usual) and set(shape) & set(usual)
     ]
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS)
+    sniffer.preferred = sorted(SEPARATORS, key=lambda mark: -_share_of_numbers(lines[-5:], mark))
     try:
         return sniffer.sniff("\n".join("".join(sorted(row)) for row in rows), SEPARATORS).delimiter
     except csv.Error:
         return ","
+
+
+def _share_of_numbers(lines: list[str], mark: str) -> float:
+    """Of the characters, so that cutting `1,5` in two gains nothing."""
+    cells = [cell.strip() for line in lines if mark in line for cell in line[:2000].split(mark)]
+    return sum(len(cell) for cell in cells if re.fullmatch(r"-?[\d.,]*\d", cell)) / (
+        sum(map(len, lines)) or 1
+    )
 
 
 def _refuse_spaced_columns(lines: list[str], name: str) -> None:
@@ -93,7 +61,8 @@ def _refuse_spaced_columns(lines: list[str], name: str) -> None:
         and all(0 <= len(row) - len(words[0]) <= 1 < len(words[0]) for row in words)
     ):
         raise UserError(
-            f"{name} may be separated by spaces. Add -d space, or -d ';' if it is one column."
+            f"{name} may be separated by spaces. Add {option('delimiter', 'space')}, "
+            f"or {option('delimiter', ';')} if it is one column."
         )
 
 

@@ -84,5 +84,8 @@ def failing_as(name: str) -> Iterator[None]:
     except (UserError, MemoryError):
         raise
     except Exception as error:
-        reason = getattr(error, "strerror", None) or type(error).__name__
+        status = getattr(error, "status", None)
+        reason = getattr(error, "strerror", None) or (
+            f"status {status}" if status else type(error).__name__
+        )
         raise UserError(f"Cannot read {name}: {reason}. Check its path and permissions.") from None

@@ -4,15 +4,14 @@ import re
 from collections import Counter
 from itertools import takewhile
 
-from mstcluster.errors import UserError
-from mstcluster.settings.limits import MAX_FEATURES
+from mstcluster.errors import UserError, option
+from mstcluster.settings.limits import MAX_COLUMNS
 from mstcluster.tables.numbers import is_missing, looks_numeric
 from mstcluster.tables.records import Record
-from mstcluster.wording import listed, quoted
+from mstcluster.wording import quoted
 
 YEAR = re.compile(r"(19|20)[0-9][0-9]")
 MOST_TITLE_RECORDS = 50
-MOST_COLUMNS = 5 * MAX_FEATURES
 
 
 def find_header(records: list[Record], name: str) -> int:
@@ -28,7 +27,10 @@ def find_header(records: list[Record], name: str) -> int:
         full = [n for n in named if _width(leading[n]) >= usual] or [
             max(named, key=lambda n: leading[n].filled)
         ]
-        return next(n for n in full if n == full[-1] or not _is_note(leading, n, usual))
+        place = next(n for n in full if n == full[-1] or not _is_note(leading, n, usual))
+        if not place:
+            _refuse_more_names(records, numeric, name)
+        return place
     for place, record in enumerate(records[: len(leading) + 1]):
         if _is_run_of_labels(record, records[place + 1 :], numeric):
             return place
@@ -40,32 +42,37 @@ def find_header(records: list[Record], name: str) -> int:
     first_data = records[min(len(leading), len(records) - 1)]
     raise UserError(
         f"Line {first_data.line} of {name} looks like data, and no header is above it. "
-        f"Add --no-header, or --header-rows 1 if line {records[0].line} has the names."
+        f"Add {option('no_header', True)}, or {option('header_rows', 1)} if line "
+        f"{records[0].line} has the names."
     )
 
 
-def column_names(header: list[Record], name: str) -> list[str]:
+def column_names(header: list[Record]) -> list[str]:
     """The names as typed. Those of a header of several rows are joined."""
+    if len(header) == 1:
+        return list(header[0].cells)
     width = max(len(record.cells) for record in header)
-    names = header[0].cells
-    if len(header) > 1:
-        names = [" ".join(filter(None, (r.cell(n) for r in header))) for n in range(width)]
-    counts = Counter(filter(None, map(str.strip, names)))
-    if twice := [quoted(column) for column, count in counts.items() if count > 1]:
-        raise UserError(
-            f"Line {header[0].line} of {name} has the duplicate column name {listed(twice, 3)}. "
-            "Rename it, or add --header-rows 2 if the next line completes the names."
-        )
-    return list(names)
+    return [" ".join(filter(None, (record.cell(n) for record in header))) for n in range(width)]
 
 
 def require_width(width: int, name: str) -> None:
-    if width > MOST_COLUMNS:
-        raise UserError(f"{name} has {width:,} columns; the limit is {MOST_COLUMNS:,}. Drop some.")
+    if width > MAX_COLUMNS:
+        raise UserError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS:,}. Drop some.")
+
+
+def _refuse_more_names(records: list[Record], numeric: list[int], name: str) -> None:
+    """Units, or a survey's questions, may stand between the header and the rows."""
+    wordy = list(takewhile(lambda r: all(_is_name(r.cell(n)) for n in numeric), records[1:11]))
+    if wordy and len(numeric) > 1:
+        raise UserError(
+            f"Every numeric column has a word on line {wordy[0].line} of {name}, such as "
+            f"{quoted(wordy[0].cell(numeric[0]))}. If it belongs to the header, add "
+            f"{option('header_rows', len(wordy) + 1)}; if not, {option('header_rows', 1)}."
+        )
 
 
 def _numeric_columns(records: list[Record]) -> list[int]:
-    body = records[max(1, len(records) // 3) :][-30:]
+    body = records[max(1, len(records) // 2) :][-30:]
     width = min(max((len(record.cells) for record in body), default=0), 200)
     numeric = []
     for column in range(width):
@@ -76,8 +83,12 @@ def _numeric_columns(records: list[Record]) -> list[int]:
 
 
 def _is_data(record: Record, numeric: list[int]) -> bool:
+    """A row may have a stray word, and a header years or a count among its names."""
     cells = [record.cell(column) for column in numeric]
-    return any(map(looks_numeric, cells)) and not any(map(_is_name, cells))
+    numbers, names = list(filter(looks_numeric, cells)), list(filter(_is_name, cells))
+    counts = ([str(n) for n in range(start, start + len(numbers))] for start in (0, 1))
+    are_labels = all(map(YEAR.fullmatch, numbers)) or numbers in counts
+    return bool(numbers) and (not names or (len(numbers) >= len(names) and not are_labels))
 
 
 def _is_name(cell: str) -> bool:

@@ -64,17 +64,16 @@ def find_files(text: str) -> Listing:
     name = without_secrets(text)
     steps: list[str] = []
     with failing_as(name):
-        is_pattern = bool(WILDCARD.search(root)) and not _exists(system, root)
-        is_file = not is_pattern and _is_file(system, root)
-        while is_pattern and WILDCARD.search(root) and not _exists(system, root):
+        # In a web address, a question mark starts the query.
+        while WILDCARD.search(without_secrets(root)) and not _exists(system, root):
             root, _, step = root.rpartition("/")
             steps.insert(0, step)
-        if not is_pattern and not is_file and not _exists(system, root):
+        if not steps and _is_file(system, root):
+            return Listing(text, [File.at(root, name, system)])
+        if root and not _exists(system, root):
             raise UserError(f"There is no file or folder '{name}'. Check the path.")
-    if is_file:
-        return Listing(text, [File.at(root, name, system)])
-    search = _Search(system, root if system else root or "/")
-    search.run(steps)
+        search = _Search(system, root if system else root or "/")
+        search.run(steps)
     if not search.files:
         skipped = f" Skipped: {listed(list(search.skipped), 4)}." if search.skipped else ""
         raise UserError(f"'{name}' has no CSV or Parquet files.{skipped} Check the path.")
@@ -116,8 +115,6 @@ class _Search:
 
     def run(self, steps: list[str]) -> None:
         """`steps` is the rest of a glob, one folder level each."""
-        if self.system and not _exists(self.system, self.root) and self.root:
-            return
         for folder in _enclosing_tables(self.root):
             self._refuse_logged_table(folder)
         self._visit(self.root, (), steps)
@@ -173,12 +170,8 @@ class _Search:
 
     def _refuse_logged_table(self, folder: str) -> None:
         for pattern, kind in LOGGED_TABLES.items():
-            if self.system:
-                with failing_as(self.title):
-                    found = self.system.glob(f"{folder}/{pattern}")
-            else:
-                found = list(Path(folder).glob(pattern))
-            if found:
+            system = self.system
+            if system.glob(f"{folder}/{pattern}") if system else any(Path(folder).glob(pattern)):
                 raise UserError(
                     f"{PurePosixPath(folder).name} is a {kind} table, whose files may hold deleted "
                     f"rows. Export its live rows to plain Parquet with a {kind} reader."

@@ -12,10 +12,11 @@ import numpy as np
 
 from mstcluster.errors import UserError
 from mstcluster.settings.limits import MAX_FIELD_BYTES
-from mstcluster.tables.contents import Contents
+from mstcluster.tables.dialect import Dialect
 from mstcluster.threads import spans
 
 LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+EMPTY_LINES = re.compile(rb"[\r\n]*")
 
 
 class Record(NamedTuple):
@@ -32,31 +33,35 @@ class Record(NamedTuple):
 
 
 def read_records(
-    text: Contents, start: int, line: int, delimiter: str, name: str
+    text: bytes, start: int, line: int, dialect: Dialect, name: str, one_column: bool = False
 ) -> Iterator[Record]:
-    """Those that are not blank."""
-    mark, pad = re.escape(delimiter), "" if delimiter == " " else " *+"
-    ending = rf"({mark}|\r\n?|\n|\Z)"
-    field = re.compile(rf'{pad}"((?:[^"]++|"")*+)"{pad}{ending}|([^{mark}\r\n]*+){ending}'.encode())
+    """A blank line is no record, except in a file of one column, where it is a missing value."""
+    field, splitter = _field_pattern(dialect), None if dialect.spaced else dialect.delimiter
     while found := LINE.match(text, start):
         raw, end = found[0], found.end()
         if b'"' in raw:
-            cells, end = _quoted_cells(field, text, start, delimiter)
-            raw = text[start:end]
+            cells, end = _quoted_cells(field, text, start, dialect)
+        elif raw[0] in b"\r\n" and not one_column:
+            cells, end = [], EMPTY_LINES.match(text, start).end()  # type: ignore[union-attr]
         else:
-            cells = raw.rstrip(b"\r\n").decode(errors="replace").split(delimiter)
-        if len(raw) > MAX_FIELD_BYTES:
+            cells = raw.rstrip(b"\r\n").decode(errors="replace").split(splitter) or [""]
+        if cells and end - start > MAX_FIELD_BYTES:
             raise UserError(
                 f"Line {line:,} of {name} starts a row over the limit of "
                 f"{MAX_FIELD_BYTES >> 20} MB. Shorten it."
             )
-        # Alone on a line, an empty cell is written as "", which is a missing value.
-        if any(map(str.strip, cells)) or raw.strip() == b'""':
+        if len(cells) > 1 or one_column or any(map(str.strip, cells)):
             yield Record(cells, line, end)
-        start, line = end, line + (1 if end == found.end() else len(LINE.findall(raw)))
+        start, line = end, line + (1 if end == found.end() else count_lines(text, start, end))
 
 
-def quotes_are_regular(text: Contents, start: int, delimiter: str) -> bool:
+def count_lines(text: bytes, start: int, end: int) -> int:
+    """The line ends in this stretch."""
+    both = text.count(b"\r\n", start, end)
+    return text.count(b"\n", start, end) + text.count(b"\r", start, end) - both
+
+
+def quotes_are_regular(text: bytes, start: int, delimiter: str) -> bool:
     """Whether quotes take turns to open and close fields, so that Arrow will read them rightly."""
     values = np.frombuffer(text, np.uint8)[start:]
     is_border = np.zeros(256, np.bool_)
@@ -71,13 +76,27 @@ def quotes_are_regular(text: Contents, start: int, delimiter: str) -> bool:
     return seen % 2 == 0
 
 
+def _field_pattern(dialect: Dialect) -> re.Pattern[bytes]:
+    """Its groups: a quoted field's inside or a bare field, then the separator if one follows."""
+    mark, pad = re.escape(dialect.delimiter), "" if dialect.delimiter == " " else " *+"
+    inside = r'(?:[^"\\]++|\\[\s\S]|"")*+' if dialect.backslash else r'(?:[^"]++|"")*+'
+    lead, bare, ending = "", rf"[^{mark}\r\n]*+", rf"({mark})|\r\n?|\n|\Z"
+    if dialect.spaced:
+        lead, bare, ending = r"[ \t]*+", r"[^ \t\r\n]*+", r"[ \t]*+(?:\r\n?|\n|\Z)|([ \t])"
+    return re.compile(rf'{lead}(?:{pad}"({inside})"{pad}|({bare}))(?:{ending})'.encode())
+
+
 def _quoted_cells(
-    field: re.Pattern, text: Contents, start: int, delimiter: str
+    field: re.Pattern[bytes], text: bytes, start: int, dialect: Dialect
 ) -> tuple[list[str], int]:
     cells = []
     for match in field.finditer(text, start):
-        cell = match[3] if match[1] is None else match[1].replace(b'""', b'"')
+        inside, cell, separator = match.groups()
+        if inside is not None and dialect.backslash:
+            cell = re.sub(rb'\\(["\\])|"(")', rb"\1\2", inside)
+        elif inside is not None:
+            cell = inside.replace(b'""', b'"')
         cells.append(cell.decode(errors="replace"))
-        if (match[2] or match[4]) != delimiter.encode():
+        if not separator:
             break
     return cells, match.end()

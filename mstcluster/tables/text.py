@@ -1,15 +1,14 @@
-"""Cheap questions about columns of text."""
+"""Columns as text, and cheap questions about them."""
+
+import json
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-
-def is_text(kind: pa.DataType) -> bool:
-    if pa.types.is_dictionary(kind):
-        kind = kind.value_type
-    return (
-        pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
-    )
+from mstcluster.tables.arrow_types import as_strings, is_text
 
 
 def utf8_of(chunk: pa.StringArray) -> memoryview:
@@ -37,3 +36,36 @@ def spread_out(cells: pa.ChunkedArray, count: int) -> pa.ChunkedArray:
     starts = np.linspace(0, len(cells) - count // 8, 8).astype(int)
     runs = [chunk for start in starts for chunk in cells.slice(start, count // 8).chunks]
     return pa.chunked_array([pa.concat_arrays(runs)])
+
+
+def as_text(column: pa.ChunkedArray, decimal: str = ".") -> pa.ChunkedArray:
+    kind = column.type
+    if is_text(kind):
+        return as_strings(column)
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        text = column.cast(pa.string())
+        return text if decimal == "." else pc.replace_substring(text, ".", decimal)
+    if pa.types.is_duration(kind):
+        return _iso_durations(column)
+    if not pa.types.is_nested(kind) and not isinstance(kind, pa.BaseExtensionType):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # binary that is no text
+            return column.cast(pa.string())
+    return pa.chunked_array([pa.array(map(_spelled_out, column.to_pylist()), pa.string())])
+
+
+def _iso_durations(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Such as `PT90.5S`. A bare count would lose its unit."""
+    places = 3 * ("s", "ms", "us", "ns").index(column.type.unit)
+    padded = pc.utf8_lpad(pc.abs(column.cast(pa.int64())).cast(pa.string()), places + 1, "0")
+    seconds = pc.replace_substring_regex(padded, rf"^(\d+)(\d{{{places}}})$", r"\1.\2")
+    sign = pc.if_else(pc.less(column.cast(pa.int64()), 0), "-PT", "PT")
+    trimmed = pc.utf8_rtrim(pc.utf8_rtrim(seconds, "0"), ".")
+    return pc.binary_join_element_wise(sign, trimmed, "S", "")
+
+
+def _spelled_out(value: Any) -> str | None:
+    if isinstance(value, list | dict):
+        return json.dumps(value, default=_spelled_out, ensure_ascii=False)
+    if isinstance(value, bytes):
+        return f"0x{value.hex()}"
+    return None if value is None else str(value)

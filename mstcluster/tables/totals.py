@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from mstcluster.errors import UserError
+from mstcluster.errors import UserError, option
 from mstcluster.tables.numbers import looks_numeric
 from mstcluster.tables.table import Table
 
@@ -22,7 +22,9 @@ def refuse_totals_row(table: Table) -> None:
     """Among the last rows, since notes may follow it, or the first."""
     if table.reading.skip_footer == 0 or table.rows < 3:
         return
-    for row in [*range(max(table.rows - LAST_ROWS, 1), table.rows), 0]:
+    filled = np.arange(table.rows) if table.blank is None else np.flatnonzero(~table.blank)
+    last = filled[1:][-LAST_ROWS:].tolist()
+    for row in [*last, *filled[:1].tolist()]:
         cells = {name: table.cell(name, row) for name in table.positions}
         labelled = any(
             LABEL.fullmatch(cell.strip()) and _is_unique(table, name, cell)
@@ -31,13 +33,13 @@ def refuse_totals_row(table: Table) -> None:
         if row == table.rows - 1:
             is_total = labelled or (table.rows >= FEWEST_ROWS and _adds_up(table, row, cells))
         else:
-            is_total = labelled and (row > 0 or _adds_up(table, row, cells))
+            is_total = labelled and (row in last or _adds_up(table, row, cells))
         if is_total:
-            lines = (table.reading.skip_footer or 0) + table.rows - row
+            lines = (table.reading.skip_footer or 0) + int((filled >= row).sum())
+            fix = f"Drop it with {option('skip_footer', lines)}" if row in last else "Delete it"
             raise UserError(
                 f"This looks like a totals row: {table.locate(row)}. "
-                + (f"Drop it with --skip-footer {lines}" if row else "Delete it")
-                + ", or keep it with --skip-footer 0."
+                f"{fix}, or keep it with {option('skip_footer', 0)}."
             )
 
 
@@ -49,7 +51,7 @@ def _adds_up(table: Table, row: int, cells: dict[str, str]) -> bool:
     """Every number in the row is the sum of the rest of its column, and not by mere chance."""
     numeric = [name for name, cell in cells.items() if looks_numeric(cell.strip())]
     for name in numeric:
-        column = table.numbers(name).values
+        column = table.numbers_as_written(name).values
         if column is None or (total := column[row].as_py()) is None:
             return False
         is_sum = np.isclose(pc.sum(column).as_py() - total, total, rtol=1e-3, atol=0)

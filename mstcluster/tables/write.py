@@ -1,6 +1,5 @@
 """Arrow tables out, as Parquet or as text in a given dialect."""
 
-import json
 import lzma
 import re
 import zipfile
@@ -15,9 +14,11 @@ import pyarrow.compute as pc
 from mstcluster import watch
 from mstcluster.errors import UserError
 from mstcluster.tables.dialect import Dialect
-from mstcluster.tables.formats import TABBED_SUFFIXES, Format, format_of
-from mstcluster.tables.text import contains_any, is_text, utf8_of
+from mstcluster.tables.formats import PARQUET_PACKINGS, TABBED_SUFFIXES, Format, format_of
+from mstcluster.tables.table import unique_names
+from mstcluster.tables.text import as_text, contains_any, utf8_of
 from mstcluster.threads import spans, stream_in_threads
+from mstcluster.wording import printable
 
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 BATCH_BYTES = 1 << 22
@@ -26,49 +27,21 @@ BATCH_BYTES = 1 << 22
 def adapted(dialect: Dialect, form: Format, input_name: str) -> Dialect:
     """The input's dialect, unless the two file names ask for a change of separator."""
     if form.suffix in TABBED_SUFFIXES:
-        return replace(dialect, delimiter="\t")
+        return replace(dialect, delimiter="\t", spaced=False)
     if form.suffix == ".csv" and format_of(input_name).suffix in TABBED_SUFFIXES:
-        return replace(dialect, delimiter=",")
+        return replace(dialect, delimiter=",", spaced=False)
     return dialect
 
 
-def write_table(cells: pa.Table, file: IO[bytes], form: Format, dialect: Dialect) -> None:
-    with _packing(file, form) as stream:
-        if form.is_parquet:
-            _write_parquet(cells, stream)
-        else:
+def write_table(
+    cells: pa.Table, file: IO[bytes], form: Format, dialect: Dialect, codec: str | None = None
+) -> None:
+    """`dialect` is for text and `codec` for Parquet."""
+    if form.is_parquet:
+        _write_parquet(cells, file, PARQUET_PACKINGS.get(form.packing, codec))
+    else:
+        with _packing(file, form) as stream:
             _write_text(cells, stream, dialect)
-
-
-def with_text_names(cells: pa.Table) -> pa.Table:
-    """pandas may have noted that all column names are numbers or tuples, and ours is neither."""
-    noted = cells.schema.pandas_metadata or {}
-    levels = [level.get("pandas_type") for level in noted.get("column_indexes", [])]
-    if levels in ([], ["unicode"], ["object"]):
-        return cells
-    revised = json.dumps(noted | {"column_indexes": []})
-    return cells.replace_schema_metadata(cells.schema.metadata | {b"pandas": revised})
-
-
-def as_text(column: pa.ChunkedArray, decimal: str = ".") -> pa.ChunkedArray:
-    kind = column.type
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        text = column.cast(pa.string())
-        return text if decimal == "." else pc.replace_substring(text, ".", decimal)
-    if not pa.types.is_nested(kind):
-        try:
-            return column.cast(pa.string())
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            pass  # binary that is not text, or a type with no cast
-    return pa.chunked_array([pa.array(map(_spelled_out, column.to_pylist()), pa.string())])
-
-
-def _spelled_out(value: Any) -> str | None:
-    if isinstance(value, list | dict):
-        return json.dumps(value, default=_spelled_out, ensure_ascii=False)
-    if isinstance(value, bytes):
-        return f"0x{value.hex()}"
-    return None if value is None else str(value)
 
 
 class _KeptOpen:
@@ -83,7 +56,9 @@ class _KeptOpen:
 @contextmanager
 def _packing(file: IO[bytes], form: Format) -> Iterator[Any]:
     if form.packing == ".zip":
-        member = zipfile.ZipInfo(form.stem + (form.suffix or ".csv"))  # dated 1980: the same bytes
+        member = zipfile.ZipInfo(
+            printable(form.stem) + (form.suffix or ".csv")
+        )  # dated 1980: the same bytes
         member.compress_type = zipfile.ZIP_DEFLATED
         with (
             zipfile.ZipFile(file, "w") as archive,
@@ -100,9 +75,11 @@ def _packing(file: IO[bytes], form: Format) -> Iterator[Any]:
         yield file
 
 
-def _write_parquet(cells: pa.Table, stream: IO[bytes]) -> None:
+def _write_parquet(cells: pa.Table, stream: IO[bytes], codec: str | None) -> None:
     import pyarrow.parquet as pq
 
+    if len(set(cells.column_names)) < cells.num_columns or "" in cells.column_names:
+        cells = cells.rename_columns(unique_names(cells.schema))
     # Measurements rarely repeat or compress, and trying takes most of the time.
     varied = {
         name
@@ -114,7 +91,10 @@ def _write_parquet(cells: pa.Table, stream: IO[bytes]) -> None:
     is_flat = not any(pa.types.is_nested(kind) for kind in cells.schema.types)
     sink = pa.PythonFile(_KeptOpen(stream), mode="w")
     with pq.ParquetWriter(
-        sink, cells.schema, use_dictionary=rest, compression=codecs if is_flat else "snappy"
+        sink,
+        cells.schema,
+        use_dictionary=rest,
+        compression=codec or (codecs if is_flat else "snappy"),
     ) as writer:
         for span in watch.track(spans(cells.num_rows, 1 << 19), "Writing"):
             writer.write_table(cells[span])
@@ -131,13 +111,19 @@ def _write_text(cells: pa.Table, stream: IO[bytes], dialect: Dialect) -> None:
         fields[-1] = pc.binary_join_element_wise(fields[-1], "", dialect.newline)
         lines = pc.binary_join_element_wise(*fields, dialect.delimiter).combine_chunks()
         text = utf8_of(lines)
-        return text if dialect.encoding == "utf-8" else _recoded(str(text, "utf-8"), dialect)
+        return (
+            text
+            if dialect.encoding in ("ascii", "utf-8")
+            else _recoded(str(text, "utf-8"), dialect)
+        )
 
     stream.write(dialect.bom)
     if dialect.announced:
         stream.write(_recoded(f"sep={dialect.delimiter}{dialect.newline}", dialect))
     if dialect.header:
-        names = _field_text(pa.chunked_array([cells.column_names], pa.string()), dialect)
+        names = _field_text(
+            pa.chunked_array([[n or None for n in cells.column_names]], pa.string()), dialect
+        )
         stream.write(_recoded(dialect.delimiter.join(names.to_pylist()) + dialect.newline, dialect))
     rows = max(BATCH_BYTES, cells.num_columns << 15) * cells.num_rows // max(cells.nbytes, 1)
     batches = [cells[span] for span in spans(cells.num_rows, rows)]
@@ -146,20 +132,26 @@ def _write_text(cells: pa.Table, stream: IO[bytes], dialect: Dialect) -> None:
 
 
 def _field_text(column: pa.ChunkedArray, dialect: Dialect) -> pa.ChunkedArray:
-    """Quoted only where it must be."""
-    text = column.cast(pa.string()) if is_text(column.type) else as_text(column, dialect.decimal)
-    if text.null_count:
+    """Quoted only where it must be. Empty text is, to tell it from a missing value."""
+    text = as_text(column, dialect.decimal)
+    special = f'"\r\n{dialect.delimiter}' + ("\t" if dialect.spaced else "")
+    if dialect.spaced:
         text = text.fill_null("")
-    special = f'"\r\n{dialect.delimiter}'
-    if not contains_any(text, special):
-        return text
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(text, f"[{re.escape(special)}]"), quoted, text)
+    if contains_any(text, special) or pc.min(pc.binary_length(text)).as_py() == 0:
+        if dialect.backslash:
+            escaped = pc.replace_substring_regex(text, r'["\\]', r"\\\0")
+        else:
+            escaped = pc.replace_substring(text, '"', '""')
+        quoted = pc.binary_join_element_wise('"', escaped, '"', "")
+        text = pc.if_else(
+            pc.match_substring_regex(text, f"[{re.escape(special)}]|^$"), quoted, text
+        )
+    return text.fill_null("") if text.null_count else text
 
 
 def _recoded(text: str, dialect: Dialect) -> bytes:
     try:
-        return text.encode(dialect.encoding)
+        return text.encode("utf-8" if dialect.encoding == "ascii" else dialect.encoding)
     except UnicodeEncodeError as error:
         raise UserError(
             f"'{text[error.start]}' cannot be written in the input's encoding, {dialect.encoding}. "

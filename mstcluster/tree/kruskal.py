@@ -3,7 +3,7 @@
 Nearly every edge is dropped before it is sorted. Given any spanning tree, an edge that is longer
 than the whole path between its ends would close a cycle (Katriel, Sanders and Träff, 2003). With
 the rows laid out in the order in which that tree joins them, the longest edge on a path is the
-largest *seam* between two places, which is cheap to track. So the pairs are visited in a few
+largest *link* between two places, which is cheap to track. So the pairs are visited in a few
 sweeps, each denser than the last and each filtered by the tree of the edges seen so far.
 """
 
@@ -29,16 +29,16 @@ EDGES_HELD = 1 << 20
 
 
 class Layout(NamedTuple):
-    """Seams are ranks in the tree's edge order. Seam i lies between places i - 1 and i."""
+    """Links are ranks in the tree's edge order. Link i lies between places i - 1 and i."""
 
     rows: Ints
     points: Floats
     panels: Floats
-    seams: Ints
-    since_panel_start: Ints  # the largest seam from a panel's first place to this one
+    links: Ints
+    since_panel_start: Ints  # the largest link from a panel's first place to this one
     keys_since_panel_start: Floats
-    seam_keys: Floats  # by rank
-    seam_codes: Ints
+    link_keys: Floats  # by rank
+    link_codes: Ints
 
 
 def build(points: Floats, metric: Metric) -> Edges:
@@ -90,17 +90,17 @@ def _lightest_forest(count: int, batches: list[Edges]) -> Edges:
 
 def _lay_out(points: Floats, metric: Metric, tree: Edges) -> Layout:
     count = len(points)
-    rows, seams = np.arange(count), np.zeros(count + -count % WIDTH, np.int64)
-    following, seam_before = np.empty((2, count), np.int64)
-    _chain_sets(tree, np.arange(count), np.arange(count), following, seam_before, rows, seams)
-    inner = seams.reshape(-1, WIDTH).copy()
+    rows, links = np.arange(count), np.zeros(count + -count % WIDTH, np.int64)
+    following, link_before = np.empty((2, count), np.int64)
+    _chain_sets(tree, np.arange(count), np.arange(count), following, link_before, rows, links)
+    inner = links.reshape(-1, WIDTH).copy()
     inner[:, 0] = 0
     since_start = np.maximum.accumulate(inner, axis=1).ravel()
     keys_since_start = tree.keys[since_start]
     placed = points[rows]
     codes = tree.low << 32 | tree.high
     panels = panels_of(placed, metric.code)
-    return Layout(rows, placed, panels, seams, since_start, keys_since_start, tree.keys, codes)
+    return Layout(rows, placed, panels, links, since_start, keys_since_start, tree.keys, codes)
 
 
 @kernel
@@ -109,19 +109,19 @@ def _chain_sets(
     parents: Ints,
     tails: Ints,
     following: Ints,
-    seam_before: Ints,
+    link_before: Ints,
     rows: Ints,
-    seams: Ints,
+    links: Ints,
 ) -> None:
     """Replay the tree, with each set a list that starts at its root. Sets join end to end."""
     for rank in range(len(tree.keys)):
         a, b = find(parents, tree.low[rank]), find(parents, tree.high[rank])
-        following[tails[a]], seam_before[b] = b, rank
+        following[tails[a]], link_before[b] = b, rank
         tails[a], parents[b] = tails[b], a
     rows[0] = find(parents, 0)
     for place in range(1, len(rows)):
         rows[place] = following[rows[place - 1]]
-        seams[place] = seam_before[rows[place]]
+        links[place] = link_before[rows[place]]
 
 
 @kernel
@@ -130,16 +130,16 @@ def _filter(
 ) -> int:
     """Collect the edges that beat their path in the tree, until `stop` or until `found` is full.
 
-    `reach` holds, for each row of the band, the largest seam up to the panel's first place.
+    `reach` holds, for each row of the band, the largest link up to the panel's first place.
     """
     filled, count = 0, len(layout.rows)
     while cursor[0] < stop:
         first, last = cursor[0], min(cursor[0] + BAND, count) - 1
-        passed = 0  # the largest seam in the panels that were skipped since the last visit
+        passed = 0  # the largest link in the panels that were skipped since the last visit
         for panel in range(max(cursor[1], first // WIDTH), len(layout.panels)):
             start = panel * WIDTH
             if start > first:
-                passed = max(passed, layout.seams[start], layout.since_panel_start[start - 1])
+                passed = max(passed, layout.links[start], layout.since_panel_start[start - 1])
             if start > last + WIDTH and (panel - first // BAND) % stride:
                 continue
             if filled + BAND * WIDTH > len(found.keys):
@@ -148,7 +148,7 @@ def _filter(
             if start <= last + WIDTH:
                 largest = 0
                 for place in range(min(start, count - 1), first, -1):
-                    largest = max(largest, layout.seams[place])
+                    largest = max(largest, layout.links[place])
                     if place - 1 <= last:
                         reach[place - 1 - first] = largest
                 passed = 0
@@ -158,13 +158,13 @@ def _filter(
                 limits = load(layout.keys_since_panel_start, start)
                 for row in range(a, d + 1):
                     if row < start:
-                        reach[row - first] = seam = max(reach[row - first], passed)
-                        light = at_most(keys[row - a], greater(limits, layout.seam_keys[seam]))
+                        reach[row - first] = link = max(reach[row - first], passed)
+                        light = at_most(keys[row - a], greater(limits, layout.link_keys[link]))
                     else:  # within its own panel a row has few pairs, so all are kept
-                        seam, light = count - 2, (1 << WIDTH) - (2 << row - start)
+                        link, light = count - 2, (1 << WIDTH) - (2 << row - start)
                     if light:
                         filled = _keep(
-                            layout, row, start, seam, keys[row - a], light, found, filled
+                            layout, row, start, link, keys[row - a], light, found, filled
                         )
             cursor[2] += (last + 1 - first) * WIDTH
         cursor[0], cursor[1] = last + 1, 0
@@ -176,7 +176,7 @@ def _keep(
     layout: Layout,
     row: int,
     start: int,
-    seam: int,
+    link: int,
     keys: Floats,
     light: int,
     found: Edges,
@@ -188,8 +188,8 @@ def _keep(
         light &= light - 1
         if start + lane < len(layout.rows):
             a, b, key = layout.rows[row], layout.rows[start + lane], pick(keys, lane)
-            longest = max(seam, layout.since_panel_start[start + lane])
-            if key < layout.seam_keys[longest] or pair_code(a, b) < layout.seam_codes[longest]:
+            longest = max(link, layout.since_panel_start[start + lane])
+            if key < layout.link_keys[longest] or pair_code(a, b) < layout.link_codes[longest]:
                 found.low[filled], found.high[filled], found.keys[filled] = a, b, key
                 filled += 1
     return filled

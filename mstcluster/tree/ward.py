@@ -12,7 +12,6 @@ from mstcluster.kernels.access import load_first
 from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.lanes import WIDTH, add_square, splat, total
 from mstcluster.kernels.union_find import components
-from mstcluster.threads import spans
 
 
 def merge_order(centers: Floats, weights: Floats, k: int) -> Ints:
@@ -20,8 +19,10 @@ def merge_order(centers: Floats, weights: Floats, k: int) -> Ints:
     count, columns = centers.shape
     merges = np.empty((2, count - k), np.int64)
     state = centers.copy(), weights.copy(), np.full(count, -1), np.empty(count)
-    for steps in spans(count - k, (1 << 28) // (count * (columns + 16))):
-        watch.count_distances(_merge(*state, merges, steps.start, steps.stop))
+    done = 0
+    while done < count - k:
+        done, measured = _merge(*state, merges, done, (1 << 28) // (columns + 16))
+        watch.count_distances(measured)
     return merges
 
 
@@ -38,16 +39,19 @@ def _merge(
     costs: Floats,
     merges: Ints,
     start: int,
-    stop: int,
-) -> int:
+    budget: int,
+) -> tuple[int, int]:
+    """Returns the merges made so far and the distances measured, once the budget is spent."""
     count, width = centers.shape
     measured = 0
-    for step in range(start, stop):
-        cheapest = -1
+    for step in range(start, merges.shape[1]):
+        cheapest, budget = -1, budget - count // 4
         for a in range(count):
             if mass[a] == 0:
                 continue
             if partners[a] < 0:
+                if measured > budget:
+                    return step, measured
                 costs[a] = np.inf
                 for b in range(a + 1, count):  # each pair belongs to its lower center
                     if mass[b] > 0:
@@ -71,4 +75,4 @@ def _merge(
         for a in range(gone):
             if partners[a] == gone or partners[a] == kept:
                 partners[a] = -1
-    return measured
+    return merges.shape[1], measured

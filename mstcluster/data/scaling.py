@@ -1,0 +1,133 @@
+"""Working out how to put the columns on one scale."""
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats
+from mstcluster.data.encoded import Encoded, capped
+from mstcluster.engines.engine import Partitioned
+from mstcluster.errors import option
+from mstcluster.features.far_values import (
+    CAP,
+    FEWEST_ROWS,
+    Verdict,
+    far_deviations,
+    is_placeholder,
+    judge,
+)
+from mstcluster.features.feature import FeatureSet, owners, value_starts, values_of_kind
+from mstcluster.features.preparation import undo_logs
+from mstcluster.kernels.metrics import Metric
+from mstcluster.points.moments import Moments, moments_of
+from mstcluster.points.quantiles import column_quantiles
+from mstcluster.points.sample import Law, draw
+from mstcluster.threads import in_threads
+from mstcluster.wording import quoted
+
+JUDGED_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Scaling:
+    encoded: Partitioned[Encoded]  # capped, but not yet scaled
+    moments: Moments
+    caps: Floats
+    shift: Floats
+    factor: Floats
+    damped: list[str] = field(default_factory=list)  # rare values that count less, uncapped
+
+
+def no_caps(width: int) -> Floats:
+    return np.repeat([[-np.inf], [np.inf]], width, axis=1)
+
+
+def find_scaling(
+    scale: str, encoded: Partitioned[Encoded], features: FeatureSet, metric: Metric
+) -> Scaling:
+    moments = moments_of(encoded)
+    width = len(moments.mean)
+    caps, reach = no_caps(width), np.zeros(width)
+    if scale == "auto":
+        for column, verdict in _verdicts(encoded, features, moments).items():
+            caps[:, column], reach[column] = (verdict.low, verdict.high), verdict.reach
+    is_capped = np.isfinite(caps).any(axis=0)
+    if is_capped.any():
+        encoded = encoded.keep("Capping", partial(capped, caps=caps))
+        moments = moments_of(encoded)
+    shift, spread = _center_and_spread(scale, encoded, moments)
+    factor = np.maximum(spread, reach / CAP)
+    damped = [features[n].name for n in owners(features)[(factor > spread) & ~is_capped]]
+    if scale != "none" and not metric.is_angular:
+        # Distances do not depend on the shift, and this one costs no value its precision.
+        shift = np.clip(0, moments.extent.low, moments.extent.high)
+    indicators = values_of_kind(features, "category")
+    shift = np.where(indicators, 0, shift)
+    factor = np.where(
+        indicators, _level_factors(features, moments) if scale == "auto" else 1, factor
+    )
+    return Scaling(encoded, moments, caps, shift, np.where(factor > 0, factor, 1.0), damped)
+
+
+def _center_and_spread(
+    scale: str, encoded: Partitioned[Encoded], moments: Moments
+) -> tuple[Floats, Floats]:
+    if scale == "none":
+        return np.zeros_like(moments.mean), np.ones_like(moments.mean)
+    if scale == "minmax":
+        return moments.extent.low, moments.extent.high - moments.extent.low
+    if scale == "robust":
+        lower, middle, upper = column_quantiles(encoded, (0.25, 0.5, 0.75))
+        # A column that is mostly one value has no interquartile range.
+        return middle, np.where(upper > lower, upper - lower, moments.deviation)
+    return moments.mean, moments.deviation
+
+
+def _level_factors(features: FeatureSet, moments: Moments) -> Floats:
+    """A category's levels together get the variance of one number, but lie at most CAP apart."""
+    variances = np.add.reduceat(moments.deviation.clip(max=1) ** 2, value_starts(features))
+    return np.maximum(np.sqrt(variances), math.sqrt(2) / CAP)[owners(features)]
+
+
+def _verdicts(
+    encoded: Partitioned[Encoded], features: FeatureSet, moments: Moments
+) -> dict[int, Verdict]:
+    """For the columns that may have far values, which most tables can rule out without a sample."""
+    extent = moments.extent
+    if extent.rows < FEWEST_ROWS:
+        return {}
+    ends = np.array([extent.low, extent.high])
+    is_far = (
+        np.abs(ends - moments.mean).max(axis=0) > far_deviations(extent.rows) * moments.deviation
+    )
+    suspects = [
+        column
+        for column in np.flatnonzero(~values_of_kind(features, "category", "vector")).tolist()
+        if moments.deviation[column]
+        and (is_far[column] or any(map(is_placeholder, ends[:, column])))
+    ]
+    if not suspects:
+        return {}
+    sample = draw(encoded, Law(moments, "scaled", 0), JUDGED_ROWS).in_canonical_order()
+
+    def verdict_on(column: int) -> Verdict:
+        known = ~np.isnan(sample.points[:, column])
+        if not known.any():
+            return Verdict()
+        return judge(
+            sample.points[known, column], sample.weights[known], extent.rows, *ends[:, column]
+        )
+
+    verdicts = dict(zip(suspects, in_threads(verdict_on, suspects, len(sample)), strict=True))
+    for column, verdict in verdicts.items():
+        feature = features[owners(features)[column]]
+        for value in verdict.repeated if feature.kind == "number" else ():
+            text = f"{undo_logs(np.array([value]), (feature,))[0]:.12g}"
+            watch.warn(
+                f"{quoted(feature.name)} repeats the far value {text}, which was capped. "
+                f"If it means missing, add {option('na', text)}."
+            )
+    return {c: verdict for c, verdict in verdicts.items() if is_far[c] or verdict.repeated}

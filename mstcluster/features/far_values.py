@@ -1,0 +1,128 @@
+"""Where to cap a column, so that its far values neither take a cluster nor squash the rest.
+
+A tail thins out, but a group stands apart. A tail is capped at three deviations of the capped
+column. A group that holds enough of the rows is left as it is.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstcluster.arrays import Floats, sum_by
+
+FEWEST_ROWS = 20  # below this, nothing says that a value is unusual
+FAR = 5.0  # deviations
+CAP = 3.0
+MOST_CAPPED = 0.05  # of the rows, on each side
+SMALLEST_GROUP = 0.01
+PLACEHOLDER = re.compile(
+    r"-?9+[789]0*(\.9*)?|-9\.?|-?1\.?e\+(2\d|3\d)|-?(32767|32768|65535|2147483647|2147483648)\.?"
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    low: float = -math.inf
+    high: float = math.inf
+    reach: float = 0.0  # no value that counts should be more than CAP deviations over this away
+    repeated: tuple[float, ...] = ()  # far values that look like marks for a missing one
+
+
+def far_deviations(rows: int) -> float:
+    """More than a normal column of this length reaches, and less than one slip in it does."""
+    return min(max(FAR, math.sqrt(2 * math.log(rows)) + 1), 0.9 * math.sqrt(rows - 1))
+
+
+def is_placeholder(value: float) -> bool:
+    return bool(PLACEHOLDER.fullmatch(f"{value:.15g}"))
+
+
+def judge(sampled: Floats, weights: Floats, rows: int, low: float, high: float) -> Verdict:
+    """From a weighted sample of a column of `rows` values that run from `low` to `high`."""
+    values, copies = np.unique(sampled, return_inverse=True)
+    shares = sum_by(copies, weights) / weights.sum()
+    repeated = []
+    while (end := _repeated_end(values, shares, rows)) is not None:
+        repeated.append(float(values[end]))
+        values, shares = np.delete(values, end), np.delete(shares, end)
+    shares = shares / shares.sum()
+    bottom, top = -_least_cap(-values[::-1], shares[::-1]), _least_cap(values, shares)
+    grouped = -_end_of_groups(-values[::-1], shares[::-1]), _end_of_groups(values, shares)
+    caps = values[0], values[-1]
+    for _ in range(50):
+        mean, deviation = _moments(values.clip(*caps), shares)
+        caps = (
+            min(mean - CAP * deviation, bottom, grouped[0]),
+            max(mean + CAP * deviation, top, grouped[1]),
+        )
+    is_far = np.abs(np.array([low, high]) - mean) > far_deviations(rows) * deviation
+    is_far |= [any(value < mean for value in repeated), any(value > mean for value in repeated)]
+    edges = [max(caps[0], low) if is_far[0] else mean, min(caps[1], high) if is_far[1] else mean]
+    reach = max(
+        (abs(edge - mean) for edge, end in zip(edges, grouped, strict=True) if math.isinf(end)),
+        default=0.0,
+    )
+    return Verdict(
+        caps[0] if is_far[0] and caps[0] > low else -math.inf,
+        caps[1] if is_far[1] and caps[1] < high else math.inf,
+        reach,
+        tuple(repeated),
+    )
+
+
+def _moments(values: Floats, shares: Floats) -> tuple[float, float]:
+    """Safe from overflow."""
+    unit = np.abs(values).max() or 1.0
+    mean = np.average(values / unit, weights=shares)
+    return mean * unit, math.sqrt(np.average((values / unit - mean) ** 2, weights=shares)) * unit
+
+
+def _quantile(values: Floats, shares: Floats, share: float) -> float:
+    return values[min(np.cumsum(shares).searchsorted(share * shares.sum()), len(values) - 1)]
+
+
+def _least_cap(values: Floats, shares: Floats) -> float:
+    """A column that is nearly all one value keeps the difference between that and the others."""
+    above = values > _quantile(values, shares, 0.5)
+    if not above.any():
+        return values[-1]
+    typical = _quantile(values[above], shares[above], 0.5)
+    return max(_quantile(values, shares, 1 - MOST_CAPPED), typical)
+
+
+def _end_of_groups(values: Floats, shares: Floats) -> float:
+    """How far the highest group reaches that stands apart from the rest, or -inf if none does."""
+    beyond = np.cumsum(shares[::-1])[::-1]
+    starts = np.flatnonzero((beyond >= SMALLEST_GROUP) & (beyond < 0.5))
+    starts = starts[(starts > 0) & (starts < len(values) - 2)]
+    gaps = values[starts] - values[starts - 1]
+    for start in sorted(starts[np.argsort(-gaps)[:5]], reverse=True):
+        below, group = (values[:start], shares[:start]), (values[start:], shares[start:])
+        near, middle, far = (_quantile(*group, share) for share in (0.1, 0.5, 0.9))
+        gap, spread = values[start] - values[start - 1], _moments(*below)[1]
+        if start >= 3 and gap > 1.5 * spread and gap > (far - near) / 2:
+            return middle + 3 * max(far - near, spread)
+    return -math.inf
+
+
+def _repeated_end(values: Floats, shares: Floats, rows: int) -> int | None:
+    """The lowest or highest value, if it is repeated and lies far from all the others."""
+    for end, rest in ((0, slice(1, None)), (-1, slice(None, -1))):
+        if len(values) < 4 or shares[end] * rows < 1.5 or shares[end] > 0.5 * shares.sum():
+            continue
+        others, weights = values[rest], shares[rest]
+        inner = others.clip(_quantile(others, weights, 0.01), _quantile(others, weights, 0.99))
+        gap, spread = abs(values[end] - others[end]), _moments(inner, weights)[1]
+        if is_placeholder(values[end]):
+            if gap > 2 * spread > 0:
+                return end
+        elif (
+            values[end]
+            and shares[end] * rows >= 4.5
+            and gap > 2 * np.ptp(others)
+            and len(others) > 9
+        ):
+            return end
+    return None

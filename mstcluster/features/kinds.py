@@ -1,0 +1,86 @@
+"""The feature that a chosen column becomes."""
+
+from mstcluster.errors import UserError, option
+from mstcluster.features.contents import Contents
+from mstcluster.features.feature import Feature, Kind
+from mstcluster.features.request import Request
+from mstcluster.features.times import ISO
+from mstcluster.settings.catalog import Traits
+from mstcluster.settings.limits import MAX_LEVELS
+from mstcluster.tables.numbers import is_missing
+from mstcluster.wording import listed, quoted
+
+
+def kind_of(contents: Contents) -> Kind:
+    if contents.vector_sizes:
+        return "vector"
+    if contents.is_numeric:
+        is_category = contents.is_coded or contents.leading_zeros
+        return "category" if is_category and contents.others.present else "number"
+    if contents.others.present and contents.others.patterns:
+        return "date"
+    return "duration" if contents.others.present and contents.others.is_duration else "category"
+
+
+def feature_from(name: str, contents: Contents, request: Request, traits: Traits) -> Feature:
+    if name in request.ordinal:
+        return _ordinal(name, contents, request.ordinal[name])
+    kind = "category" if name in request.categorical else kind_of(contents)
+    if contents.leading_zeros and not contents.words and name in request.named:
+        kind = "number"  # such as the months 01 to 12
+    log = name in request.log
+    if kind != "number" and (
+        traits.has_fixed_units or (name in request.must_log and kind == "category")
+    ):
+        raise UserError(f"Column {quoted(name)} holds {contents.holds}, not numbers. Leave it out.")
+    match kind:
+        case "category":
+            return _category(name, contents)
+        case "vector" if len(contents.vector_sizes) > 1:
+            raise UserError(f"The lists in {quoted(name)} differ in length. Give each the same.")
+        case "vector":
+            return Feature(name, kind, log, size=max(contents.vector_sizes))
+        case "date":
+            return Feature(name, kind, unit=_pattern(name, contents.others.patterns))
+        case "duration":
+            return Feature(name, kind, log)
+    if len(contents.marks) > 1 or len(contents.units) > 1:
+        raise UserError(
+            f"The parts write {quoted(name)} with different decimal marks or units. "
+            f"Make them agree, or leave it out with {option('exclude')}."
+        )
+    return Feature(name, kind, log, unit=min(contents.units))
+
+
+def _category(name: str, contents: Contents) -> Feature:
+    levels, fix = contents.others.levels, f"leave it out with {option('exclude', name)}"
+    if "cut short" in contents.holds:
+        raise UserError(f"Column {quoted(name)} holds {contents.holds}. Save the whole vectors.")
+    if levels is None:
+        raise UserError(
+            f"A category takes at most {MAX_LEVELS} levels, and {quoted(name)} has more. "
+            f"Group its values, or {fix}."
+        )
+    if not levels:
+        raise UserError(f"Column {quoted(name)} holds nothing. Fill it in, or {fix}.")
+    return Feature(name, "category", levels=tuple(sorted(levels)))
+
+
+def _ordinal(name: str, contents: Contents, order: tuple[str, ...]) -> Feature:
+    known, levels = {level.casefold() for level in order}, contents.others.levels
+    unlisted = [w for w in sorted(levels or ()) if w.casefold() not in known and not is_missing(w)]
+    if unlisted or levels is None:
+        raise UserError(
+            f"{option('ordinal')} does not list {listed([*map(quoted, unlisted)], 4) or 'all'} of "
+            f"column {quoted(name)}. Add it, or call it missing with {option('na')}."
+        )
+    return Feature(name, "ordinal", levels=order)
+
+
+def _pattern(name: str, patterns: frozenset[str]) -> str:
+    if ISO not in patterns and len(patterns) > 1:
+        raise UserError(
+            f"The dates in {quoted(name)} may have the day or the month first. "
+            "Write them as 2024-12-31."
+        )
+    return ISO if ISO in patterns else min(patterns)

@@ -1,0 +1,120 @@
+"""Parquet files, whole or by row groups."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mstcluster.errors import UserError
+from mstcluster.settings.inputs import Reading
+from mstcluster.tables.arrow_types import with_plain_types
+from mstcluster.tables.contents import require_room
+from mstcluster.tables.files import File
+from mstcluster.tables.header import require_width
+from mstcluster.tables.pandas_notes import with_index_columns
+from mstcluster.tables.table import Table, refuse_text_options
+from mstcluster.threads import thread_count
+from mstcluster.wording import quoted
+
+CODECS = {"UNCOMPRESSED": "none", "LZ4_RAW": "lz4"}  # where the writer has another name for one
+
+
+def read_parquet(
+    file: File, reading: Reading, contents: bytes | None = None, groups: range | None = None
+) -> Table:
+    refuse_text_options(reading, file.name)
+    with _opened(file, contents) as stream:
+        parquet = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us")
+        require_width(len(parquet.schema_arrow), file.name)
+        about = [parquet.metadata.row_group(group) for group in range(parquet.num_row_groups)]
+        groups = range(len(about)) if groups is None else groups
+        require_room(sum(_unpacked_size(about[group]) for group in groups), file.name)
+        cells = _with_nanoseconds(_read(parquet, groups), parquet, stream, groups, file.name)
+        first = sum(group.num_rows for group in about[: groups.start])
+        cells, index = with_index_columns(with_plain_types(cells), first)
+        columns = range(parquet.metadata.num_columns) if about else ()
+        codecs = {about[0].column(n).compression for n in columns}
+    codec = min(codecs, default="SNAPPY")  # "UNCOMPRESSED" only if no column has another
+    return Table(
+        cells,
+        file.name,
+        lambda row: f"row {first + row:,} of {file.name}",
+        reading,
+        codec=CODECS.get(codec, codec.lower()),
+        keys=dict.fromkeys(index, "row index"),
+    )
+
+
+def row_group_sizes(file: File) -> list[int]:
+    with _opened(file, None) as stream:
+        about = pq.ParquetFile(stream).metadata
+        return [_unpacked_size(about.row_group(n)) for n in range(about.num_row_groups)]
+
+
+@contextmanager
+def _opened(file: File, contents: bytes | None) -> Iterator[Any]:
+    try:
+        with ExitStack() as stack:
+            if contents is not None:
+                yield pa.BufferReader(contents)
+            else:
+                yield stack.enter_context(
+                    file.open() if file.system else pa.OSFile(os.fsencode(file.path))
+                )
+    except (UserError, MemoryError):
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        reason = re.split(r"[.\n]", str(error))[0]
+        raise UserError(
+            f"Cannot read {file.name} as Parquet ({reason}). Get a whole copy of it."
+        ) from None
+
+
+def _read(parquet: pq.ParquetFile, groups: range, columns: list[str] | None = None) -> pa.Table:
+    """One group at a time: the reader's own buffers then stay small."""
+    read = [parquet.read_row_group(n, columns, use_threads=thread_count() > 1) for n in groups]
+    return pa.concat_tables(read) if read else parquet.schema_arrow.empty_table()
+
+
+def _unpacked_size(group: pq.RowGroupMetaData) -> int:
+    return max(group.total_byte_size, 8 * group.num_rows * group.num_columns)
+
+
+def _with_nanoseconds(
+    cells: pa.Table, parquet: pq.ParquetFile, stream: Any, groups: range, name: str
+) -> pa.Table:
+    """Spark's INT96 times were read as microseconds, which reach any year. A few need more."""
+    if not any(column.physical_type == "INT96" for column in parquet.schema):
+        return cells
+    finer = pq.ParquetFile(stream, coerce_int96_timestamp_unit="ns")
+    for place, field in enumerate(finer.schema_arrow):
+        if field.type != cells.schema.types[place]:
+            column = _read(finer, groups, [field.name])[field.name]
+            micro, nano = _times_in(cells[place]), _times_in(column)
+            if (nano != micro * 1000).any():  # both overflow alike
+                if (nano // 1000 != micro).any():
+                    raise UserError(
+                        f"Column {quoted(field.name)} of {name} has both nanoseconds and years "
+                        "outside 1678 to 2261, which no Arrow type holds. Drop or round it."
+                    )
+                cells = cells.set_column(place, field, column)
+    return cells
+
+
+def _times_in(column: pa.ChunkedArray | pa.Array) -> np.ndarray:
+    """As integers, however deeply they are nested."""
+    found = [np.empty(0, np.int64)]
+    if isinstance(column, pa.ChunkedArray):
+        found += map(_times_in, column.chunks)
+    elif pa.types.is_struct(column.type):
+        found += map(_times_in, column.flatten())
+    elif pa.types.is_nested(column.type):
+        found.append(_times_in(column.values))
+    elif pa.types.is_timestamp(column.type):
+        found.append(column.drop_null().cast(pa.int64()).to_numpy())
+    return np.concatenate(found)
