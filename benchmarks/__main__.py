@@ -3,12 +3,14 @@
 import argparse
 import platform
 import tempfile
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import commands, kernels, quality
+from benchmarks import commands, defaults, estimators, growth, kernels, quality
 from benchmarks.harness import Place
-from mstcluster.resources import available_cores, use_threads
+from mstcluster import ClusterWarning
+from mstcluster.resources import available_cores
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
@@ -18,7 +20,11 @@ BENCHMARKS = {
         quality.real_tables,
         quality.choice_of_k,
         quality.shapes,
+        defaults.raw_tables,
+        defaults.honest_k,
+        defaults.gaps_and_far_values,
         kernels.default_method,
+        estimators.estimators,
         kernels.lloyd,
         kernels.tree,
         kernels.builders,
@@ -27,6 +33,7 @@ BENCHMARKS = {
         commands.whole_commands,
         commands.start_up,
         commands.growth,
+        growth.awkward_inputs,
         commands.engines,
     )
 }
@@ -38,7 +45,7 @@ arguments = parser.parse_args()
 if unknown := set(arguments.names) - set(BENCHMARKS):
     parser.error(f"unknown benchmark {unknown.pop()}")
 
-use_threads(available_cores())
+warnings.simplefilter("ignore", ClusterWarning)
 libraries = (f"{name} {version(name)}" for name in ("numba", "pyarrow", "pandas", "scikit-learn"))
 print(f"{available_cores()} cores, Python {platform.python_version()}, {', '.join(libraries)}")
 if not arguments.data:

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -15,15 +14,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from mstcluster.engines.memory import MemoryEngine
-from mstcluster.tables.sources import find_sources
-from mstcluster.workflows.cluster import run_method
-from mstcluster.workflows.load import Job, load
-from threadpoolctl import threadpool_limits
 
+from mstcluster import watch
+from mstcluster.algorithms.fit import Fit
+from mstcluster.algorithms.run import run_method
+from mstcluster.data.prepare import prepare
+from mstcluster.jobs.rules import method_from, plan_cluster
+from mstcluster.library.context import Context
 from mstcluster.points.dataset import Dataset
-from mstcluster.settings.catalog import resolve
-from mstcluster.settings.inputs import Features, Reading
+from mstcluster.settings.jobs import accept
+from mstcluster.threads import using_threads
 
 MSTCLUSTER = str(Path(sys.executable).with_name("mstcluster"))
 REPEAT_SECONDS = 3  # a run is repeated, up to five times, until this much time is spent
@@ -109,17 +109,17 @@ def save(points: np.ndarray, path: Path) -> Path:
     return path
 
 
-def dataset_from(source: Path | np.ndarray, scale: str = "none", **features: Any) -> Dataset:
-    with tempfile.TemporaryDirectory() as folder:
-        path = source if isinstance(source, Path) else save(source, Path(folder, "points.parquet"))
-        job = Job(MemoryEngine(), find_sources(str(path)), Reading())
-        return load(job, Features(scale=scale, **features), 0).dataset
+def dataset_from(source: Path | np.ndarray, scale: str = "none", **options: Any) -> Dataset:
+    """The points as the command would prepare them, without any incomplete row."""
+    plan = plan_cluster(accept("cluster", {"scale": scale, "missing": "skip", **options}))
+    with Context(source, plan).starting() as origin, watch.watching(watch.Watch()):
+        return prepare(origin, plan.features, 0).dataset
 
 
-def seed_and_fit(dataset: Dataset, k: int, **options: Any) -> Any:
+def seed_and_fit(dataset: Dataset, k: int, **options: Any) -> Fit:
     """As the command runs it, sampling included."""
-    with threadpool_limits(1, "blas"):
-        return run_method(replace(dataset, drawn=None), k, resolve(options, "euclidean"))[1]
+    with using_threads(None):
+        return run_method(replace(dataset, drawn=None), k, method_from(options, dataset.metric)).fit
 
 
 def sse_of(points: np.ndarray, centers: np.ndarray, labels: np.ndarray) -> float:

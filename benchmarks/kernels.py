@@ -1,11 +1,11 @@
 """The stages, timed inside one process, with a check that the peers' results agree."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import pairwise_distances, silhouette_score
-from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import (
     Place,
@@ -24,6 +24,7 @@ from mstcluster.describe.silhouette import silhouette as our_silhouette
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.seeding.seeds import choose_seeds
 from mstcluster.settings.method import Method
+from mstcluster.threads import using_threads
 from mstcluster.tree.build import choose_builder, spanning_tree
 
 ITERATIONS = 20
@@ -73,7 +74,7 @@ def _against_best_of_ten(name: str, k: int, source) -> float:
     points = dataset.whole.points
     ours, fit = best_time(lambda: seed_and_fit(dataset, k))
     theirs, peer = best_time(lambda: KMeans(k, n_init=10, random_state=0).fit(points))
-    extra = sse_of(points, fit.centers, fit.labels[0]) / peer.inertia_ - 1
+    extra = sse_of(points, fit.centers, fit.labels.whole) / peer.inertia_ - 1
     row(name, k, ours, theirs, ratio(theirs / ours), f"{extra:+.2%}")
     return theirs / ours
 
@@ -106,9 +107,9 @@ def _lloyd_times(points: np.ndarray, k: int) -> list:
     dataset, starts, singles = dataset_from(points), points[:k].copy(), points.astype(np.float32)
     method = Method(init="file", cut=None, polish=False, max_iter=ITERATIONS, tol=0)
     seeds = choose_seeds(dataset, k, method, starts)
-    with threadpool_limits(1, "blas"):
+    with using_threads(None):
         ours, fit = best_time(lambda: kmeans.fit(dataset, seeds, method))
-    sse = sse_of(points, fit.centers, fit.labels[0])
+    sse = sse_of(points, fit.centers, fit.labels.whole)
 
     def in_faiss() -> float:
         model = faiss.Kmeans(
@@ -163,10 +164,15 @@ def tree(_: Place) -> None:
     ]
     heading("Exact tree", "input", "builder", "mstcluster", "quitefastmst", "lead")
     for name, points in cases:
-        ours, found = best_time(lambda points=points: spanning_tree(points, EUCLIDEAN))
+        ours, found = best_time(partial(_tree, points))
         theirs, (lengths, _) = best_time(lambda points=points: mst_euclid(points))
         assert np.allclose(found.lengths, lengths), "results differ"
         row(name, found.builder, ours, theirs, ratio(theirs / ours))
+
+
+def _tree(points: np.ndarray, builder: str = "auto"):
+    with using_threads(None):
+        return spanning_tree(points, EUCLIDEAN, builder)
 
 
 def builders(_: Place) -> None:
@@ -184,10 +190,7 @@ def builders(_: Place) -> None:
         (50_000, 32),
     ):
         clouds = blobs(rows, columns, 1), blobs(rows, columns, 20, 30)
-        times = [
-            [best_time(lambda p=p, n=n: spanning_tree(p, EUCLIDEAN, n))[0] for p in clouds]
-            for n in names
-        ]
+        times = [[best_time(lambda p=p, n=n: _tree(p, n))[0] for p in clouds] for n in names]
         row(
             f"{rows:,} × {columns}",
             *(f"{a:.2g} / {b:.2g}" for a, b in times),
@@ -200,12 +203,12 @@ def silhouette(_: Place) -> None:
     for columns in (2, 8, 32, 128):
         dataset = dataset_from(blobs(20_000, columns, 10))
         labels = seed_and_fit(dataset, 10).labels
-        with threadpool_limits(1, "blas"):
+        with using_threads(None):
             ours, found = best_time(
                 lambda d=dataset, a=labels: our_silhouette(replace(d, drawn=None), a)
             )
         theirs, value = best_time(
-            lambda d=dataset, a=labels: silhouette_score(d.whole.points, a[0])
+            lambda d=dataset, a=labels: silhouette_score(d.whole.points, a.whole)
         )
         assert not found.is_estimate and np.isclose(found.value, value), "results differ"
         row(columns, ours, theirs, ratio(theirs / ours))
@@ -222,7 +225,7 @@ def other_methods(_: Place) -> None:
         theirs, peer = best_time(
             lambda p=points: fasterpam(pairwise_distances(p), 20, random_state=0)
         )
-        extra = np.linalg.norm(points - fit.centers[fit.labels[0]], axis=1).sum() / peer.loss - 1
+        extra = np.linalg.norm(points - fit.centers[fit.labels.whole], axis=1).sum() / peer.loss - 1
         row(
             "kmedoids, FasterPAM",
             f"20,000 × 8, {apart} apart",

@@ -59,7 +59,7 @@ def _outcome(dataset, reference, options: dict) -> np.ndarray:
         fit = seed_and_fit(
             replace(dataset, salt=state), reference.n_clusters, random_state=state, **options
         )
-        sse = sse_of(dataset.whole.points, fit.centers, fit.labels[0])
+        sse = sse_of(dataset.whole.points, fit.centers, fit.labels.whole)
         found.append(
             (
                 missed(fit.centers, reference.cluster_centers_),
@@ -127,12 +127,12 @@ def real_tables(place: Place) -> None:
         for k in ks:
             fit = seed_and_fit(dataset, k)
             peers = KMeans(k, n_init=10, random_state=0), BKMeans(n_clusters=k, random_state=0)
-            sse = sse_of(points, fit.centers, fit.labels[0])
+            sse = sse_of(points, fit.centers, fit.labels.whole)
             ratios.append([sse / peer.fit(points).inertia_ for peer in peers])
             for tol, found in by_tolerance.items() if len(points) > 10_000 else ():
                 other = seed_and_fit(dataset, k, tol=tol)
                 found.append(
-                    (sse_of(points, other.centers, other.labels[0]) / sse, other.iterations)
+                    (sse_of(points, other.centers, other.labels.whole) / sse, other.iterations)
                 )
         row(
             path.name.split(".")[0],
@@ -168,9 +168,9 @@ def shapes(place: Place) -> None:
 
     heading("Adjusted Rand index", "set", "method", "mstcluster", "genieclust")
     for name, dataset, labels, reference in labelled_sets(place, "shapes/*.parquet"):
-        ours = seed_and_fit(dataset, reference.n_clusters, algorithm="tree").labels[0]
+        ours = seed_and_fit(dataset, reference.n_clusters, algorithm="tree").labels.whole
         theirs = Genie(n_clusters=reference.n_clusters).fit_predict(dataset.whole.points)
         row(name, "tree", *(adjusted_rand_score(labels, found) for found in (ours, theirs)))
     for name, dataset, labels, _ in labelled_sets(place, "real/digits.parquet"):
-        found = seed_and_fit(dataset, 0, algorithm="rank-order").labels[0]
+        found = seed_and_fit(dataset, 0, algorithm="rank-order").labels.whole
         row(name, "rank-order", adjusted_rand_score(labels, found), "-")

@@ -124,3 +124,18 @@ def test_seeds_and_centers_can_start_a_run(cli, rng):
     for starts in ("in.seeds.csv", "centers.csv"):
         assert np.array_equal(cli.labels(source, "--init-file", starts), expected)
     assert "has 4 centers" in cli.error("cluster", source, "--init-file", "centers.csv", "-k", 3)
+
+
+def test_polishing_finds_the_clusters_that_the_cut_misses(cli, rng):
+    centers = np.indices((6, 6)).reshape(2, -1).T * 4.5
+    points = centers[rng.integers(36, size=3000)] + rng.normal(size=(3000, 2))
+    best = KMeans(36, init=centers).fit(points).inertia_
+    for seeding in ((), ("--cut", "longest"), ("--init", "random")):
+        words = "cluster", table(points), "-k", 36, *UNSCALED, *seeding
+        assert cli.json(*words, "--polish")["sse"] < 1.002 * best
+        assert not seeding or cli.json(*words, "--no-polish")["sse"] > 1.03 * best
+
+
+def test_the_default_polishes(cli, rng):
+    words = "cluster", table(rng.lognormal(size=(800, 5))), "-k", 25
+    assert cli.json(*words)["sse"] < 0.99 * cli.json(*words, "--no-polish")["sse"]

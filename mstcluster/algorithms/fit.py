@@ -48,3 +48,9 @@ def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints
             nearest_centers(rows.points[others], sample.points, dataset.metric)
         ]
     return labels
+
+
+def largest_first(weights: Floats, centers: Floats) -> Ints:
+    """Equal sizes go by their centers, so that the order of the rows plays no part."""
+    rounded = np.round(weights / weights.sum(), 12)
+    return np.lexsort([*centers.T[:32][::-1], -rounded]).argsort()

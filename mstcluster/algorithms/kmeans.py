@@ -30,6 +30,7 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
         metric=dataset.metric,
         max_iter=method.max_iter,
         tol=method.tol,
+        least_shift=method.least_shift,
     )
     if dataset.in_memory:
         rows = Assignment(dataset.whole.points, dataset.whole.weights, extractors, seeds.centers)

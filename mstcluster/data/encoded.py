@@ -8,9 +8,9 @@ from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.errors import UserError, option
 from mstcluster.features.encode import cell_error, encode, encode_weights, find_columns
 from mstcluster.features.feature import FeatureSet, value_starts
-from mstcluster.features.matrix import matrix_points
 from mstcluster.features.preparation import Preparation, take_logs
 from mstcluster.kernels.metrics import Metric
+from mstcluster.points.matrix import matrix_points
 from mstcluster.points.partition import Partition
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans

@@ -20,9 +20,8 @@ from mstcluster.kernels.metrics import METRICS, Metric
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.quantiles import column_quantiles
 from mstcluster.settings.inputs import Features
+from mstcluster.settings.limits import SMALLEST_SPREAD
 from mstcluster.wording import counted, listed, quoted
-
-SMALLEST_SPREAD = 1e-100  # squares of distances stay above zero
 
 
 @dataclass(frozen=True)

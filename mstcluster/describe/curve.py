@@ -1,6 +1,7 @@
 """The SSE at many values of K, from one tree and one merge order."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
 
 from mstcluster import watch
 from mstcluster.arrays import Floats
@@ -11,24 +12,39 @@ from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.cuts import Pieces
 
 TOLERANCE = 2e-4
+LOOK_AHEAD = 3  # the bend at K needs the curve this far beyond it
+
+Curve = dict[int, Settled]
 
 
-def solutions(
-    points: Floats, weights: Floats, metric: Metric, ks: Iterable[int]
-) -> dict[int, Settled]:
-    """For consecutive, rising values of K. The SSE never rises."""
-    ks = list(ks)
+def solutions(points: Floats, weights: Floats, metric: Metric, ks: Sequence[int]) -> Curve:
+    """For rising values of K. From one to the next, the SSE never rises."""
+    if not ks:
+        return {}
     pieces = Pieces.of(points, weights, spanning_tree(points, metric).edges, ks[0], ks[-1])
     polisher = Polisher(points, weights, metric)
 
     def solve(k: int) -> Settled:
         return polisher.settle(pieces.centers(k), TOLERANCE)
 
-    found: dict[int, Settled] = {}
-    for k, settled in zip(
-        ks, watch.track(stream_in_threads(solve, ks), "Trying each K", len(ks)), strict=True
-    ):
+    found: Curve = {}
+    solved = watch.track(stream_in_threads(solve, ks), "Trying each K", len(ks))
+    for k, settled in zip(ks, solved, strict=True):
         if k - 1 in found and settled.sse > found[k - 1].sse:  # one more center cannot do worse
             settled = polisher.settle(polisher.with_more(found[k - 1], 1), TOLERANCE)
         found[k] = settled
     return found
+
+
+def bend(curve: Curve, k: int) -> float:
+    """The fall of the SSE into K over its mean fall just after."""
+    beyond = min(k + LOOK_AHEAD, max(curve))
+    after = (curve[k].sse - curve[beyond].sse) / max(beyond - k, 1)
+    return (curve[k - 1].sse - curve[k].sse) / after if after > 0 else math.inf
+
+
+def calinski_harabasz(curve: Curve, k: int, rows: int) -> float | None:
+    if not 1 < k < rows:
+        return None
+    within, between = curve[k].sse, curve[1].sse - curve[k].sse
+    return between / (k - 1) / (within / (rows - k)) if within else math.inf

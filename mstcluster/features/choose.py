@@ -67,7 +67,7 @@ def choose_features(columns: Columns, request: Request, traits: Traits) -> Choic
     _refuse_twins([name for name in kept if name not in insisted], columns)
     features = tuple(feature_from(name, contents[name], request, traits) for name in kept)
     left_out = {name: left_out[name] for name in names if name in left_out}
-    return Choice(features, left_out, _hints(left_out, len(features), request, traits))
+    return Choice(features, left_out, _hints(left_out, contents, len(features), request, traits))
 
 
 def require_usable(choice: Choice, request: Request) -> None:
@@ -109,7 +109,9 @@ def _objection(name: str, columns: Columns, request: Request, traits: Traits) ->
         return "identifier"
     if contents.is_coded:
         reason = f"codes, such as {quoted(contents.example, 20)}"
-        return _objection_to_words(name, contents, request.mixed, reason)
+        return _objection_to_words(
+            name, contents, request.mixed and bool(contents.integers), reason
+        )
     if 2 * (contents.numbers + contents.words) < contents.rows:
         return "mostly empty"
     is_constant = contents.low == contents.high and not contents.words
@@ -179,11 +181,19 @@ def _refuse_twins(kept: list[str], columns: Columns) -> None:
             )
 
 
-def _hints(left_out: dict[str, str], used: int, request: Request, traits: Traits) -> list[str]:
+def _hints(
+    left_out: dict[str, str],
+    contents: dict[str, Contents],
+    used: int,
+    request: Request,
+    traits: Traits,
+) -> list[str]:
     hints = []
     for name, reason in left_out.items():
         if reason == "label" and not request.truth:
             hints.append(f"To score the clusters against the label, add {option('truth', name)}.")
+        elif reason.startswith("codes, ") and not contents[name].integers:
+            hints.append(f"To use {quoted(name)}, add {option('na', contents[name].example)}.")
         elif reason == VECTORS and not traits.has_fixed_units:
             hints.append(
                 f"{quoted(name)} looks like an embedding. To cluster on it, add "
@@ -192,4 +202,8 @@ def _hints(left_out: dict[str, str], used: int, request: Request, traits: Traits
     unmixed = sum(reason in MIXABLE or reason.startswith("codes") for reason in left_out.values())
     if used and unmixed > used and traits.is_columnwise and not request.mixed:
         hints.append(f"Most columns are not numbers. To use them too, add {option('mixed', True)}.")
+    if used and list(left_out.values()).count("mostly empty") > used:
+        hints.append(
+            f"Most columns are mostly empty. To use some, name them with {option('columns')}."
+        )
     return hints

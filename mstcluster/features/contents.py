@@ -83,9 +83,11 @@ class Contents:
 
     @property
     def is_coded(self) -> bool:
-        """Whole numbers among words that are no slips: `K, 1, 2`, or a few answers that repeat."""
-        if not (self.is_numeric and self.words and self.integers):
+        """Numbers among words that are no slips: `K, 1, 2`, or a few answers that repeat."""
+        if not (self.is_numeric and self.words):
             return False
+        if not self.integers:
+            return self.codes == self.words > 1
         span = self.high - self.low
         return self.codes == self.words or (self.words > 1 and span <= min(20, self.numbers / 3))
 

@@ -11,14 +11,13 @@ from mstcluster.features.levels import levels_of
 from mstcluster.features.names import Names
 from mstcluster.features.times import days_of, seconds_of
 from mstcluster.features.vectors import vectors_of
+from mstcluster.settings.limits import LARGEST_VALUE, WEIGHT_RANGE
 from mstcluster.tables.contents import require_room
 from mstcluster.tables.numbers import Numbers, is_missing, looks_numeric
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans
 from mstcluster.wording import listed, quoted
 
-LARGEST_VALUE = 1e305  # the range of a column stays finite
-WEIGHT_RANGE = 1e-30, 1e30
 LEAVE_OUT = f"leave the column out with {option('exclude')}"
 
 

@@ -10,10 +10,13 @@ SURELY = re.compile(
     r"|index|idx|row_?(names?|no|num|number)?|#|unnamed_\d+|index_level_\d+|level_0"
     r"|(user|customer|order|product|item|account|movie|passenger|row)id"
 )
-PROBABLY = re.compile(r".*(id|code|fips)\d*|id(no|num|number)|seqn|(.*_)?(ssn|isbn|sku|ean|upc)")
+PROBABLY = re.compile(
+    r".*(id|code?|fips?)|id(no|num|number)|seqn"
+    r"|(.*_)?(ssn|isbn|sku|ean|upc|state|county|country|district|tract|puma|commune|village|street)"
+)
 PERHAPS = re.compile(
-    r"(.*_)?(no|nr|num|number|key|obs|subj|subject|patient|person|participant|respondent|case|unit"
-    r"|firm|school|household|hh|family|store|site|customer|student|record|serial|plot|state|county)"
+    r".+_(no|nr|num|number)|.{3,}num|(.*_)?(key|obs|subj|subject|patient|person|participant|case"
+    r"|respondent|firm|school|household|family|store|site|customer|student|record|serial|plot)"
 )
 WORDS_IN_ID = re.compile(
     r".*(acid|[pr]aid|valid|[hr]umid|tumid|rancid|fluid|liquid|solid|rapid|lipid|oid|covid|hybrid|grid)"
@@ -38,11 +41,10 @@ def is_identifier(name: str, contents: Contents) -> bool:
     if not (integers := contents.integers):
         return False
     words, distinct = words_of(name), integers.distinct(contents.numbers)
-    is_flag = distinct <= 2 and contents.high - contents.low <= 1
     if is_named_as_identifier(name):
         return True
     if PROBABLY.fullmatch(words) and not WORDS_IN_ID.fullmatch(words):
-        return not is_flag and contents.low >= 0
+        return distinct > 2 and contents.low >= 0
     return bool(PERHAPS.fullmatch(words)) and distinct >= 6 and _is_flat(contents)
 
 

@@ -15,7 +15,7 @@ def kind_of(contents: Contents) -> Kind:
     if contents.vector_sizes:
         return "vector"
     if contents.is_numeric:
-        is_category = contents.is_coded or contents.leading_zeros
+        is_category = (contents.is_coded and contents.integers) or contents.leading_zeros
         return "category" if is_category and contents.others.present else "number"
     if contents.others.present and contents.others.patterns:
         return "date"

@@ -8,10 +8,10 @@ from mstcluster.arrays import Floats, has_gaps
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import FeatureSet, logged_values, value_names
 from mstcluster.kernels.metrics import EARTH_RADIUS_KM, Metric
+from mstcluster.settings.limits import LARGEST_COORDINATE
 from mstcluster.threads import in_threads, spans
 from mstcluster.wording import quoted
 
-LARGEST_COORDINATE = 1e100  # squares of distances, weighted and summed, stay finite
 DIGITS = 15  # that survive scaling and its undoing
 
 

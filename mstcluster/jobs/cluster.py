@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mstcluster import watch
+from mstcluster.algorithms.fit import largest_first
 from mstcluster.algorithms.run import Run, run_method, warn_if_unfinished
 from mstcluster.arrays import Floats
 from mstcluster.data.prepare import Prepared, prepare
@@ -18,7 +19,7 @@ from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.baseline import make_model
 from mstcluster.model.checks import Check, apply_gates
 from mstcluster.model.model import Fitted
-from mstcluster.model.numbering import Match, largest_first, match_numbers, require_comparable
+from mstcluster.model.numbering import Match, match_numbers, require_comparable
 from mstcluster.settings.declare import build
 from mstcluster.settings.results import Gates
 
@@ -53,7 +54,7 @@ def cluster(origin: Origin, plan: Plan, earlier: Fitted | None = None) -> Cluste
     starts = read_starts(method.init_file, preparation, plan.reading.decimal)
     k, choice = _given_k(plan.given.get("k"), starts, earlier), None
     if not k and method.init:
-        choice = trace_curve(prepared, plan, with_silhouettes=False)
+        choice = trace_curve(prepared, plan, tabulated=False)
         k = choice.verdict.suggested
     run = run_method(dataset, k, method, starts)
     fit = run.fit

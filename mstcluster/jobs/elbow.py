@@ -2,17 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
+
+import numpy as np
 
 from mstcluster import watch
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
-from mstcluster.describe.choice_of_k import LOOK_AHEAD, Verdict, calinski_harabasz, choose_k
-from mstcluster.describe.curve import solutions
+from mstcluster.describe.choice_of_k import SMALL_KS, Soundness, Verdict, choose_k, soundness_at
+from mstcluster.describe.clarity import Columns, is_clear
+from mstcluster.describe.curve import LOOK_AHEAD, calinski_harabasz, solutions
 from mstcluster.describe.error import one_cluster_sse
 from mstcluster.describe.silhouette import mean_silhouette
 from mstcluster.errors import UserError, option
+from mstcluster.features.feature import owners, values_of_kind
 from mstcluster.jobs.rules import Plan
+from mstcluster.points.dataset import FIRST_DRAW
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.seeds import sample_for
 from mstcluster.settings.method import Method
@@ -30,6 +36,8 @@ class Step(NamedTuple):
     drop: float | None
     calinski_harabasz: float | None
     silhouette: float | None
+    stability: float | None = None
+    smallest: float | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +54,7 @@ def elbow(origin: Origin, plan: Plan) -> Elbow:
     return trace_curve(prepare(origin, plan.features, plan.method.random_state), plan)
 
 
-def trace_curve(prepared: Prepared, plan: Plan, with_silhouettes: bool = True) -> Elbow:
+def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow:
     dataset, k_min = prepared.dataset, plan.given.get("k_min", 1)
     if not dataset.metric.has_means:
         raise UserError(
@@ -65,14 +73,23 @@ def trace_curve(prepared: Prepared, plan: Plan, with_silhouettes: bool = True) -
         calibration = 1 if sample.is_complete else one_cluster_sse(dataset) / found[1].sse
         sse = {k: settled.sse * calibration for k, settled in found.items()}
     with watch.stage("score"):
-        verdict = choose_k(found, k_min, k_max, dataset.size, sample)
-        indexes = {k: calinski_harabasz(found, k, dataset.size) for k in range(k_min, k_max + 1)}
-        notable, scored = _notable(indexes, verdict), sample.thinned(SILHOUETTE_ROWS)
+        small = dataset.sample(FIRST_DRAW).in_canonical_order()
+        soundness = cache(partial(soundness_at, sample=small, metric=dataset.metric))
+        columns = _columns(prepared, method.rows_to_sample(k_max))
+        clear = partial(is_clear, found, sample=sample, metric=dataset.metric, columns=columns)
+        considered = range(k_min, k_max + 1)
+        verdict = choose_k(found, considered, dataset.size, clear, soundness)
+        indexes = {k: calinski_harabasz(found, k, dataset.size) for k in considered}
+        notable = _notable(indexes, verdict) if tabulated else []
+        scored = sample.thinned(SILHOUETTE_ROWS)
         silhouettes = {
-            k: mean_silhouette(sample, found[k].labels, scored, dataset.metric)
-            for k in notable
-            if with_silhouettes
+            k: mean_silhouette(sample, found[k].labels, scored, dataset.metric) for k in notable
         }
+        sound = {1: Soundness(1.0, 1.0)}
+        if any(k in SMALL_KS for k in notable):
+            sound |= soundness(SMALL_KS)
+        if larger := tuple(k for k in notable if k > SMALL_KS[-1]):
+            sound |= soundness(larger)
     curve = [
         Step(
             k,
@@ -80,10 +97,19 @@ def trace_curve(prepared: Prepared, plan: Plan, with_silhouettes: bool = True) -
             1 - sse[k] / sse[k - 1] if sse.get(k - 1) else None,
             None if index == math.inf else index,
             silhouettes.get(k),
+            *(sound.get(k, ()) if k in notable else ()),
         )
         for k, index in indexes.items()
     ]
     return Elbow(plan, prepared, sample, curve, notable, verdict)
+
+
+def _columns(prepared: Prepared, sample_size: int) -> Columns | None:
+    features, dataset = prepared.preparation.features, prepared.dataset
+    if not dataset.metric.is_columnwise:
+        return None
+    gaps = np.isnan(dataset.sample_with_gaps(sample_size).in_canonical_order().points)
+    return Columns(owners(features), values_of_kind(features, "category"), gaps)
 
 
 def _notable(indexes: dict[int, float | None], verdict: Verdict) -> list[int]:

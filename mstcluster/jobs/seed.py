@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from mstcluster import watch
+from mstcluster.algorithms.fit import largest_first
 from mstcluster.arrays import sum_by
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
@@ -13,7 +14,6 @@ from mstcluster.describe.centers import Centers, center_values
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.rules import Plan
 from mstcluster.kernels.distinct import first_copies
-from mstcluster.model.numbering import largest_first
 from mstcluster.seeding.seeds import Seeds, choose_seeds
 
 

@@ -29,18 +29,28 @@ class Solution:
 
 
 def lloyd(
-    rows: Rows, centers: Floats, metric: Metric, max_iter: int, tol: float, step: str = ""
+    rows: Rows,
+    centers: Floats,
+    metric: Metric,
+    max_iter: int,
+    tol: float,
+    least_shift: float = 0.0,
+    step: str = "",
 ) -> Solution:
     """`step` names the progress bar, if the run deserves one."""
     centers, totals = _assign(rows, centers)
     means = metric.project(totals.means(centers))
     iterations = range(1, max_iter + 1)
     for iteration in watch.track(iter(iterations), step) if step else iterations:
-        before = totals.sse
+        before, is_still = (
+            totals.sse,
+            least_shift and np.square(means - centers).sum() <= least_shift,
+        )
         centers, totals = _assign(rows, means)
         means = metric.project(totals.means(centers))
+        is_flat = tol and 0 <= before - totals.sse <= tol * totals.sse
         # The sums are exact, so the means repeat exactly when no label has changed.
-        if (tol and 0 <= before - totals.sse <= tol * totals.sse) or np.array_equal(means, centers):
+        if is_still or is_flat or np.array_equal(means, centers):
             return Solution(centers, totals, iteration, True)
     return Solution(centers, totals, max_iter, False)
 

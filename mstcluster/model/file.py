@@ -11,13 +11,13 @@ from mstcluster.arrays import Floats
 from mstcluster.describe.centers import readable
 from mstcluster.errors import UserError
 from mstcluster.features.feature import Feature, Kind, value_names
-from mstcluster.features.preparation import LARGEST_COORDINATE, Preparation
+from mstcluster.features.preparation import Preparation
 from mstcluster.features.times import PATTERNS
 from mstcluster.kernels.metrics import METRICS
 from mstcluster.model.migrations import from_format_1
 from mstcluster.model.model import Fitted, Spread
 from mstcluster.settings.inputs import MISSING_RULES, SCALES
-from mstcluster.settings.limits import MAX_FEATURES
+from mstcluster.settings.limits import LARGEST_COORDINATE, MAX_FEATURES
 
 FORMAT, VERSION = "mstcluster-model", 2
 LARGEST_NUMBER = 2**53

@@ -21,12 +21,6 @@ class Match:
     next_number: int
 
 
-def largest_first(weights: Floats, centers: Floats) -> Ints:
-    """Equal sizes go by their centers, so that the order of the rows plays no part."""
-    rounded = np.round(weights / weights.sum(), 12)
-    return np.lexsort([*centers.T[:32][::-1], -rounded]).argsort()
-
-
 def require_comparable(preparation: Preparation, earlier: Fitted) -> None:
     ours, theirs = (
         {(f.name, f.kind, f.size) for f in recipe.features}

@@ -54,8 +54,16 @@ def _table(result: Elbow) -> Grid:
                 percent(step.drop),
                 number(step.calinski_harabasz),
                 "-" if step.silhouette is None else f"{step.silhouette:.3f}",
+                "-" if step.stability is None else f"{step.stability:.2f}",
+                percent(step.smallest),
                 notes.get(step.k, ""),
             )
             tone: Tone = "strong" if step.k == result.verdict.suggested else ""
             rows.append([Toned(cell, tone) for cell in cells])
-    return Grid(["K", "SSE", "drop", "Calinski-Harabasz", "silhouette", ""], rows, [5])
+    headings = ["K", "SSE", "drop", "CH index", "silhouette", "stability", "smallest", ""]
+    return Grid(
+        headings,
+        rows,
+        [7],
+        "CH is Calinski-Harabasz. Stability is that of the least stable cluster.",
+    )

@@ -91,6 +91,8 @@ class Fitting:
 class Method(Fitting, Seeding):
     """A whole method. `rules.method_from` makes one from the options that were given."""
 
+    least_shift: float = 0.0  # scikit-learn's stopping rule, on the centers' squared moves
+
     @property
     def name(self) -> str:
         return ":".join(word for word in (self.algorithm, self.init, self.cut) if word)

@@ -23,7 +23,7 @@ KNOWN_UNIT = re.compile(
     r"|h|hrs?|min|d|days?|yrs?"
     r"|years?|[kmgt]i?b|[km]?wh|[kmg]?hz|[kh]?pa|bar|psi|k?cal|rpm|mph|km/h|m/s|db|px|hp|cc|k|bn|x"
 )
-CODE = r"^([<>≤≥]=? ?)?[A-Za-z]*[-_]?\d+(-\d+)?[-_]?[A-Za-z+]*$|^[A-Z]{1,2}$"
+CODE = r"^[<>≤≥]=? ?[\d.,]+$|^[A-Za-z]*[-_]?\d+(-\d+)?[-_]?[A-Za-z+]*$|^[A-Z]{1,2}$"
 SLIP = r"^[\dlIoO]+$"  # letters that pass for digits
 PLAINLY_A_WORD = re.compile(r"(?!(?i:inf))[A-Za-z][a-z]|[a-z]\d")
 OTHER_MARK = {".": ",", ",": "."}

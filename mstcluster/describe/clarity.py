@@ -1,0 +1,148 @@
+"""Telling real clusters from the pieces of one cloud.
+
+K clusters are *clear* if they beat structureless points of the same spread, cut into as many
+pieces, and if the rows thin out between them. A skewed column passes the first test but not the
+second. A column of few values would pass both, so for the tests its values are spread out.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mstcluster.arrays import Flags, Floats, Ints, sum_by
+from mstcluster.describe.curve import LOOK_AHEAD, Curve, bend, solutions
+from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.groups import members_of
+from mstcluster.kernels.metrics import EUCLIDEAN, Metric
+from mstcluster.points.sample import Sample
+from mstcluster.seeding.polish import Settled
+
+# Relative to structureless points: the least bend and the most rows on borders, pair by pair.
+CLEAR_IF = ((5.0, math.inf), (1.5, 0.85), (0.65, 0.5))
+BORDER = 0.1  # of the way between two centers, on each side of the middle
+VALLEY = 0.6  # the density between two clusters, against that in the thinner one
+TIED = 0.01  # a value that this share of the rows have is spread
+REFERENCE_ROWS, REFERENCE_COLUMNS = (300, 3000), 64
+SPREAD_ROWS = 4000
+
+
+class Columns(NamedTuple):
+    """Of points whose columns are those of the input."""
+
+    owners: Ints  # each column's feature
+    is_level: Flags  # each column: whether it stands for a level of a category
+    gaps: Flags  # each value of the sample: whether it was filled in
+
+
+def is_clear(curve: Curve, k: int, sample: Sample, metric: Metric, columns: Columns | None) -> bool:
+    points, weights = sample.points, sample.weights
+    ks = range(k - 1, k + LOOK_AHEAD + 1)
+    if columns and (spread := _spread(sample, columns)):
+        points, weights = spread
+        curve = solutions(points, weights, metric, range(k - 1, min(ks[-1], len(points)) + 1))
+    if k not in curve or curve[k].sse == 0 or _valley(points, weights, curve[k]) > VALLEY:
+        return False
+    bends, borders = [1.0], []
+    for cloud in _structureless(points, weights, k):
+        reference = solutions(cloud, np.ones(len(cloud)), EUCLIDEAN, ks)
+        bends.append(bend(reference, k))
+        borders.append(_border_share(cloud, np.ones(len(cloud)), reference[k]))
+    sharpness, usual = bend(curve, k) / max(bends), min(borders)
+    border, chance = _border_share(points, weights, curve[k]), 3 * math.sqrt(usual / len(points))
+    return any(
+        sharpness >= least and (math.isinf(most) or border <= min(most * usual, usual - chance))
+        for least, most in CLEAR_IF
+    )
+
+
+def _second_nearest(points: Floats, settled: Settled) -> tuple[Ints, Floats]:
+    """Each point's next center, and how far toward it the point lies: 0.5 on the border."""
+    centers, labels = settled.centers, settled.labels
+
+    def find(keys: Floats, span: slice) -> tuple[Ints, Floats]:
+        each, own = np.arange(len(keys)), labels[span]
+        nearest = keys[each, own]
+        keys[each, own] = np.inf
+        second = keys.argmin(axis=1)
+        sq_gaps = paired_keys(centers[own], centers, second, EUCLIDEAN)
+        return second, 0.5 - (keys[each, second] - nearest) / (2 * sq_gaps)
+
+    seconds, ways = zip(
+        *Targets(centers, EUCLIDEAN).map_blocks(points, find, keys=True), strict=True
+    )
+    return np.concatenate(seconds), np.concatenate(ways)
+
+
+def _border_share(points: Floats, weights: Floats, settled: Settled) -> float:
+    """The share of a cluster that is nearly as close to another, averaged over the clusters."""
+    flags = _second_nearest(points, settled)[1] > 0.5 - BORDER
+    return _typical(sum_by(settled.labels, flags * weights) / settled.weights, settled)
+
+
+def _valley(points: Floats, weights: Floats, settled: Settled) -> float:
+    """Along the line to its closest rival, a cluster's least density over that at the two ends."""
+    seconds, ways = _second_nearest(points, settled)
+    groups, ratios = members_of(settled.labels, len(settled.centers)), []
+    for own, members in enumerate(groups):
+        rival = sum_by(seconds[members], weights[members] * np.exp(8 * ways[members])).argmax()
+        both, step = (
+            np.append(members, groups[rival]),
+            settled.centers[rival] - settled.centers[own],
+        )
+        places = (points[both] - settled.centers[own]) @ step / (step @ step)
+        stops = np.array([0, 1, 0.4, 0.5, 0.6])[:, None]
+        density = (np.abs(places - stops) < 1.5 * BORDER) @ weights[both]
+        one_row = weights[both].mean()
+        ratios.append((density[2:].min() + one_row) / (density[:2].min() + one_row))
+    return _typical(np.minimum(ratios, 2), settled)
+
+
+def _typical(by_cluster: Floats, settled: Settled) -> float:
+    """A cluster of a few outliers has little say."""
+    return float(np.average(by_cluster, weights=np.minimum(np.bincount(settled.labels), 50)))
+
+
+def _spread(sample: Sample, columns: Columns) -> tuple[Floats, Floats] | None:
+    """Points and weights in which no value is common, or None if the sample's are such."""
+    rng, shares = np.random.default_rng(0), sample.row_counts / sample.row_counts.sum()
+    repeats = np.minimum(sample.copies, np.ceil(shares * SPREAD_ROWS).astype(np.int64))
+    points, weights = sample.points.repeat(repeats, 0), (sample.weights / repeats).repeat(repeats)
+    found, changed = [], False
+    for column in np.flatnonzero(np.diff(columns.owners, prepend=-1)):
+        block = points[:, columns.owners == columns.owners[column]]
+        known = ~columns.gaps[:, column].repeat(repeats)
+        if columns.is_level[column]:  # its levels go in a row, with the variance that they had
+            ranks = block.argmax(axis=1).astype(np.float64)
+            block = ranks[:, None] * math.sqrt(block.var(axis=0).sum() / (ranks.var() or 1))
+        if block.shape[1] == 1 and known.any():
+            spread = _spread_column(block[known, 0], weights[known], rng)
+            if (spread != block[known, 0]).any():  # filled gaps would be one more pile
+                changed, block[known, 0] = True, spread
+                block[~known, 0] = rng.choice(spread, np.count_nonzero(~known))
+        found.append(block)
+    return (np.hstack(found), weights) if changed else None
+
+
+def _spread_column(column: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
+    values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+    is_tied = counts >= max(TIED * len(column), 3)
+    if len(values) < 2 or not is_tied.any():
+        return column
+    middles, below = (values[1:] + values[:-1]) / 2, np.cumsum(sum_by(places, weights))
+    # A pile at either end, as a cap makes, is spread outward as thinly as the rows beside it lie.
+    inner = below.searchsorted([2 * below[0], 2 * below[-2] - below[-1]]).clip(0, len(values) - 1)
+    outer = 2 * values[[0, -1]] - values[[max(inner[0], 1), min(inner[1], len(values) - 2)]]
+    lows = np.append(outer[0] + middles[0] - values[0], middles)
+    highs = np.append(middles, outer[1] + middles[-1] - values[-1])
+    return np.where(is_tied[places], rng.uniform(lows[places], highs[places]), column)
+
+
+def _structureless(points: Floats, weights: Floats, k: int) -> list[Floats]:
+    """A uniform box and a Gaussian cloud, with the points' principal deviations."""
+    rows, stride = max(int(np.clip(len(points), *REFERENCE_ROWS)), 4 * k), len(points) // 1000 + 1
+    few, mass = points[::stride], weights[::stride]
+    centered = (few - np.average(few, axis=0, weights=mass)) * np.sqrt(mass)[:, None]
+    deviations = np.linalg.svd(centered, compute_uv=False)[:REFERENCE_COLUMNS]
+    rng, scales = np.random.default_rng(0), deviations / deviations[0]
+    return [draw(size=(rows, len(scales))) * scales for draw in (rng.uniform, rng.normal)]
