@@ -16,7 +16,7 @@ from mstcluster.kernels.distances import Targets, paired_keys
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.metrics import EUCLIDEAN, Metric
 from mstcluster.points.sample import Sample
-from mstcluster.seeding.polish import Settled
+from mstcluster.seeding.settle import Settled
 
 # Relative to structureless points: the least bend and the most rows on borders, pair by pair.
 CLEAR_IF = ((5.0, math.inf), (1.5, 0.85), (0.65, 0.5))

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from mstcluster import watch
 from mstcluster.arrays import Floats
 from mstcluster.kernels.metrics import Metric
-from mstcluster.seeding.polish import Polisher, Settled
+from mstcluster.seeding.settle import Settled, Settler
 from mstcluster.threads import stream_in_threads
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.cuts import Pieces
@@ -17,21 +19,25 @@ LOOK_AHEAD = 3  # the bend at K needs the curve this far beyond it
 Curve = dict[int, Settled]
 
 
-def solutions(points: Floats, weights: Floats, metric: Metric, ks: Sequence[int]) -> Curve:
+def solutions(
+    points: Floats, weights: Floats, metric: Metric, ks: Sequence[int], pieces: Pieces | None = None
+) -> Curve:
     """For rising values of K. From one to the next, the SSE never rises."""
     if not ks:
         return {}
-    pieces = Pieces.of(points, weights, spanning_tree(points, metric).edges, ks[0], ks[-1])
-    polisher = Polisher(points, weights, metric)
+    pieces = pieces or Pieces.of(
+        points, weights, spanning_tree(points, metric).edges, ks[0], ks[-1]
+    )
+    settler, rng = Settler(points, weights, metric), np.random.default_rng(0)
 
     def solve(k: int) -> Settled:
-        return polisher.settle(pieces.centers(k), TOLERANCE)
+        return settler.settle(pieces.centers(k), TOLERANCE)
 
     found: Curve = {}
     solved = watch.track(stream_in_threads(solve, ks), "Trying each K", len(ks))
     for k, settled in zip(ks, solved, strict=True):
         if k - 1 in found and settled.sse > found[k - 1].sse:  # one more center cannot do worse
-            settled = polisher.settle(polisher.with_more(found[k - 1], 1), TOLERANCE)
+            settled = settler.settle(settler.with_more(found[k - 1], 1, rng), TOLERANCE)
         found[k] = settled
     return found
 

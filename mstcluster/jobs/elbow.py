@@ -20,6 +20,7 @@ from mstcluster.features.feature import owners, values_of_kind
 from mstcluster.jobs.rules import Plan
 from mstcluster.points.dataset import FIRST_DRAW
 from mstcluster.points.sample import Sample
+from mstcluster.seeding.mst import rough_pieces
 from mstcluster.seeding.seeds import sample_for
 from mstcluster.settings.method import Method
 
@@ -68,7 +69,10 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
     k_max = min(k_max, len(sample))
     with watch.stage("fit"):
         ks = range(1, min(k_max + LOOK_AHEAD, len(sample)) + 1)
-        found = solutions(sample.points, sample.weights, dataset.metric, ks)
+        pieces = (
+            None if plan.method.sample_size else rough_pieces(sample, 1, ks[-1], dataset.metric)
+        )
+        found = solutions(sample.points, sample.weights, dataset.metric, ks, pieces)
         # The total is known exactly, so a sample's curve is scaled to start from it.
         calibration = 1 if sample.is_complete else one_cluster_sse(dataset) / found[1].sse
         sse = {k: settled.sse * calibration for k, settled in found.items()}

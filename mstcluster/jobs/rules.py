@@ -138,6 +138,8 @@ def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Metho
     by_means = algorithm.centers == "means" and (cut == "gain" or polish) and not seeds_only
     pick = given.get("pick", "mean" if by_means else "medoid")
     method = replace(Method(**given), algorithm=name, init=init, cut=cut, polish=polish, pick=pick)
+    is_exact = seeds_only or cut != "gain" or not polish or given.keys() & {"mst", "sample_size"}
+    method = replace(method, rough_tree=not is_exact)
     _refuse_ignored(method, given)
     _refuse_unsound(method, traits)
     return method
@@ -216,7 +218,7 @@ def _refuse_ignored(method: Method, given: Given) -> None:
     elif given.get("init") == algorithm.init:
         read.add("init")
     if method.polish:
-        read.add("pick")
+        read |= {"pick", "effort"}
     if method.cut == "balanced":
         read.add("max_gini")
     if ignored := sorted(given.keys() - read):

@@ -8,6 +8,9 @@ row order therefore leave no trace, and a term can be taken out again exactly.
 import numpy as np
 
 from mstcluster.arrays import Floats
+from mstcluster.kernels.access import load, store
+from mstcluster.kernels.jit import helper
+from mstcluster.kernels.lanes import Lanes, add, subtract
 
 PRECISION = 52
 FINEST_BIN = -1000  # as a power of two: near the end of the normal floats
@@ -32,3 +35,11 @@ def sum_by_bins(terms: Floats, extractors: Floats) -> Floats:
         terms -= rounded
         sums.append(rounded.sum(axis=-1))
     return np.array(sums)
+
+
+@helper
+def deposit(terms: Lanes, extractor: Lanes, sums: Floats, at: int) -> Lanes:
+    """Add to one bin what belongs there, and return the rest."""
+    rounded = subtract(add(terms, extractor), extractor)
+    store(sums, at, add(load(sums, at), rounded))
+    return subtract(terms, rounded)

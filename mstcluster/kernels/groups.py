@@ -3,7 +3,7 @@
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints, sum_by
-from mstcluster.threads import spans
+from mstcluster.kernels.jit import kernel
 
 
 def members_of(labels: Ints, count: int) -> list[Ints]:
@@ -14,9 +14,15 @@ def members_of(labels: Ints, count: int) -> list[Ints]:
 
 def group_means(points: Floats, weights: Floats, labels: Ints) -> tuple[Floats, Floats]:
     """The mean and the weight of each label's points. No label may be unused."""
-    mass, columns = sum_by(labels, weights), points.shape[1]
-    sums = np.zeros(len(mass) * columns)
-    for span in spans(len(points), max((1 << 17) // columns, len(mass))):
-        cells = labels[span, None] * columns + np.arange(columns)
-        sums += sum_by(cells.ravel(), (points[span] * weights[span, None]).ravel(), len(sums))
-    return sums.reshape(-1, columns) / mass[:, None], mass
+    mass = sum_by(labels, weights)
+    sums = np.zeros((len(mass), points.shape[1]))
+    _add_rows(points, weights, labels, sums)
+    return sums / mass[:, None], mass
+
+
+@kernel
+def _add_rows(points: Floats, weights: Floats, labels: Ints, sums: Floats) -> None:
+    for row in range(len(points)):
+        label, weight = labels[row], weights[row]
+        for column in range(points.shape[1]):
+            sums[label, column] += points[row, column] * weight

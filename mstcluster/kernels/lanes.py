@@ -137,6 +137,7 @@ def _add_absolute(builder: ir.IRBuilder, total: ir.Value, a: ir.Value, b: ir.Val
 add = _elementwise(ir.IRBuilder.fadd)
 subtract = _elementwise(ir.IRBuilder.fsub)
 multiply = _elementwise(ir.IRBuilder.fmul)
+divide = _elementwise(ir.IRBuilder.fdiv)
 root = _elementwise(lambda builder, value: _math(builder, "sqrt", value))
 lesser = _elementwise(_lesser)
 greater = _elementwise(_greater)

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.kernels.access import item, load, load_first, prefetch, store
-from mstcluster.kernels.exact_sums import bin_extractors
+from mstcluster.kernels.access import item, load, load_first, prefetch
+from mstcluster.kernels.exact_sums import bin_extractors, deposit
 from mstcluster.kernels.jit import helper, kernel
 from mstcluster.kernels.lanes import (
     WIDTH,
@@ -18,7 +18,6 @@ from mstcluster.kernels.lanes import (
     multiply,
     select,
     splat,
-    subtract,
     total,
 )
 from mstcluster.kernels.tiles import aligned_empty
@@ -127,18 +126,10 @@ def _count_in(
             lacking = select(known, splat(0.0), weight)
             for level in range(bins):
                 extractor = splat(item(extractors, level * stride + width))
-                lacking = _deposit(lacking, extractor, sums, sums.size // 2 + at + level * stride)
+                lacking = deposit(lacking, extractor, sums, sums.size // 2 + at + level * stride)
         error = add_square(error, values, center)
         terms = multiply(select(1 << min(left, WIDTH), 1.0, values), weight)
         for level in range(bins):
             extractor = load(extractors, level * stride + column)
-            terms = _deposit(terms, extractor, sums, at + level * stride)
+            terms = deposit(terms, extractor, sums, at + level * stride)
     return multiply(error, weight)
-
-
-@helper
-def _deposit(terms: Lanes, extractor: Lanes, sums: Floats, at: int) -> Lanes:
-    """Add to one bin what belongs there, and return the rest."""
-    rounded = subtract(add(terms, extractor), extractor)
-    store(sums, at, add(load(sums, at), rounded))
-    return subtract(terms, rounded)

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from mstcluster.arrays import Floats, has_gaps
+from mstcluster.arrays import Floats
 from mstcluster.engines.engine import Partitioned
 from mstcluster.errors import UserError
+from mstcluster.kernels.columns import column_ends, power_sums
 from mstcluster.kernels.exact_sums import bin_extractors, sum_by_bins
 from mstcluster.points.partition import Partition
 from mstcluster.threads import in_threads, spans
@@ -87,40 +88,24 @@ def moments_of(partitions: Partitioned[Partition]) -> Moments:
     return Moments(extent, weight[0], present, extent.middle + mean * extent.radius, deviation)
 
 
-def _extent(columns: Floats, weights: Floats) -> Extent:
-    return Extent(
-        rows=len(weights),
-        low=np.fmin.reduce(columns, axis=1, initial=np.inf),
-        high=np.fmax.reduce(columns, axis=1, initial=-np.inf),
-        lightest=weights.min(initial=np.inf),
-        heaviest=weights.max(initial=0),
-        has_gaps=has_gaps(columns),
-    )
+def _extent(points: Floats, weights: Floats) -> Extent:
+    low, high, has_gaps = column_ends(points, weights)
+    used = weights if weights.all() else weights[weights > 0]
+    return Extent(len(used), low, high, used.min(initial=np.inf), used.max(initial=0), has_gaps)
 
 
-def _power_sums(extent: Extent, extractors: Floats, columns: Floats, weights: Floats) -> Floats:
+def _power_sums(extent: Extent, extractors: Floats, points: Floats, weights: Floats) -> Floats:
     """Exact sums of the weights, and weighted ones of 1, u and u² for u in [-1, 1].
 
     Shape (4, bins, columns).
     """
-    columns -= extent.middle[:, None]
-    columns /= extent.radius[:, None]
-    mass = present = np.repeat(sum_by_bins(weights[None].copy(), extractors), len(columns), axis=1)
-    if extent.has_gaps and (gaps := np.isnan(columns)).any():
-        columns[gaps] = 0
-        present = sum_by_bins(~gaps * weights, extractors)
-    weighted = columns * weights
-    columns *= weighted
-    return np.array([mass, present, *(sum_by_bins(a, extractors) for a in (weighted, columns))])
+    sums = power_sums(points, weights, extent.middle, extent.radius, extractors, extent.has_gaps)
+    first, second, absent = sums
+    mass = sum_by_bins(weights[None].copy(), extractors).repeat(points.shape[1], axis=1)
+    return np.array([mass, mass - absent, first, second])
 
 
 def _sum_blocks(measure: Callable[[Floats, Floats], R], partition: Partition) -> R:
-    """`measure` gets a copy of a block's weighted rows, column by column, small enough to cache."""
-    values, weights = partition.points, partition.weights
-
-    def on_block(span: slice) -> R:
-        rows = slice(None) if weights[span].all() else weights[span] > 0
-        return measure(values[span][rows].T.copy(), weights[span][rows])
-
-    blocks = spans(len(values), max((1 << 16) // values.shape[1], 256)) or [slice(0, 0)]
-    return reduce(add, in_threads(on_block, blocks))
+    points, weights = partition.points, partition.weights
+    blocks = spans(len(points), (1 << 19) // max(points.shape[1], 8)) or [slice(0, 0)]
+    return reduce(add, in_threads(lambda span: measure(points[span], weights[span]), blocks))

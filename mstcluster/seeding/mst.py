@@ -5,9 +5,19 @@ from mstcluster.points.sample import Sample
 from mstcluster.seeding.proposal import Proposal
 from mstcluster.settings.method import Method
 from mstcluster.tree.build import spanning_tree
-from mstcluster.tree.cuts import cut_tree
+from mstcluster.tree.cuts import Pieces, cut_tree
+
+TREE_ROWS, TREE_ROWS_A_CLUSTER = 2000, 30
 
 
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
+    if method.rough_tree:
+        return Proposal(centers=rough_pieces(sample, k, k, metric).centers(k))
     tree = spanning_tree(sample.points, metric, method.mst)
     return Proposal(parts=cut_tree(sample.points, sample.weights, tree.edges, k, method), tree=tree)
+
+
+def rough_pieces(sample: Sample, fewest: int, most: int, metric: Metric) -> Pieces:
+    """Where settling follows, a tree of some of the sample's rows gives pieces that are as good."""
+    few = sample.thinned(max(TREE_ROWS, TREE_ROWS_A_CLUSTER * most))
+    return Pieces.of(few.points, few.weights, spanning_tree(few.points, metric).edges, fewest, most)

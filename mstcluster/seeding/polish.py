@@ -1,81 +1,137 @@
-"""Polishing on the sample: add centers where the error is, merge back to K, keep what is better.
+"""Polishing on the sample: a search among local optima, by three kinds of move.
 
-Lloyd alone cannot carry a center across a gap. Adding and merging can, and costs only a few more
-runs on the sample.
+Settling alone cannot carry a center across a gap. *Breathing* can: add centers where the error is,
+settle, and merge back to K (Fritzke). A *restart* settles random rows, and finds another
+arrangement altogether. *Crossing* pools the centers of two solutions and merges them back to K,
+which keeps the better one in every region (Fränti). Effort is counted in work, so results repeat.
 """
 
-import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.arrays import Floats, Ints, sum_by
-from mstcluster.kernels.assignment import Assignment
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.arrays import Floats
+from mstcluster.kernels.distances import Targets, paired_keys
 from mstcluster.kernels.groups import group_means
-from mstcluster.kernels.lloyd import lloyd
-from mstcluster.kernels.metrics import Metric
-from mstcluster.kernels.totals import extractors_for
+from mstcluster.kernels.metrics import EUCLIDEAN
+from mstcluster.seeding.settle import Settled, Settler
 from mstcluster.tree.ward import merge_order, merged_groups
 
-MOST_ROUNDS = 40
-PATIENCE = 5  # rounds that may miss
-CHEAP_ROUND = 200_000  # rows times columns times K
-WORTHWHILE = 1e-3  # a round that gains less than this share of the SSE counts as a miss
+WORTHWHILE = 1e-4  # a move that gains less than this share of the SSE is a miss
+CHANCE = 1.5  # over the root of a sample's rows: how far its noise may shift two solutions' SSE
+DIFFERENT = 0.02  # of a point's mean squared error: how far some center of another solution lies
 
 
 @dataclass(frozen=True)
-class Settled:
-    centers: Floats
-    weights: Floats
-    labels: Ints
-    sse: float
+class Effort:
+    work: float  # in all, in terms of a distance
+    fruitless: float  # since the last gain
+    misses: int  # in a row, beside two for each cluster
+    fewest_moves: int
+    kept: int  # solutions
 
 
-class Polisher:
-    def __init__(self, points: Floats, weights: Floats, metric: Metric) -> None:
-        self.points, self.weights, self.metric = points, weights, metric
-        reach = np.maximum(self.points.max(axis=0), -self.points.min(axis=0))
-        self.extractors = extractors_for(len(points), reach, weights.min(), weights.max(), points)
-        self.rng = np.random.default_rng(0)
+EFFORTS = {
+    "quick": Effort(1e8, 3e7, 2, 0, 1),
+    "normal": Effort(1.2e9, 6e8, 12, 5, 4),
+    "thorough": Effort(1e10, 5e9, 150, 30, 10),
+}
+SAMPLED_SHARE = 0.2  # of the work, where the sample's own noise would drown finer gains
 
-    def settle(self, centers: Floats, tol: float = 1e-4, max_iter: int = 100) -> Settled:
-        centers = self.metric.project(centers)
-        rows = Assignment(self.points, self.weights, self.extractors, centers)
-        found = lloyd(rows, centers, self.metric, max_iter, tol)
-        return Settled(found.centers, found.totals.weights, rows.labels, found.totals.sse)
 
-    def polish(self, centers: Floats) -> Settled:
-        """Each miss makes the next round add fewer centers."""
-        best, k, misses = self.settle(centers), len(centers), 0
-        most_extra = min(k, 3 + k // 5, len(self.points) - k)
-        patience = PATIENCE * (3 if self.points.size * k < CHEAP_ROUND else 1)
-        for _ in watch.track(iter(range(MOST_ROUNDS)), "Polishing"):
-            if misses == patience or k == 1 or most_extra == 0 or best.sse <= 0:
-                break
-            extra = math.ceil(most_extra * (1 - misses % PATIENCE / PATIENCE))
-            # Once settled pieces only merge back as they were, rough ones may shift a border.
-            grown = self.settle(self.with_more(best, extra), 2e-3, 100 if misses < PATIENCE else 1)
-            groups = merged_groups(
-                len(grown.centers), merge_order(grown.centers, grown.weights, k), k
-            )
-            trial = self.settle(group_means(grown.centers, grown.weights, groups)[0], 3e-4)
-            misses += trial.sse > best.sse * (1 - WORTHWHILE)
-            best = min(best, trial, key=lambda settled: settled.sse)
-        return best
-
-    def with_more(self, settled: Settled, extra: int) -> Floats:
-        """One more center in each of the worst clusters, at a row drawn by its error."""
-        errors = (
-            paired_keys(self.points, settled.centers, settled.labels, self.metric) * self.weights
+def polish(settler: Settler, centers: Floats, effort: Effort, is_sample: bool) -> list[Settled]:
+    """The best solutions found from these centers, best first."""
+    search = _Search(settler, centers, effort.kept, 1e-4 if is_sample else 1e-5)
+    k, share = len(centers), SAMPLED_SHARE if is_sample else 1
+    if k in (1, len(settler.points)):
+        return search.solutions
+    misses, last_gain = 0, settler.work
+    for done, move in enumerate(watch.track(search.moves(), "Polishing")):
+        is_spent = settler.work > share * effort.work
+        is_fruitless = settler.work - last_gain > share * effort.fruitless
+        is_enough = misses >= effort.misses + 2 * k or (
+            done >= effort.fewest_moves and (is_spent or is_fruitless)
         )
-        by_cluster = sum_by(settled.labels, errors)
-        added = []
-        for cluster in np.argsort(-by_cluster, kind="stable")[
-            : min(extra, np.count_nonzero(by_cluster))
-        ]:
-            members = np.flatnonzero(settled.labels == cluster)
-            odds = np.cumsum(errors[members])
-            added.append(members[odds.searchsorted(odds[-1] * (1 - self.rng.random()))])
-        return np.concatenate([settled.centers, self.points[added]])
+        if is_enough or search.best.sse <= 0:
+            break
+        before = search.best.sse
+        search.consider(move())
+        misses += 1
+        if search.best.sse < before * (1 - WORTHWHILE):
+            misses, last_gain = 0, settler.work
+    return search.solutions
+
+
+class _Search:
+    def __init__(self, settler: Settler, centers: Floats, kept: int, tol: float) -> None:
+        self.settler, self.k, self.kept, self.tol = settler, len(centers), kept, tol
+        self.rng = np.random.default_rng(0)
+        self.latest = settler.settle(centers, tol)
+        self.solutions = [self.latest]
+
+    @property
+    def best(self) -> Settled:
+        return self.solutions[0]
+
+    def moves(self) -> Iterator[Callable[[], Settled]]:
+        while True:
+            for rows in (2 * self.k, self.k):
+                yield self._breathe
+                yield partial(self._restart, rows)
+                yield lambda: self._cross(self.best, self.latest)
+            yield self._breathe
+            if self.kept > 4:
+                yield lambda: self._cross(
+                    *(self.solutions[n] for n in self.rng.integers(len(self.solutions), size=2))
+                )
+
+    def consider(self, trial: Settled) -> None:
+        self.latest = trial
+        if trial.sse < self.best.sse or all(
+            abs(trial.sse - s.sse) > 1e-6 * s.sse for s in self.solutions
+        ):
+            self.solutions = sorted([*self.solutions, trial], key=lambda s: s.sse)[: self.kept]
+
+    def _breathe(self) -> Settled:
+        extra = int(self.rng.integers(min(self.k, 3 + self.k // 5))) + 1
+        return self._merged(self.settler.with_more(self.best, extra, self.rng), 2)
+
+    def _restart(self, rows: int) -> Settled:
+        chances = self._odds / self.rng.exponential(size=len(self._odds))
+        return self._merged(self.settler.points[np.argsort(-chances)[:rows]], 1)
+
+    def _cross(self, ours: Settled, theirs: Settled) -> Settled:
+        is_new = Targets(ours.centers, EUCLIDEAN).keys_from(theirs.centers).min(axis=1) > 0
+        return self._merged(np.concatenate([ours.centers, theirs.centers[is_new]]), 1)
+
+    def _merged(self, centers: Floats, sweeps: int) -> Settled:
+        if len(centers) > self.k:
+            grown = self.settler.settle(centers[: len(self.settler.points)], 0, sweeps)
+            merges = merge_order(grown.centers, grown.weights, self.k)
+            groups = merged_groups(len(grown.centers), merges, self.k)
+            centers = group_means(grown.centers, grown.weights, groups)[0]
+        return self.settler.settle(centers, self.tol)
+
+    @cached_property
+    def _odds(self) -> Floats:
+        """Half by weight and half by squared distance from the mean, so far rows get a turn."""
+        points, weights = self.settler.points, self.settler.weights
+        mean = (weights @ points / weights.sum())[None]
+        errors = paired_keys(points, mean, np.zeros(len(points), np.int64), EUCLIDEAN) * weights
+        return errors / errors.sum() + weights / weights.sum()
+
+
+def contenders(solutions: list[Settled], rows: int) -> list[Settled]:
+    """The first, and any different one that chance alone may have put behind it."""
+    found = solutions[:1]
+    near = DIFFERENT * found[0].sse / found[0].weights.sum()
+    for other in solutions[1:]:
+        gaps = (
+            Targets(s.centers, EUCLIDEAN).keys_from(other.centers).min(axis=1).max() for s in found
+        )
+        if other.sse <= found[0].sse * (1 + CHANCE / rows**0.5) and min(gaps) > near:
+            found.append(other)
+    return found

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from mstcluster.arrays import Ints
+from mstcluster.arrays import Floats, Ints
 from mstcluster.tree.build import SpanningTree
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """Either K places in the sample, or a part for each of its points."""
+    """K places in the sample, or a part for each of its points, or K centers."""
 
     places: Ints | None = None
     parts: Ints | None = None
+    centers: Floats | None = None
     tree: SpanningTree | None = None

@@ -13,13 +13,18 @@ from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.sample import Sample
-from mstcluster.seeding.polish import Polisher
+from mstcluster.seeding.polish import EFFORTS, contenders, polish
 from mstcluster.seeding.proposal import Proposal
 from mstcluster.seeding.random_rows import draw_places
+from mstcluster.seeding.settle import Settled, Settler
 from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS
 from mstcluster.settings.method import Method
+from mstcluster.threads import in_threads
 from mstcluster.tree.build import SpanningTree
 from mstcluster.wording import counted
+
+SEARCHED_ROWS = 3000  # or 100 for each cluster
+JUDGING_FACTOR = 5  # times the sample
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class Seeds:
     centers: Floats
     places: Ints | None  # in the sample, where the centers are rows
     parts: Ints  # of the sample's points
-    tree: SpanningTree | None
+    tree: SpanningTree | None  # if it spans the sample
     cut_parts: Ints  # the parts before any polishing
 
 
@@ -56,19 +61,54 @@ def choose_seeds(
     elif ALGORITHMS[method.algorithm].centers == "rows":
         proposal = Proposal(_nearest_distinct(sample, given, metric))
     else:
-        proposal = Proposal()
-    places, parts = proposal.places, proposal.parts
-    if parts is None:
-        centers = np.asarray(given) if places is None else sample.points[places]
-        parts = nearest_centers(sample.points, centers, metric)
-        if not method.polish:
-            return Seeds(sample, centers, places, parts, None, parts)
-    elif method.polish:
-        centers = group_means(sample.points, sample.weights, parts)[0]
-    cut_parts = parts
+        proposal = Proposal(centers=given)
+    centers, places, parts = proposal.centers, proposal.places, proposal.parts
+    if places is not None:
+        centers = sample.points[places]
     if method.polish:
-        parts = Polisher(sample.points, sample.weights, metric).polish(centers).labels
-    return Seeds(sample, *_pick(sample, parts, k, method, metric), parts, proposal.tree, cut_parts)
+        if centers is None:
+            centers = group_means(sample.points, sample.weights, np.asarray(parts))[0]
+        best, *rivals = _polished(sample, centers, method, metric)
+        centers, places = _pick(sample, best.labels, k, method, metric)
+        if rivals and places is None and not method.sample_size:
+            more = dataset.sample(JUDGING_FACTOR * len(sample)).in_canonical_order()
+            centers = _settled_again(more, [best, *rivals], metric)[0].centers
+        return Seeds(
+            sample,
+            centers,
+            places,
+            best.labels,
+            proposal.tree,
+            best.labels if parts is None else parts,
+        )
+    if centers is None:
+        centers, places = _pick(sample, np.asarray(parts), k, method, metric)
+    parts = nearest_centers(sample.points, centers, metric) if parts is None else parts
+    return Seeds(sample, centers, places, parts, proposal.tree, parts)
+
+
+def _polished(sample: Sample, centers: Floats, method: Method, metric: Metric) -> list[Settled]:
+    """The best solution, and on a mere sample those that more rows might rank higher.
+
+    A sample cannot show fine gains, so the search makes more moves on fewer of its rows.
+    """
+    effort = EFFORTS[method.effort]
+    if sample.is_complete:
+        return polish(Settler(sample.points, sample.weights, metric), centers, effort, False)[:1]
+    few = sample if method.sample_size else sample.thinned(max(SEARCHED_ROWS, 100 * len(centers)))
+    found = contenders(
+        polish(Settler(few.points, few.weights, metric), centers, effort, True), len(few)
+    )
+    return (
+        found if few is sample else contenders(_settled_again(sample, found, metric), len(sample))
+    )
+
+
+def _settled_again(sample: Sample, solutions: list[Settled], metric: Metric) -> list[Settled]:
+    """Best first."""
+    settler = Settler(sample.points, sample.weights, metric)
+    settled = in_threads(lambda solution: settler.settle(solution.centers), solutions)
+    return sorted(settled, key=lambda solution: solution.sse)
 
 
 def _pick(

@@ -14,6 +14,11 @@ tuning = partial(setting, advanced=True)
 
 @dataclass(frozen=True)
 class Seeding:
+    effort: str = setting(
+        one_of(("quick", "normal", "thorough")),
+        "How hard to search: quick, normal (default) or thorough.",
+        "normal",
+    )
     init: str | None = tuning(
         one_of(SEEDINGS),
         "mst (default), variance-distance, prim-sample, kmeans++ or random.",
@@ -91,6 +96,7 @@ class Fitting:
 class Method(Fitting, Seeding):
     """A whole method. `rules.method_from` makes one from the options that were given."""
 
+    rough_tree: bool = False  # the tree need not span the whole sample
     least_shift: float = 0.0  # scikit-learn's stopping rule, on the centers' squared moves
 
     @property
