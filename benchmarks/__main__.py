@@ -7,7 +7,7 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import commands, defaults, estimators, growth, kernels, quality
+from benchmarks import commands, defaults, drift, estimators, growth, kernels, quality, territories
 from benchmarks.harness import Place
 from mstcluster import ClusterWarning
 from mstcluster.resources import available_cores
@@ -30,6 +30,10 @@ BENCHMARKS = {
         kernels.builders,
         kernels.silhouette,
         kernels.other_methods,
+        drift.drift,
+        territories.size_limits,
+        territories.groups,
+        territories.correlation,
         commands.whole_commands,
         commands.start_up,
         commands.growth,

@@ -113,7 +113,7 @@ def dataset_from(source: Path | np.ndarray, scale: str = "none", **options: Any)
     """The points as the command would prepare them, without any incomplete row."""
     plan = plan_cluster(accept("cluster", {"scale": scale, "missing": "skip", **options}))
     with Context(source, plan).starting() as origin, watch.watching(watch.Watch()):
-        return prepare(origin, plan.features, 0).dataset
+        return prepare(origin, plan.features, 0).first.dataset
 
 
 def seed_and_fit(dataset: Dataset, k: int, **options: Any) -> Fit:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
+Bytes = NDArray[np.uint8]
 SmallInts = NDArray[np.int32]
 Ints = NDArray[np.int64]
 Hashes = NDArray[np.uint64]

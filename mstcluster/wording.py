@@ -1,6 +1,7 @@
 """Names, counts and numbers as they stand in a sentence."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 
 def quoted(text: str, limit: int = 40) -> str:
@@ -28,6 +29,8 @@ def number(value: float | None, digits: int = 4) -> str:
         return "-"
     if 10 ** (digits - 1) <= abs(value) < 1e10:
         return f"{value:,.0f}"
+    if 1e-7 <= abs(value) < 1e10:
+        return f"{Decimal(f'{value:.{digits}g}'):,f}"
     return f"{value:.{digits}g}"
 
 
@@ -35,3 +38,9 @@ def percent(share: float | None) -> str:
     if share is None or share != share:
         return "-"
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
+def shortened(name: str, limit: int = 28) -> str:
+    """Names often differ only at the end, so the middle goes."""
+    name = printable(name)
+    return name if len(name) <= limit else f"{name[: limit - 11]}...{name[-8:]}"

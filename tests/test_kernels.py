@@ -60,7 +60,7 @@ def test_near_ties_and_far_outliers_are_labelled_exactly(rng, size):
     points = (midpoints + rng.normal(size=midpoints.shape) * 1e-11) * size
     points[0] *= 1e9
     centers = np.concatenate([centers * size, points[:1]])
-    expected = Targets(centers, EUCLIDEAN).keys_from(points).argmin(axis=1)
+    expected = list(map(references.first_least, Targets(centers, EUCLIDEAN).keys_from(points)))
     assert np.array_equal(nearest_centers(points, centers, EUCLIDEAN), expected)
 
 

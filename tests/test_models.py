@@ -143,7 +143,7 @@ def test_check_fails_a_change_of_units_and_names_the_column(cli, rng, factor):
 def test_check_reports_outliers_shift_and_missing_values(cli, rng):
     points, truth = blobs(rng, 2000, 2, 3)
     cli("cluster", table(points), "-k", 3, "--missing", "error", *SAVE)
-    lopsided = table(np.concatenate([points, points[truth == 0]]))
+    lopsided = table(np.concatenate([points, points[truth == 0] + 0.001]))
     assert list(failures(cli.json("check", lopsided, *MODEL, code=1))) == ["shift"]
     assert cli.json("check", lopsided, *MODEL, "--max-shift", 0.3)["passed"]
     points[7, 0], points[100:400, 1] = 1e4, np.nan

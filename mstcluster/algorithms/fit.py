@@ -11,6 +11,7 @@ from mstcluster.kernels.medoid import medoids_of
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.sample import Sample
+from mstcluster.seeding.seeds import Seeds
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,15 @@ class Fit:
     iterations: int = 0
     converged: bool = True
     facts: dict[str, float] = field(default_factory=dict)  # particular to the algorithm
+    prices: Floats | None = None  # under size limits, what each center adds to a row's key
+    reach: float | None = None  # the distance beyond which rows were trimmed
+
+
+@dataclass(frozen=True)
+class Run:
+    seeds: Seeds | None
+    fit: Fit
+    evaluations: int  # the distances that the fit measured
 
 
 def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None]:

@@ -1,25 +1,37 @@
 """A whole method on a dataset: its seeding, then its algorithm."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mstcluster import watch
-from mstcluster.algorithms.fit import Fit
+from mstcluster.algorithms.fit import Fit, Run
 from mstcluster.arrays import Floats
 from mstcluster.errors import option
 from mstcluster.points.dataset import Dataset
-from mstcluster.seeding.seeds import Seeds, choose_seeds
+from mstcluster.seeding.seeds import choose_seeds
 from mstcluster.settings.catalog import ALGORITHMS
 from mstcluster.settings.method import Method
 
 
-@dataclass(frozen=True)
-class Run:
-    seeds: Seeds | None
-    fit: Fit
-    evaluations: int  # the distances that the fit measured
-
-
 def run_method(dataset: Dataset, k: int, method: Method, starts: Floats | None = None) -> Run:
+    if method.trim:
+        from mstcluster.algorithms.trimming import trimmed
+
+        def solve(inner: Dataset, centers: Floats | None) -> Run:
+            return _run(
+                inner, k, replace(method, polish=method.polish and centers is None), centers
+            )
+
+        return trimmed(dataset, k, method.trim, solve, starts)
+    run = _run(dataset, k, method, starts)
+    if method.limits_sizes:
+        from mstcluster.algorithms.sizes import within_limits
+
+        with watch.stage("fit"):
+            return replace(run, fit=within_limits(dataset, run.fit, method))
+    return run
+
+
+def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Run:
     algorithm, centers = ALGORITHMS[method.algorithm].load(), ALGORITHMS[method.algorithm].centers
     with watch.stage("seed"):
         whole = dataset if centers == "means" else dataset.completed()

@@ -1,42 +1,45 @@
 """The `cluster` command."""
 
+from pathlib import Path
+
 import mstcluster
 from mstcluster.cli import options
-from mstcluster.cli.run import start
+from mstcluster.cli.run import save_each, start
 from mstcluster.settings.declare import Option
 from mstcluster.settings.kinds import FILE
 
 EXAMPLES = """
-  mstcluster cluster data.csv -k 5
-  mstcluster cluster data.csv -c 'age,spend_*' --log 'spend_*' --plot map.png
-  mstcluster cluster today.csv --match model.json --save-model model.json"""
+  mstcluster cluster data.csv --report segments.html
+  mstcluster cluster data.csv -k 5 -c 'age,spend_*' --log 'spend_*'"""
 
 
 @options.command(
     "cluster",
     EXAMPLES,
     options.ROWS,
-    Option("centers", FILE, "Where the centers go. Default: NAME.centers.csv.", advanced=True),
+    options.REPORT,
+    options.PROFILE,
     options.plot("the clusters"),
-    gates=(Option("save_model", FILE, "Save a JSON model for predict, check and --match."),),
+    Option("centers", FILE, "Where the centers go. Default: NAME.centers.csv.", advanced=True),
+    gates=(Option("save_model", FILE, "Save a model for predict, check, sql and --match."),),
 )
 def command(values: options.Values) -> None:
-    """Put each row in a cluster.
-
-    Its rows come back with a `cluster` column, numbered from 0, largest first.
-    """
+    """Put each row in a cluster."""
     with start(values, values["match"], values["init_file"]) as run:
-        rows, plot = run.rows(), run.plot()
+        rows = run.rows()
         centers = run.table(values["centers"] or run.beside(rows, "centers"), values["init_file"])
+        profile, plot, page = run.table(values["profile"]), run.plot(), run.page()
         model = run.file("save_model", renews=values["match"])
-        keywords = run.keywords("cluster") | {"model": bool(model)}
+        renews = model and values["match"] and model.place == Path(values["match"]).resolve()
+        keywords = run.keywords("cluster") | {"model": bool(model), "renew": bool(renews)}
         with mstcluster.cluster(run.listing, **keywords) as result:
             if result.passed:
-                if plot:
-                    result.save_plot(plot)
-                if model:
-                    result.model.save(model)
-                if centers:
-                    result.save_centers(centers)
-                result.save_rows(rows)
+                save_each(
+                    (plot, result.save_plot),
+                    (page, result.save_report),
+                    (profile, result.save_profile),
+                    (model, lambda file: result.model.save(file)),
+                    (centers, result.save_centers),
+                    (rows, result.save_rows),
+                )
             run.finish(result, result.passed)

@@ -2,7 +2,7 @@
 
 import mstcluster
 from mstcluster.cli import options
-from mstcluster.cli.run import start
+from mstcluster.cli.run import save_each, start
 from mstcluster.settings.declare import Option
 from mstcluster.settings.kinds import FILE
 
@@ -16,6 +16,7 @@ EXAMPLES = """
     "compare",
     EXAMPLES,
     Option("output", FILE, "Write the comparison as a table; - for standard output."),
+    options.REPORT,
     options.plot("the comparison"),
 )
 def command(values: options.Values) -> None:
@@ -24,10 +25,9 @@ def command(values: options.Values) -> None:
     Every method's labels are scored by the same functions.
     """
     with start(values) as run:
-        table, plot = run.table(values["output"]), run.plot()
+        table, plot, page = run.table(values["output"]), run.plot(), run.page()
         with mstcluster.compare(run.listing, **run.keywords("compare")) as result:
-            if plot:
-                result.save_plot(plot)
-            if table:
-                result.save_methods(table)
+            save_each(
+                (plot, result.save_plot), (page, result.save_report), (table, result.save_methods)
+            )
             run.finish(result)

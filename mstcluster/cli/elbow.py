@@ -2,7 +2,7 @@
 
 import mstcluster
 from mstcluster.cli import options
-from mstcluster.cli.run import start
+from mstcluster.cli.run import save_each, start
 from mstcluster.settings.declare import Option
 from mstcluster.settings.kinds import FILE
 
@@ -16,6 +16,7 @@ EXAMPLES = """
     "elbow",
     EXAMPLES,
     Option("output", FILE, "Write the curve as a table; - for standard output."),
+    options.REPORT,
     options.plot("the curve"),
 )
 def command(values: options.Values) -> None:
@@ -25,10 +26,9 @@ def command(values: options.Values) -> None:
     clusters.
     """
     with start(values) as run:
-        curve, plot = run.table(values["output"]), run.plot()
+        curve, plot, page = run.table(values["output"]), run.plot(), run.page()
         with mstcluster.elbow(run.listing, **run.keywords("elbow")) as result:
-            if plot:
-                result.save_plot(plot)
-            if curve:
-                result.save_curve(curve)
+            save_each(
+                (plot, result.save_plot), (page, result.save_report), (curve, result.save_curve)
+            )
             run.finish(result)

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from mstcluster import __version__
-from mstcluster.cli import check, cluster, compare, elbow, predict, seed
+from mstcluster.cli import check, cluster, compare, elbow, predict, seed, sql
 from mstcluster.cli.process import CANNOT_RUN, INTERRUPTED, PIPE_CLOSED
 from mstcluster.errors import UserError, spell, without_secrets
 from mstcluster.library.spelling import as_flag
@@ -15,7 +15,7 @@ from mstcluster.wording import printable
 
 
 @click.group(
-    commands=[module.command for module in (seed, cluster, elbow, compare, predict, check)],
+    commands=[module.command for module in (seed, cluster, elbow, compare, predict, check, sql)],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="""\b
 Examples:

@@ -1,5 +1,6 @@
 """A command whose flags are a job's declared options, and the flags that only the shell has."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +15,7 @@ from mstcluster.settings.kinds import EITHER_WAY, FILE, MODEL, SWITCH
 
 Values = dict[str, Any]
 
-INPUT = "INPUT is a CSV or Parquet file, a folder or glob of them, or - for standard input."
+INPUT = "INPUT is a CSV or Parquet file, a folder, a glob, or - for standard input."
 PRINTING = (
     Option("json", SWITCH, "Print one JSON object in place of the summary."),
     Option("quiet", SWITCH, "Print nothing on success."),
@@ -23,6 +24,10 @@ MODEL_FILE = Option("model", FILE, "A file from cluster --save-model.", required
 ROWS = Option(
     "output", FILE, "Where the rows go; - for standard output. Default: NAME.clustered.csv."
 )
+
+
+PROFILE = Option("profile", FILE, "Write each cluster's means, medians and shares.")
+REPORT = Option("report", FILE, "Write one HTML page to hand over.")
 
 
 def plot(what: str) -> Option:
@@ -54,11 +59,16 @@ class Command(click.Command):
     """Lists its options under headings. The short help leaves out those for tuning."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        flags = [flag for flag in self.get_params(ctx) if isinstance(flag, click.Option)]
+        if "all" not in ctx.meta:
+            flags = [f for f in flags if not (isinstance(f, Flag) and f.declared.advanced)]
         sections: dict[str, list[tuple[str, str]]] = {}
-        for flag in self.get_params(ctx):
-            is_hidden = isinstance(flag, Flag) and flag.declared.advanced and "all" not in ctx.meta
-            if not is_hidden and (record := flag.get_help_record(ctx)):
-                sections.setdefault(getattr(flag, "section", "Running"), []).append(record)
+        counts, heading = Counter(getattr(flag, "section", "") for flag in flags), "Options"
+        for flag in flags:
+            if isinstance(flag, Flag) and counts[flag.section] > 1:  # one alone gets no heading
+                heading = flag.section
+            if record := flag.get_help_record(ctx):
+                sections.setdefault(heading, []).append(record)
         for heading, records in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(records, col_max=24)
@@ -69,8 +79,8 @@ def command(
 ) -> Callable[[Callable[[Values], None]], Command]:
     """`own` are the command's file options. One named as a job's option stands in for it."""
     added = {"Options": own, "Models and gates": gates, "Running": PRINTING}
-    taken = {entry.name for entry in own} | {"model"}  # which --save-model asks for
-    flags = []
+    taken = {entry.name for entry in own} | {"model", "renew"}  # which --save-model settles
+    flags, reads = [], "Reading" in SECTIONS[job]
     for section, declared in SECTIONS[job].items():
         required = [entry for entry in declared if entry.required or entry.name == "k"]
         others = [entry for entry in declared if entry not in required and entry.name not in taken]
@@ -78,12 +88,15 @@ def command(
 
     def decorate(run: Callable[[Values], None]) -> Command:
         path = click.Path(readable=False, allow_dash=True)
+        source = [click.Argument(["source"], metavar="INPUT", type=path)] if reads else []
         summary, _, rest = (run.__doc__ or "").partition("\n\n")
         return Command(
             job,
             callback=lambda **values: run(values),
-            params=[click.Argument(["source"], metavar="INPUT", type=path), *flags, _help_all()],
-            help=f"{summary}\n\n{INPUT} {' '.join(rest.split())}",
+            params=[*source, *flags, _help_all()],
+            help=" ".join([f"{summary}\n\n{INPUT if reads else ''}", *rest.split()]).replace(
+                "\n ", "\n"
+            ),
             epilog=f"\b\nExamples:{examples}",
         )
 
@@ -97,7 +110,7 @@ def _help_all() -> click.Option:
             click.echo(ctx.get_help())
             ctx.exit()
 
-    text = "Also show the options for reading, tuning and Dask."
+    text = "Show every option."
     return click.Option(
         ["--help-all"], is_flag=True, is_eager=True, expose_value=False, callback=show, help=text
     )

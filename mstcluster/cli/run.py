@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -24,7 +24,13 @@ from mstcluster.report.value import Facts, Report
 from mstcluster.settings.jobs import options_for
 from mstcluster.tables.formats import format_of, picture_kind
 from mstcluster.tables.listing import Listing, find_files
-from mstcluster.tables.staging import Destination, Outputs, input_suffix, is_standard_output
+from mstcluster.tables.staging import (
+    Destination,
+    Outputs,
+    input_suffix,
+    is_standard_output,
+    is_stream,
+)
 
 if TYPE_CHECKING:
     from mstcluster.library.result import Result
@@ -43,8 +49,6 @@ class Run:
         keywords = {name: self.values.get(name) for name in options_for(job)}
         if "label_column" in keywords:
             keywords["label_column"] = keywords["label_column"] or "cluster"
-            if keywords["distance"]:
-                keywords["distance_column"] = keywords["distance_column"] or "distance"
         return keywords
 
     def file(self, key: str, renews: str | None = None) -> Destination | None:
@@ -58,6 +62,12 @@ class Run:
         if self.values["plot"]:
             picture_kind(self.values["plot"])
         return self.file("plot")
+
+    def page(self) -> Destination | None:
+        name = self.values["report"]
+        if name and PurePath(name).suffix.lower() not in (".html", ".htm") and not is_stream(name):
+            raise UserError(f"The report '{name}' would be a web page. End its name in .html.")
+        return self.file("report")
 
     def main_output(self, role: str, is_folder: bool = False) -> str:
         """-o, or `data.ROLE.csv` in the current folder. A stream has no name to build on."""
@@ -77,34 +87,35 @@ class Run:
         stem = rows.form.stem.removesuffix(".clustered")
         return str(PurePath(rows.name).with_name(f"{stem}.{role}{rows.form.suffix}"))
 
-    def finish(self, result: "Result", passed: bool = True) -> None:
-        """Print the report, and only then put the outputs in place, unless a check failed."""
-        destinations = self.outputs.destinations
+    def finish(self, result: "Result", passed: bool = True, is_gate: bool = True) -> None:
+        """Print the report, and only then put the outputs in place, unless a gate failed."""
+        destinations, publishes = self.outputs.destinations, passed or not is_gate
         stream = sys.stderr if any(d.place is None for d in destinations) else sys.stdout
         with watch.stage("write"):
             self.outputs.sync()
         try:
             with self.listing.unchanged():
-                text = self._report(result, passed, stream)
+                text = self._report(result, passed, publishes, stream)
             if text:
                 stream.write(text)
             stream.flush()
         except BrokenPipeError:  # a reader that has seen enough, such as `head`, costs no files
-            self._conclude(passed)
+            self._conclude(passed, publishes)
             raise
         except OSError as error:
             raise UserError(
                 f"Cannot print the report: {error.strerror}. Nothing was replaced."
             ) from error
-        self._conclude(passed)
+        self._conclude(passed, publishes)
 
-    def _conclude(self, passed: bool) -> None:
+    def _conclude(self, passed: bool, publishes: bool) -> None:
+        if publishes:
+            self.outputs.publish()
         if not passed:
             raise click.exceptions.Exit(CHECK_FAILED)
-        self.outputs.publish()
 
-    def _report(self, result: "Result", passed: bool, stream: TextIO) -> str:
-        written = [d.name for d in self.outputs.destinations if d.draft and passed]
+    def _report(self, result: "Result", passed: bool, publishes: bool, stream: TextIO) -> str:
+        written = [d.name for d in self.outputs.destinations if d.draft and publishes]
         if self.values["json"]:
             facts = result.to_dict()
             facts["files"] = written
@@ -132,6 +143,13 @@ def start(values: Values, *other_inputs: str | None) -> Iterator[Run]:
     record.started = STARTED
     with watch.watching(record), Outputs(listing, *filter(None, other_inputs)) as outputs:
         yield Run(values, listing, outputs)
+
+
+def save_each(*outputs: tuple[Destination | None, Callable[[Destination], None]]) -> None:
+    """Those that were asked for."""
+    for destination, save in outputs:
+        if destination:
+            save(destination)
 
 
 def _is_silent(values: Values, listing: Listing) -> bool:

@@ -2,7 +2,7 @@
 
 import mstcluster
 from mstcluster.cli import options
-from mstcluster.cli.run import start
+from mstcluster.cli.run import save_each, start
 from mstcluster.settings.declare import Option
 from mstcluster.settings.kinds import FILE
 
@@ -29,12 +29,9 @@ def command(values: options.Values) -> None:
     with start(values) as run:
         seeds = run.outputs.reserve_table(run.main_output("seeds"))
         edges, plot = run.table(values["edges"]), run.plot()
-        with mstcluster.seed(
-            run.listing, **run.keywords("seed") | {"edges": bool(edges)}
-        ) as result:
-            if plot:
-                result.save_plot(plot)
-            if edges:
-                result.save_edges(edges)
-            result.save_seeds(seeds)
+        keywords = run.keywords("seed") | {"edges": bool(edges)}
+        with mstcluster.seed(run.listing, **keywords) as result:
+            save_each(
+                (plot, result.save_plot), (edges, result.save_edges), (seeds, result.save_seeds)
+            )
             run.finish(result)

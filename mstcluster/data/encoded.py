@@ -11,7 +11,7 @@ from mstcluster.features.feature import FeatureSet, value_starts
 from mstcluster.features.preparation import Preparation, take_logs
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.matrix import matrix_points
-from mstcluster.points.partition import Partition
+from mstcluster.points.partition import Partition, RowNumbers, Uncapped
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans
 from mstcluster.wording import quoted
@@ -36,23 +36,13 @@ class Gaps:
 
 
 @dataclass(frozen=True)
-class Uncapped:
-    """The points that capping changed, as they would be without it."""
-
-    places: Ints
-    points: Floats
-    counts: Ints  # by column
-
-
-@dataclass(frozen=True)
 class Encoded(Partition):
     gaps: Gaps
-    uncapped: Uncapped | None = None
 
 
 def read_partition(
     table: Table,
-    first_row: int,
+    rows: RowNumbers,
     features: FeatureSet,
     weights_column: str | None,
     missing: str,
@@ -84,12 +74,12 @@ def read_partition(
         by_feature=lacks.sum(axis=0),
         unseen=_unseen(values, features),
         directionless=int(directionless.sum()),
-        examples=tuple((first_row + incomplete[:EXAMPLES]).tolist()),
+        examples=tuple(rows.at(incomplete[:EXAMPLES]).tolist()),
     )
     if not kept.all():
         values, weights = values.compress(kept, axis=0), weights[kept]
     take_logs(values, features)
-    return Encoded(values, weights, kept, first_row, gaps)
+    return Encoded(values, weights, kept, rows, gaps)
 
 
 def filled(partition: Encoded, fill: Floats | None) -> Encoded:

@@ -10,53 +10,53 @@ from uuid import uuid4
 import numpy as np
 import pyarrow as pa
 
-from mstcluster.arrays import Floats, Ints
-from mstcluster.data.prepare import Prepared
-from mstcluster.data.survey import Input, require_free_names
+from mstcluster.arrays import Ints
+from mstcluster.data.survey import Input
+from mstcluster.engines.engine import Partitioned
 from mstcluster.errors import UserError
-from mstcluster.kernels.distances import paired_keys
-from mstcluster.kernels.metrics import Metric
-from mstcluster.points.dataset import Labels
-from mstcluster.points.partition import Partition
-from mstcluster.settings.results import Added
 from mstcluster.tables.column_types import Holds, find_types, typed
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.parts import conform
 from mstcluster.tables.staging import MARKER, Destination
 from mstcluster.tables.table import Table
-from mstcluster.tables.write import adapted, write_table
+from mstcluster.tables.write import adapted, without_formulas, write_table
 
 
 @dataclass(frozen=True)
-class Labelling:
-    labels: Labels
-    numbers: Ints
-    centers: Floats
+class Additions:
+    """The columns to add to a table, for those of its rows that have a cluster."""
+
+    cells: pa.Table
+    places: Ints | None  # of these rows in the table; None if they are all, in order
+
+    def for_all(self, rows: int) -> pa.Table:
+        if self.places is None:
+            return self.cells
+        picks = np.full(rows, -1)
+        picks[self.places] = np.arange(len(self.places))
+        return self.cells.take(pa.array(picks, mask=picks < 0))
 
 
 def write_own_table(cells: pa.Table, target: Destination, source: Input) -> None:
     """A table of our own, spelled like the input."""
     with target.open() as file:
+        cells = cells if target.form.is_parquet else without_formulas(cells)
         write_table(cells, file, target.form, replace(_dialect(target, source), header=True))
 
 
-def added_table(prepared: Prepared, labelling: Labelling, added: Added) -> pa.Table:
-    dataset = prepared.dataset
-    extra = partial(added_columns, added, labelling.numbers, labelling.centers, dataset.metric)
+def added_table(source: Input, additions: Partitioned[Additions]) -> pa.Table:
     return pa.concat_tables(
-        map(pa.table, dataset.partitions.gather("Labelling", extra, labelling.labels))
+        additions.gather("Labelling", Additions.for_all, [*map(len, source.rows)])
     )
 
 
-def write_rows(target: Destination, prepared: Prepared, labelling: Labelling, added: Added) -> None:
-    require_free_names(prepared.source.survey, added.names)
-    source, form, dataset = prepared.source, target.form, prepared.dataset
+def write_rows(target: Destination, source: Input, additions: Partitioned[Additions]) -> None:
+    form = target.form
     types = _types(source) if form.is_parquet and source.survey.dialect else {}
-    extra = partial(added_columns, added, labelling.numbers, labelling.centers, dataset.metric)
-    extend = partial(_extended, source.survey.schema, types, extra)
+    extend = partial(_extended, source.survey.schema, types)
     dialect, folder = _dialect(target, source), target.draft
-    if dataset.in_memory:
-        cells = extend(source.tables.whole, dataset.whole, labelling.labels.whole)
+    if source.tables.engine.in_memory:
+        cells = extend(source.tables.whole, additions.whole)
         with target.open() as file:
             write_table(cells, file, form, dialect, source.survey.codec)
         return
@@ -67,19 +67,9 @@ def write_rows(target: Destination, prepared: Prepared, labelling: Labelling, ad
         extend,
         partial(write_table, form=form, dialect=dialect, codec=source.survey.codec),
     )
-    source.tables.gather("Writing", write, dataset.partitions, labelling.labels, paths)
+    source.tables.gather("Writing", write, additions, paths)
     for leftover in set(folder.iterdir()) - {*paths, folder / MARKER}:  # of a worker that died
         leftover.unlink()
-
-
-def added_columns(
-    added: Added, numbers: Ints, centers: Floats, metric: Metric, partition: Partition, labels: Ints
-) -> dict[str, pa.Array]:
-    columns = {added.label_column: _with_gaps(numbers[labels], partition)}
-    if added.distance_name:
-        lengths = metric.lengths(paired_keys(partition.points, centers, labels, metric))
-        columns[added.distance_name] = _with_gaps(lengths, partition)
-    return columns
 
 
 def _dialect(target: Destination, source: Input) -> Dialect:
@@ -87,19 +77,15 @@ def _dialect(target: Destination, source: Input) -> Dialect:
 
 
 def _extended(
-    schema: pa.Schema,
-    types: dict[str, Holds],
-    extra: Callable[[Partition, Ints], dict[str, pa.Array]],
-    table: Table,
-    partition: Partition,
-    labels: Ints,
+    schema: pa.Schema, types: dict[str, Holds], table: Table, additions: Additions
 ) -> pa.Table:
     cells = conform(table, schema)
     if types:
         found = [typed(table, name, holds) for name, holds in types.items()]
         columns = [cells[n] if column is None else column for n, column in enumerate(found)]
         cells = pa.table(columns, names=list(types))
-    for name, column in extra(partition, labels).items():
+    added = additions.for_all(table.rows)
+    for name, column in zip(added.column_names, added.columns, strict=True):
         cells = cells.append_column(name, column)
     return cells
 
@@ -109,20 +95,11 @@ def _types(source: Input) -> dict[str, Holds]:
     return {name: reduce(or_, (piece[name] for piece in found)) for name in source.survey.names}
 
 
-def _with_gaps(values: np.ndarray, partition: Partition) -> pa.Array:
-    if len(values) == len(partition.kept):
-        return pa.array(values)
-    spread = np.zeros(len(partition.kept), values.dtype)
-    spread[partition.kept] = values
-    return pa.array(spread, mask=~partition.kept)
-
-
 def _write_part(
     extend: Callable[..., pa.Table],
     write: Callable[..., None],
     table: Table,
-    partition: Partition,
-    labels: Ints,
+    additions: Additions,
     path: Path,
 ) -> None:
     """A retried task may overlap the first try, so each writes its own draft."""
@@ -130,5 +107,5 @@ def _write_part(
         raise UserError("The workers cannot see the output folder. Write to a shared disk.")
     draft = path.with_name(f".{uuid4().hex}")
     with draft.open("wb") as file:
-        write(extend(table, partition, labels), file)
+        write(extend(table, additions), file)
     draft.replace(path)

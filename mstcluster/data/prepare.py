@@ -1,13 +1,16 @@
 """The start of every job: from an input and its options to a dataset of points."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
+from operator import add
 
 import numpy as np
 import pyarrow as pa
 
 from mstcluster import watch
 from mstcluster.data.encoded import Encoded, Gaps, filled, placed, read_partition
+from mstcluster.data.groups import Groups, Key, split
 from mstcluster.data.scaling import find_scaling, no_caps
 from mstcluster.data.survey import Input, Origin, open_input, surveyed_again
 from mstcluster.engines.engine import Partitioned
@@ -41,39 +44,40 @@ class Prepared:
     truth: str | None = None
 
 
-def prepare(origin: Origin, settings: Features, salt: int) -> Prepared:
+def prepare(origin: Origin, settings: Features, salt: int) -> Groups[Prepared]:
+    """Choose the features, work out each group's preparation from its rows, and apply it."""
     with watch.stage("read"):
         source = open_input(origin, lambda names: Request.of(settings, names).looks)
-        prepared = prepare_input(source, settings, salt)
+        request, choice = _choose(source, settings)
+        fit = partial(_fit, choice=choice, request=request, settings=settings, salt=salt)
+        inputs = split(source, request.by, choice.features)
+        groups = inputs.map(lambda _, group: fit(group), "Preparing")
+    if not groups.members:
+        raise UserError(f"No group has a row that can be clustered. Check {option('missing')}.")
+    _warn_of_gaps(groups, source.survey.rows)
     pa.default_memory_pool().release_unused()  # the fit is when memory peaks
-    return prepared
+    return groups
 
 
-def prepare_input(source: Input, settings: Features, salt: int) -> Prepared:
-    """Choose the features, work out their preparation from the rows, and apply it."""
-    request, metric = Request.of(settings, source.survey.names), METRICS[settings.metric]
-    choice = _choose(source, request, metric)
-    if not choice.features and metric.is_columnwise and not request.mixed:
-        request = replace(request, mixed=True)
-        choice = _choose(surveyed_again(source, lambda _: request.looks), request, metric)
-    require_usable(choice, request)
-    prepared = _fit(source, choice.features, request.weights, settings, salt)
-    return replace(prepared, left_out=choice.left_out, hints=choice.hints, truth=request.truth)
+def prepare_like(
+    source: Input, by: Sequence[str], recipes: dict[Key, Preparation]
+) -> Groups[Prepared]:
+    """Prepare new rows as a model's own were. A group that it does not know is passed over."""
+    inputs = split(source, by, next(iter(recipes.values())).features)
+    groups = inputs.map(lambda key, group: _apply(group, recipes[key]) if key in recipes else None)
+    new = {key: group.survey.rows for key, group in inputs.members.items() if key not in recipes}
+    if new:
+        watch.warn(
+            f"{counted(sum(new.values()), 'row')} in {counted(len(new), 'group')} that the model "
+            f"does not know, such as {groups.name_of(next(iter(new)))}: left without a cluster."
+        )
+    if groups.members:
+        _warn_of_gaps(groups, source.survey.rows - sum(new.values()))
+    return replace(groups, passed_over=new)
 
 
-def prepare_like(source: Input, preparation: Preparation) -> Prepared:
-    """Prepare new rows as a model's own were."""
-    features, metric = preparation.features, preparation.metric
-    encoded, used, gaps = _read(source, features, None, preparation.missing, metric)
-    for feature, count in zip(features, gaps.unseen, strict=True):
-        if count:
-            watch.warn(
-                f"{counted(int(count), 'row')} with a level of {quoted(feature.name)} that is "
-                "new to the model: labelled by the other features."
-            )
-    encoded = encoded.keep("Scaling", partial(placed, preparation=preparation))
-    dataset = Dataset(encoded, metric, used)
-    return Prepared(source, preparation, encoded, dataset, gaps, _capped(encoded, preparation))
+def total_gaps(groups: Iterable[Prepared]) -> Gaps:
+    return reduce(add, (prepared.gaps for prepared in groups))
 
 
 def gappy_features(features: FeatureSet, gaps: Gaps) -> str:
@@ -81,18 +85,40 @@ def gappy_features(features: FeatureSet, gaps: Gaps) -> str:
     return listed([features[n].name for n in worst], 3) or "the weights"
 
 
-def _choose(source: Input, request: Request, metric: Metric) -> Choice:
+def _choose(source: Input, settings: Features) -> tuple[Request, Choice]:
+    """A table with no numeric feature is clustered on its other columns."""
+    request, metric = Request.of(settings, source.survey.names), METRICS[settings.metric]
+    choice = choose_features(_columns(source), request, metric)
+    if not choice.features and metric.is_columnwise and not request.mixed:
+        request = replace(request, mixed=True)
+        columns = _columns(surveyed_again(source, lambda _: request.looks))
+        choice = choose_features(columns, request, metric)
+    require_usable(choice, request)
+    return request, choice
+
+
+def _columns(source: Input) -> Columns:
     survey = source.survey
     typed = dict(zip(survey.names, survey.schema.names, strict=True))
-    columns = Columns(survey.contents, typed, survey.keys, survey.is_array)
-    return choose_features(columns, request, metric)
+    return Columns(survey.contents, typed, survey.keys, survey.is_array)
+
+
+def _apply(source: Input, recipe: Preparation) -> Prepared:
+    encoded, used, gaps = _read(source, recipe.features, None, recipe.missing, recipe.metric)
+    encoded = encoded.keep("Scaling", partial(placed, preparation=recipe))
+    dataset = Dataset(encoded, recipe.metric, used)
+    return Prepared(source, recipe, encoded, dataset, gaps, _capped(encoded, recipe))
 
 
 def _fit(
-    source: Input, features: FeatureSet, weights: str | None, settings: Features, salt: int
-) -> Prepared:
+    source: Input, choice: Choice, request: Request, settings: Features, salt: int
+) -> Prepared | None:
+    """None for a group that has no row to cluster."""
     metric, scale, missing = METRICS[settings.metric], str(settings.scale), str(settings.missing)
+    features, weights = choice.features, request.weights
     encoded, used, gaps = _read(source, features, weights, missing, metric)
+    if request.by and not encoded.whole.weights.any():
+        return None
     if not used:
         fix = f"use {option('missing', 'available')}" if missing == "skip" else "check the file"
         raise UserError(
@@ -118,7 +144,8 @@ def _fit(
             f"{SMALLEST_SPREAD:g}. Use {option('scale', 'standard')}."
         )
     dataset, counts = Dataset(encoded, metric, used, salt, moments), _capped(encoded, preparation)
-    return Prepared(source, preparation, encoded, dataset, gaps, counts, damped, weights=weights)
+    choices = choice.left_out, choice.hints, weights, request.truth
+    return Prepared(source, preparation, encoded, dataset, gaps, counts, damped, *choices)
 
 
 def _read(
@@ -127,19 +154,27 @@ def _read(
     read = partial(
         read_partition, features=features, weights_column=weights, missing=missing, metric=metric
     )
-    encoded = source.tables.keep("Encoding", read, source.first_rows)
+    encoded = source.tables.keep("Encoding", read, source.rows)
     sizes, found = zip(*encoded.gather("Counting", lambda p: (len(p.points), p.gaps)), strict=True)
-    gaps, used = sum(found[1:], found[0]), sum(sizes)
-    lost = source.survey.rows - used - gaps.directionless
+    return encoded, sum(sizes), reduce(add, found)
+
+
+def _warn_of_gaps(groups: Groups[Prepared], rows: int) -> None:
+    gaps, recipe = total_gaps(groups), groups.first.preparation
+    features, metric = recipe.features, recipe.metric
+    lost = rows - sum(prepared.dataset.size for prepared in groups) - gaps.directionless
     if lost and not metric.is_matrix:
-        where = (
-            "every feature"
-            if missing == "available" and not weights
-            else gappy_features(features, gaps)
-        )
+        are_empty = recipe.missing == "available" and not groups.first.weights
+        where = "every feature" if are_empty else gappy_features(features, gaps)
         watch.warn(
             f"{counted(lost, 'row')} with missing values in {where}: left without a cluster."
         )
+    for feature, count in zip(features, gaps.unseen, strict=True):
+        if count:
+            watch.warn(
+                f"{counted(int(count), 'row')} with a level of {quoted(feature.name)} that is "
+                "new to the model: labelled by the other features."
+            )
     if gaps.sparse:
         watch.warn(
             f"{counted(gaps.sparse, 'row')} with most features missing: labelled on little "
@@ -152,7 +187,6 @@ def _read(
             else "of zeros, with no direction"
         )
         watch.warn(f"{counted(gaps.directionless, 'row')} {flat}: left without a cluster.")
-    return encoded, used, gaps
 
 
 def _capped(encoded: Partitioned[Encoded], preparation: Preparation) -> dict[str, int]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import add
 from typing import Any
 
@@ -14,6 +14,7 @@ from mstcluster import watch
 from mstcluster.engines.engine import Engine, Partitioned
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import Contents, Look, contents_of
+from mstcluster.points.partition import RowNumbers
 from mstcluster.settings.inputs import Reading
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.frames import table_from
@@ -56,7 +57,7 @@ class Origin:
 @dataclass(frozen=True)
 class Input:
     tables: Partitioned[Table]
-    first_rows: list[int]
+    rows: list[RowNumbers]  # of each table
     survey: Survey
     listing: Listing | None
 
@@ -68,9 +69,9 @@ def open_input(origin: Origin, interest: Interest) -> Input:
     if not whole.rows:
         raise UserError(f"There are no rows in {whole.name}. Give a table with some rows.")
     require_free_names(whole, origin.reserved)
-    first_rows = [0, *accumulate(survey.rows for survey in surveys[:-1])]
+    ends = pairwise(accumulate((survey.rows for survey in surveys), initial=0))
     listing = origin.data if isinstance(origin.data, Listing) else None
-    return Input(tables, first_rows, whole, listing)
+    return Input(tables, [RowNumbers(range(*pair)) for pair in ends], whole, listing)
 
 
 def surveyed_again(source: Input, interest: Interest) -> Input:

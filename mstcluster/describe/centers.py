@@ -1,15 +1,15 @@
 """Centers or seeds as users see them: numbered, sized, and in their own units."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from mstcluster.arrays import Floats, Ints
+from mstcluster.data.fetch import values_at
 from mstcluster.data.prepare import Prepared
-from mstcluster.features.encode import encode
+from mstcluster.describe.names import spelled_names
 from mstcluster.features.feature import (
     FeatureSet,
     value_names,
@@ -21,7 +21,6 @@ from mstcluster.features.times import as_dates
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import Dataset
-from mstcluster.tables.table import Table
 
 SIZED_ROWS = 1000
 
@@ -37,6 +36,8 @@ class Centers:
     values: Floats
     rows: Ints | None  # of the input, where the centers are rows
     weights: Floats | None = None
+    row_names: list[str] | None = None
+    names: list[str | None] | None = None  # that the user gave
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -51,9 +52,9 @@ class Centers:
             {
                 "cluster": self.numbers[n],
                 "size": self.sizes[n],
-                "weight": self.sizes[n] if self.weights is None else self.weights[n],
                 "center": dict(zip(names, cells[n], strict=False)),
                 "source_row": None if self.rows is None else self.rows[n],
+                "source_name": self.row_names and self.row_names[n],
             }
             for n in self.numbers.argsort()
         ]
@@ -75,7 +76,9 @@ class Centers:
             }
 
         counts = ours(cluster=self.numbers, cluster_size=self.sizes, cluster_weight=self.weights)
-        return pa.table(counts | columns | ours(source_row=self.rows)).take(self.numbers.argsort())
+        names = self.names and spelled_names(self.numbers, self.names)
+        origins = ours(source_row=self.rows, source_name=self.row_names, cluster_name=names)
+        return pa.table(counts | columns | origins).take(self.numbers.argsort())
 
 
 def readable(values: Floats, features: FeatureSet) -> list[list[Any]]:
@@ -92,9 +95,7 @@ def center_values(prepared: Prepared, points: Floats, rows: Ints | None) -> Floa
     preparation, source = prepared.preparation, prepared.source
     values = preparation.to_units(points, _member_sizes(prepared.dataset, points))
     if rows is not None and not preparation.metric.is_matrix:
-        fetch = partial(_values_of, rows, preparation.features)
-        exact = np.concatenate(source.tables.gather("Fetching centers", fetch, source.first_rows))
-        exact = exact[rows.argsort().argsort()]
+        exact = values_at(source, preparation.features, rows)
         values = np.where(np.isnan(exact), values, exact)
     return values
 
@@ -108,10 +109,3 @@ def _member_sizes(dataset: Dataset, centers: Floats) -> Floats:
         if len(members):
             size[:] = np.abs(sample.points[members]).mean(axis=0)
     return sizes
-
-
-def _values_of(rows: Ints, features: FeatureSet, table: Table, first_row: int) -> Floats:
-    here = np.sort(rows[(rows >= first_row) & (rows < first_row + table.rows)]) - first_row
-    if not len(here):
-        return np.empty((0, len(value_names(features))))
-    return encode(table, features, here)[0]

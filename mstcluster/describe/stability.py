@@ -5,18 +5,46 @@ rows that were drawn, averaged over the draws.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from mstcluster import watch
+from mstcluster.algorithms.run import run_method
 from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.errors import UserError
+from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.sample import Sample
+from mstcluster.settings.method import Method
 from mstcluster.threads import stream_in_threads
 
 STABLE = 0.75
 WORDS = ((0.85, "very stable"), (STABLE, "stable"), (0.6, "loose"), (0.0, "unstable"))
+DRAWS = 20
+MEANS_ROWS, OTHER_ROWS = 10_000, 3000
 
 Refit = Callable[[Floats, Floats], dict[int, Ints]]  # points and weights to labels, for each K
+
+
+def cluster_stability(dataset: Dataset, labels: Labels, k: int, method: Method) -> Floats:
+    """The refits use the same method, on the sample."""
+    rows = MEANS_ROWS if method.algorithm == "kmeans" and not method.trim else OTHER_ROWS
+    sample = dataset.sample(max(rows, 30 * k))
+    known = dataset.labels_at(sample.rows, labels)[sample.hashes.argsort()]
+    sample, again = sample.in_canonical_order(), replace(method, rough_sizes=True)
+
+    def refit(points: Floats, weights: Floats) -> dict[int, Ints]:
+        weights = weights * (dataset.moments.weight / weights.sum())
+        try:
+            with watch.watching(watch.Watch()):
+                run = run_method(
+                    Dataset.of(points, weights, dataset.metric), min(k, len(points)), again
+                )
+        except UserError:  # such as size limits that the drawn rows cannot meet
+            return {}
+        return {k: run.fit.labels.whole}
+
+    return stabilities(sample, {k: known}, refit, DRAWS)[k]
 
 
 def stabilities(

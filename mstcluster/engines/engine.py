@@ -55,6 +55,9 @@ class Partitioned(Generic[T]):
         assert self.engine.in_memory
         return self.handles[0]
 
+    def first_only(self) -> "Partitioned[T]":
+        return Partitioned(self.engine, self.handles[:1])
+
     def gather(self, step: str, function: Callable[..., R], *others: "Others") -> list[R]:
         """Bring small results back."""
         return self.engine.gather(step, function, self._calls(others))

@@ -48,7 +48,7 @@ def encode(table: Table, features: FeatureSet, rows: Ints | None = None) -> tupl
     values, gaps = np.empty((count, width)), np.zeros(count, np.bool_)
 
     def fill(span: slice) -> None:
-        pieces = [_block(column[span], f) for column, f in zip(columns, features, strict=True)]
+        pieces = [block_of(column[span], f) for column, f in zip(columns, features, strict=True)]
         by_column = pieces[0] if len(pieces) == 1 else np.concatenate(pieces, dtype=np.float64)
         values[span] = by_column.T
         if not max(float(by_column.max()), -float(by_column.min())) <= LARGEST_VALUE:  # or NaN
@@ -158,7 +158,7 @@ def _stray_word(table: Table, name: str, numbers: Numbers) -> UserError:
     return cell_error(table, name, row, fault, fix)
 
 
-def _block(column: pa.ChunkedArray, feature: Feature) -> np.ndarray:
+def block_of(column: pa.ChunkedArray, feature: Feature) -> np.ndarray:
     """Shape (the feature's width, rows)."""
     if feature.kind == "vector":
         present = pc.list_value_length(column).fill_null(0).to_numpy() > 0

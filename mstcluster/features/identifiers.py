@@ -36,6 +36,15 @@ def is_named_as_identifier(name: str) -> bool:
     return bool(SURELY.fullmatch(words_of(name)))
 
 
+def may_name_things(name: str) -> bool:
+    """By its name alone. A place's name is a fair category, so only the surer patterns count."""
+    words = words_of(name)
+    is_coded = re.fullmatch(r".*(id|fips)|seqn|(.*_)?ssn", words) and not WORDS_IN_ID.fullmatch(
+        words
+    )
+    return is_named_as_identifier(name) or bool(is_coded)
+
+
 def is_identifier(name: str, contents: Contents) -> bool:
     """By its name, or by its name and its values together."""
     if not (integers := contents.integers):

@@ -21,6 +21,7 @@ class Request:
     must_log: set[str]  # those that no wildcard brought in
     weights: str | None
     truth: str | None
+    by: list[str]
     mixed: bool
 
     @classmethod
@@ -38,6 +39,7 @@ class Request:
             must_log=set(names.match_all(settings.log, "log", wildcards=False)),
             weights=settings.weights and names.match_one(settings.weights, "weights"),
             truth=settings.truth and names.match_one(settings.truth, "truth"),
+            by=names.match_all(settings.by, "by"),
             mixed=settings.mixed,
         )
         if both := sorted(request.categorical & request.ordinal.keys()):
@@ -56,7 +58,7 @@ class Request:
     def looks(self) -> dict[str, Look]:
         """The columns that the options leave open, in file order, and what to look for in each."""
         coded, named = {*self.categorical, *self.ordinal}, set(self.named)
-        closed = {*self.excluded, self.weights, self.truth}
+        closed = {*self.excluded, self.weights, self.truth, *self.by}
         return {
             name: "levels" if name in coded else "anything" if self.mixed or named else "numbers"
             for name in self.names
@@ -65,7 +67,7 @@ class Request:
 
     def role_of(self, name: str) -> str:
         """Of a column that is not open."""
-        roles = {self.weights: "weights", self.truth: "truth"}
+        roles = {self.weights: "weights", self.truth: "truth"} | dict.fromkeys(self.by, "group")
         return roles.get(name, "excluded" if name in self.excluded else "not chosen")
 
 

@@ -1,22 +1,62 @@
 """`check`: does a table still look like the one that a model was fitted to?"""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from mstcluster import watch
+from mstcluster.data.groups import Groups
 from mstcluster.data.survey import Origin
+from mstcluster.errors import UserError, option
 from mstcluster.jobs.predict import Prediction, predict
 from mstcluster.jobs.rules import Plan
-from mstcluster.model.drift import find_drift
-from mstcluster.model.model import Fitted
+from mstcluster.model.checks import Check, worst_checks
+from mstcluster.model.drift import Drift, find_drift
+from mstcluster.model.drift.rows import new_groups, row_count
+from mstcluster.model.model import Fitted, Saved
 from mstcluster.settings.declare import build
 from mstcluster.settings.results import Limits
+from mstcluster.wording import listed
 
 
-def check(origin: Origin, plan: Plan, model: Fitted) -> Prediction:
-    if model.preparation.missing == "error":  # here a missing value is something to count
-        model = replace(model, preparation=replace(model.preparation, missing="skip"))
-    found = predict(origin, plan, model)
+@dataclass(frozen=True)
+class Inspection:
+    predictions: Groups[Prediction]
+    drifts: Groups[Drift]
+    checks: list[Check]
+
+
+def check(origin: Origin, plan: Plan, saved: Saved) -> Inspection:
+    members = {key: _counting_gaps(model) for key, model in saved.members.items()}
+    found, limits = (
+        predict(origin, plan, replace(saved, members=members)),
+        build(Limits, plan.given),
+    )
+    if saved.first.distributions is None:
+        _explain_format_1(plan)
     with watch.stage("score"):
-        limits = build(Limits, plan.given)
-        checks = find_drift(found.prepared, model, found.labels, found.sizes, limits)
-    return replace(found, checks=checks)
+        count, rows = len(found.members), found.source.survey.rows
+        drifts = found.map(
+            lambda _, p: find_drift(p.prepared, p.model, p.labels, limits, count), "Checking"
+        )
+        checks = worst_checks(drifts.map(lambda _, drift: drift.checks))
+    if found.by:
+        example = found.name_of(next(iter(found.passed_over))) if found.passed_over else ""
+        checks.append(new_groups(sum(found.passed_over.values()), rows, example))
+    return Inspection(found, drifts, checks + row_count(rows, limits))
+
+
+def _counting_gaps(model: Fitted) -> Fitted:
+    """Here a missing value is something to count, not an error."""
+    if model.preparation.missing != "error":
+        return model
+    return replace(model, preparation=replace(model.preparation, missing="skip"))
+
+
+def _explain_format_1(plan: Plan) -> None:
+    lacking = "range", "spike", "distribution", "duplicates"
+    for name in lacking:
+        if f"max_{name}" in plan.given:
+            raise UserError(f"{option(f'max_{name}')} needs a newer model. Fit and save it again.")
+    watch.warn(
+        "This model is from an earlier release. Fit and save it again to add the checks "
+        f"{listed(lacking)}."
+    )

@@ -1,61 +1,168 @@
 """`cluster`: seed, fit, number and score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
 
 from mstcluster import watch
-from mstcluster.algorithms.fit import largest_first
-from mstcluster.algorithms.run import Run, run_method, warn_if_unfinished
+from mstcluster.algorithms.fit import Run, largest_first
+from mstcluster.algorithms.run import run_method, warn_if_unfinished
 from mstcluster.arrays import Floats
+from mstcluster.data.groups import Groups, Key
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.starts import read_starts
 from mstcluster.data.survey import Origin
+from mstcluster.describe.added import Legend
 from mstcluster.describe.agreement import agreement
 from mstcluster.describe.centers import Centers, center_values
+from mstcluster.describe.description import Description
 from mstcluster.describe.error import Tally, explained_variance, tally
+from mstcluster.describe.names import cluster_names, row_names
+from mstcluster.describe.outliers import find_cutoffs
 from mstcluster.describe.silhouette import Silhouette, silhouette
+from mstcluster.describe.stability import cluster_stability
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.elbow import Elbow, trace_curve
 from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.baseline import make_model
-from mstcluster.model.checks import Check, apply_gates
-from mstcluster.model.model import Fitted
-from mstcluster.model.numbering import Match, match_numbers, require_comparable
+from mstcluster.model.checks import Check, apply_gates, worst_checks
+from mstcluster.model.drift import bad_values
+from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.numbering import Match, check_moves, match_numbers, require_comparable
+from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.settings.declare import build
-from mstcluster.settings.results import Gates
+from mstcluster.settings.results import Added, Gates
+
+MANY_GROUPS = 50  # beyond which each gets a quick search, unless an effort is given
 
 
 @dataclass(frozen=True)
 class Clustering:
+    """Of one group. What only some callers need is worked out when they ask."""
+
     plan: Plan
     prepared: Prepared
     choice: Elbow | None  # if K was not given
+    asked_k: int
     run: Run
     tally: Tally
     centers: Centers
+    earlier: Fitted | None
     match: Match | None
-    explained: float | None
-    silhouette: Silhouette
-    ari: float | None
-    checks: list[Check]
 
-    def model(self) -> Fitted:
-        require_model(self.plan, "A model")
+    @cached_property
+    def explained(self) -> float | None:
+        return explained_variance(self.prepared.dataset, self.tally.sse)
+
+    @cached_property
+    def silhouette(self) -> Silhouette:
+        with watch.stage("score"):
+            return silhouette(self.prepared.dataset, self.run.fit.labels)
+
+    @cached_property
+    def ari(self) -> float | None:
+        with watch.stage("score"):
+            return agreement(self.prepared, self.run.fit.labels)
+
+    @cached_property
+    def stability(self) -> Floats:
+        with watch.stage("score"):
+            labels, k = self.run.fit.labels, len(self.centers)
+            return cluster_stability(self.prepared.dataset, labels, k, self.plan.method)
+
+    @property
+    def names(self) -> list[str | None] | None:
+        return self.centers.names
+
+    @property
+    def asked_stability(self) -> Floats | None:
+        return self.stability if "stability" in self.plan.given else None
+
+    @cached_property
+    def cutoffs(self) -> Floats:
+        fit = self.run.fit
+        if fit.reach is not None:
+            return np.full(len(self.centers), fit.reach)
+        return find_cutoffs(self.prepared.dataset, fit.labels, fit.centers, self.centers.sizes)
+
+    @cached_property
+    def description(self) -> Description:
+        centers, dataset = self.centers, self.prepared.dataset
+        spread = dataset.moments.mean, dataset.moments.deviation
+        return Description(
+            self.prepared,
+            self.run.fit.labels,
+            centers.points,
+            centers.numbers,
+            centers.sizes,
+            spread,
+            self.prepared.weights,
+        )
+
+    def labelling(self, added: Added) -> tuple[Dataset, Labels, Legend]:
+        centers, cutoffs = self.centers, self.cutoffs if added.outlier_name else None
+        legend = Legend(
+            centers.preparation,
+            centers.points,
+            centers.sizes,
+            centers.numbers,
+            centers.names,
+            cutoffs,
+        )
+        return self.prepared.dataset, self.run.fit.labels, legend
+
+    def fitted(self) -> Fitted:
         next_number = self.match.next_number if self.match else len(self.centers)
-        labels = self.run.fit.labels
-        return make_model(self.prepared, self.plan.method.name, self.centers, labels, next_number)
+        known = self.centers, self.run.fit, self.cutoffs, next_number, self.asked_stability
+        return make_model(self.prepared, self.plan.method.name, *known)
 
 
-def cluster(origin: Origin, plan: Plan, earlier: Fitted | None = None) -> Clustering:
-    method = plan.method
-    prepared = prepare(origin, plan.features, method.random_state)
-    dataset, preparation = prepared.dataset, prepared.preparation
+def cluster(origin: Origin, plan: Plan, earlier: Saved | None = None) -> Groups[Clustering]:
+    groups = prepare(origin, plan.features, plan.method.random_state)
     if earlier:
-        require_comparable(preparation, earlier)
+        require_comparable(groups, earlier)
+    if len(groups.members) > MANY_GROUPS and "effort" not in plan.given:
+        plan = replace(plan, method=replace(plan.method, effort="quick"))
+    models = earlier.members if earlier else {}
+    return groups.map(lambda key, prepared: _cluster(prepared, plan, models.get(key)), "Clustering")
+
+
+def model_of(results: Groups[Clustering]) -> Saved:
+    plan = results.first.plan
+    require_model(plan, "A model")
+    return Saved(
+        results.by, results.map(lambda _, result: result.fitted()).members, plan.reading.na
+    )
+
+
+def gates_of(results: Groups[Clustering], is_renewal: bool) -> list[Check]:
+    """A renewal is a run whose model is to replace the one that it matched."""
+    gates = build(Gates, results.first.plan.given)
+    is_guarded = is_renewal and not gates.accept_change
+
+    def checks_of(_: Key, result: Clustering) -> list[Check]:
+        checks = apply_gates(gates, result.centers, lambda: result.silhouette.value)
+        if result.earlier and is_guarded:
+            checks += bad_values(result.prepared, result.earlier, len(results.members))
+        if result.earlier and result.match and (is_guarded or gates.max_move is not None):
+            checks.append(check_moves(result.match, result.earlier, gates.max_move))
+        return checks
+
+    with watch.stage("score"):
+        return worst_checks(results.map(checks_of))
+
+
+def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clustering:
+    method, dataset, preparation = plan.method, prepared.dataset, prepared.preparation
     starts = read_starts(method.init_file, preparation, plan.reading.decimal)
-    k, choice = _given_k(plan.given.get("k"), starts, earlier), None
-    if not k and method.init:
+    asked_k, choice = _given_k(plan.given.get("k"), starts, earlier), None
+    if not asked_k and method.init:
         choice = trace_curve(prepared, plan, tabulated=False)
-        k = choice.verdict.suggested
+        asked_k = choice.verdict.suggested
+    k = asked_k
+    if plan.features.by and starts is None:
+        k = min(k, len(dataset.sample(k)))
     run = run_method(dataset, k, method, starts)
     fit = run.fit
     warn_if_unfinished(fit, method)
@@ -65,24 +172,20 @@ def cluster(origin: Origin, plan: Plan, earlier: Fitted | None = None) -> Cluste
         numbers, match = largest_first(counts.weights, fit.centers), None
         if earlier:
             numbers, match = match_numbers(values, preparation, numbers, earlier)
-        weights = counts.weights if prepared.weights else None
         centers = Centers(
-            preparation, numbers, counts.sizes, fit.centers, values, fit.center_rows, weights
+            preparation,
+            numbers,
+            counts.sizes,
+            fit.centers,
+            values,
+            fit.center_rows,
+            weights=counts.weights if prepared.weights else None,
+            row_names=None if fit.center_rows is None else row_names(prepared, fit.center_rows),
+            names=cluster_names(
+                plan.added.names, numbers, earlier.name_by_number if earlier else {}
+            ),
         )
-        shape = silhouette(dataset, fit.labels)
-        return Clustering(
-            plan=plan,
-            prepared=prepared,
-            choice=choice,
-            run=run,
-            tally=counts,
-            centers=centers,
-            match=match,
-            explained=explained_variance(dataset, counts.sse),
-            silhouette=shape,
-            ari=agreement(prepared, fit.labels),
-            checks=apply_gates(build(Gates, plan.given), centers, shape.value),
-        )
+    return Clustering(plan, prepared, choice, asked_k, run, counts, centers, earlier, match)
 
 
 def _given_k(k: int | None, starts: Floats | None, earlier: Fitted | None) -> int:

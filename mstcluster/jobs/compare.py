@@ -50,7 +50,7 @@ class Comparison:
 
 
 def compare(origin: Origin, plan: Plan) -> Comparison:
-    prepared, k = prepare(origin, plan.features, plan.method.random_state), plan.given["k"]
+    prepared, k = prepare(origin, plan.features, plan.method.random_state).first, plan.given["k"]
     metric = prepared.dataset.metric
     sample_for(prepared.dataset, k, Method())  # a K that no method can reach is one error
     methods: dict[str, Method] = {}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mstcluster import watch
+from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
 from mstcluster.describe.choice_of_k import SMALL_KS, Soundness, Verdict, choose_k, soundness_at
@@ -51,8 +52,9 @@ class Elbow:
     verdict: Verdict
 
 
-def elbow(origin: Origin, plan: Plan) -> Elbow:
-    return trace_curve(prepare(origin, plan.features, plan.method.random_state), plan)
+def elbow(origin: Origin, plan: Plan) -> Groups[Elbow]:
+    groups = prepare(origin, plan.features, plan.method.random_state)
+    return groups.map(lambda _, prepared: trace_curve(prepared, plan), "Trying each group")
 
 
 def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow:
@@ -62,6 +64,8 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
             f"K is chosen from squared errors, which {option('metric', dataset.metric.name)} "
             f"lacks. Give {option('k')}."
         )
+    if plan.features.by:  # a small group does not stop the run
+        k_min = min(k_min, len(dataset.sample(k_min)))
     k_max = plan.given.get("k_max") or max(min(math.isqrt(dataset.size), DEFAULT_K_MAX), k_min + 1)
     with watch.stage("seed"):
         method = Method(sample_size=plan.method.rows_to_sample(k_max))

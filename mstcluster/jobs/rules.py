@@ -1,12 +1,20 @@
-"""Every default that depends on another option, and every rule about what may be combined.
+"""Every default that depends on another option, and the plan of each job.
 
 This loads no heavy library, so a usage error is instant.
 """
 
 import math
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from mstcluster.errors import UserError, option
+from mstcluster.jobs.refusals import (
+    refuse_beside_groups,
+    refuse_distortion,
+    refuse_ignored,
+    refuse_limits,
+    refuse_unsound,
+)
 from mstcluster.settings.catalog import ALGORITHMS, CUTS, SEEDINGS, TRAITS, Traits
 from mstcluster.settings.declare import Given, belonging_to, build
 from mstcluster.settings.inputs import Features, Reading, Running
@@ -36,8 +44,8 @@ class Plan:
     method: Method
 
 
-def plan_cluster(given: Given, inherited: Features | None = None) -> Plan:
-    """`inherited` are the feature options of the model to match."""
+def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
+    """`inherited` are the options of the model to match."""
     plan = _plan(given, inherited)
     traits = TRAITS[plan.features.metric]
     method = method_from(belonging_to(Method, given), traits)
@@ -52,11 +60,17 @@ def plan_cluster(given: Given, inherited: Features | None = None) -> Plan:
             f"{option('algorithm', method.algorithm)} needs all rows in memory. "
             f"Use {option('engine', 'memory')}{remedy}."
         )
-    plan = replace(plan, method=method)
+    outliers = plan.added.outliers or bool(method.trim)
+    plan = replace(plan, method=method, added=replace(plan.added, outliers=outliers))
+    refuse_limits(method, plan.running, given)
     if "match" in given:
         require_model(plan, option("match"))
+    elif idle := sorted(given.keys() & {"max_move", "accept_change", "renew"}):
+        raise UserError(f"{option(idle[0])} has no effect without {option('match')}. Remove it.")
     if "model" in given:
         require_model(plan, "A model")
+    if plan.added.outlier_name:
+        require_centers(plan, option("outliers"))
     return plan
 
 
@@ -98,8 +112,10 @@ def plan_compare(given: Given) -> Plan:
     return plan
 
 
-def plan_predict(given: Given) -> Plan:
-    return _plan(given)
+def plan_predict(given: Given, inherited: Given) -> Plan:
+    if given.get("min_rows", 0) > given.get("max_rows", math.inf):
+        raise UserError(f"{option('min_rows')} is above {option('max_rows')}. Lower it.")
+    return _plan(given, {name: inherited[name] for name in ("na", "by")})
 
 
 def entrants(plan: Plan) -> dict[str, Given]:
@@ -114,12 +130,16 @@ def entrants(plan: Plan) -> dict[str, Given]:
     return found
 
 
-def require_model(plan: Plan, wish: str) -> None:
+def require_centers(plan: Plan, wish: str) -> None:
     if not ALGORITHMS[plan.method.algorithm].centers:
         raise UserError(
             f"{wish} needs centers, which {option('algorithm', plan.method.algorithm)} lacks. "
             f"Use {option('algorithm', 'kmeans')} or {option('algorithm', 'kmedoids')}."
         )
+
+
+def require_model(plan: Plan, wish: str) -> None:
+    require_centers(plan, wish)
     if TRAITS[plan.features.metric].is_matrix:
         raise UserError(f"{wish} needs features, which a distance matrix lacks. Do without it.")
 
@@ -140,14 +160,16 @@ def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Metho
     method = replace(Method(**given), algorithm=name, init=init, cut=cut, polish=polish, pick=pick)
     is_exact = seeds_only or cut != "gain" or not polish or given.keys() & {"mst", "sample_size"}
     method = replace(method, rough_tree=not is_exact)
-    _refuse_ignored(method, given)
-    _refuse_unsound(method, traits)
+    refuse_ignored(method, given)
+    refuse_unsound(method, traits)
     return method
 
 
-def _plan(given: Given, inherited: Features | None = None) -> Plan:
-    reading, running, added = build(Reading, given), build(Running, given), build(Added, given)
-    features = replace(inherited or Features(), **belonging_to(Features, given))
+def _plan(given: Given, inherited: Given | None = None) -> Plan:
+    known = (inherited or {}) | given
+    known["na"] = tuple(dict.fromkeys([*(inherited or {}).get("na", ()), *given.get("na", ())]))
+    reading, running, added = build(Reading, known), build(Running, given), build(Added, given)
+    features = build(Features, known)
     if reading.no_header and reading.header_rows:
         raise UserError(
             f"{option('no_header')} and {option('header_rows')} contradict each other. Give one."
@@ -156,17 +178,18 @@ def _plan(given: Given, inherited: Features | None = None) -> Plan:
         raise UserError(
             f"{option('scheduler')} has no effect with {option('engine', 'memory')}. Remove one."
         )
-    if added.label_column == added.distance_name:
-        raise UserError(
-            f"{option('label_column')} and {option('distance_column')} are the same. "
-            "Give each its own name."
-        )
+    for (name, first), (other, second) in combinations(added.columns(bool(added.names)), 2):
+        if name == other:
+            raise UserError(
+                f"{option(first)} and {option(second)} are the same. Give each its own name."
+            )
     if features.mixed and "columns" in given:
         raise UserError(
             f"{option('mixed')} has no effect beside {option('columns')}, which takes every "
             "column that it names. Remove one."
         )
-    _refuse_distortion(features, running)
+    refuse_distortion(features, running)
+    refuse_beside_groups(features, running, given)
     traits = TRAITS[features.metric]
     features = replace(
         features,
@@ -174,25 +197,6 @@ def _plan(given: Given, inherited: Features | None = None) -> Plan:
         missing=features.missing or ("skip" if traits.has_fixed_units else "available"),
     )
     return Plan(given, reading, running, features, added, build(Method, given))
-
-
-def _refuse_distortion(features: Features, running: Running) -> None:
-    traits, metric = TRAITS[features.metric], option("metric", features.metric)
-    changes = {
-        "scale": features.scale not in (None, "none"),
-        "log": features.log,
-        "categorical": features.categorical,
-        "ordinal": features.ordinal,
-        "mixed": features.mixed,
-        "missing": features.missing == "available",
-    }
-    if traits.has_fixed_units and (asked := [name for name in changes if changes[name]]):
-        raise UserError(f"{option(asked[0])} would distort the distances of {metric}. Remove it.")
-    if traits.is_matrix and (features.missing == "median" or running.uses_dask):
-        raise UserError(
-            f"{metric} needs a whole matrix in memory. "
-            f"Remove {option('missing')} and {option('engine')}."
-        )
 
 
 def _parse_method(name: str) -> Given:
@@ -206,53 +210,3 @@ def _parse_method(name: str) -> Given:
         if word not in known:
             raise UserError(f"{lead} has an unknown {role}. Choose from {', '.join(known)}.")
     return dict(zip(choices, words, strict=False))
-
-
-def _refuse_ignored(method: Method, given: Given) -> None:
-    algorithm = ALGORITHMS[method.algorithm]
-    read = {"algorithm", "random_state", *algorithm.options}
-    if algorithm.centers and method.init in SEEDINGS:
-        read |= {"polish", "sample_size", "init", *SEEDINGS[method.init].options}
-    elif algorithm.centers:
-        read |= {"polish", "sample_size", "init_file"}
-    elif given.get("init") == algorithm.init:
-        read.add("init")
-    if method.polish:
-        read |= {"pick", "effort"}
-    if method.cut == "balanced":
-        read.add("max_gini")
-    if ignored := sorted(given.keys() - read):
-        raise UserError(
-            f"{option(ignored[0])} has no effect on the method {method.name}. Remove it."
-        )
-
-
-def _refuse_unsound(method: Method, traits: Traits) -> None:
-    algorithm = ALGORITHMS[method.algorithm]
-    unfit = f"{option('algorithm', method.algorithm)} cannot use {option('metric', traits.name)}"
-    medoids = f"Use {option('algorithm', 'kmedoids')}."
-    meanless = f"needs means, which {option('metric', traits.name)} lacks."
-    placeless = "needs coordinates, not a matrix."
-    if not traits.has_means:
-        if algorithm.centers == "means":
-            raise UserError(f"{unfit}: a mean does not minimise it. {medoids}")
-        if method.cut == "gain":
-            raise UserError(f"{option('cut', 'gain')} {meanless} Use {option('cut', 'balanced')}.")
-        if method.polish:
-            raise UserError(f"{option('polish')} {meanless} Use {option('polish', False)}.")
-    if traits.is_matrix:
-        if method.algorithm == "variance-distance":
-            raise UserError(f"{unfit}: its pruning needs the triangle inequality. {medoids}")
-        if method.mst == "boruvka":
-            raise UserError(f"{option('mst', 'boruvka')} {placeless} Use {option('mst', 'prim')}.")
-        if method.init == "file":
-            raise UserError(
-                f"{option('init_file')} {placeless} Choose a seeding with {option('init')}."
-            )
-    if algorithm.centers == "rows" and method.pick == "mean":
-        raise UserError(
-            f"{option('pick', 'mean')} gives no row for {method.algorithm}. "
-            f"Use {option('pick', 'medoid')}."
-        )
-    if (method.min_cohesion or 0) > (method.max_cohesion or math.inf):
-        raise UserError(f"{option('min_cohesion')} is above {option('max_cohesion')}. Lower it.")

@@ -11,6 +11,7 @@ from mstcluster.arrays import sum_by
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
 from mstcluster.describe.centers import Centers, center_values
+from mstcluster.describe.names import row_names
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.rules import Plan
 from mstcluster.kernels.distinct import first_copies
@@ -44,7 +45,7 @@ class Seeded:
 
 
 def seed(origin: Origin, plan: Plan) -> Seeded:
-    prepared, k = prepare(origin, plan.features, plan.method.random_state), plan.given["k"]
+    prepared, k = prepare(origin, plan.features, plan.method.random_state).first, plan.given["k"]
     with watch.stage("seed"):
         seeds = choose_seeds(prepared.dataset, k, plan.method, by_row="edges" in plan.given)
     sample = seeds.sample
@@ -54,5 +55,8 @@ def seed(origin: Origin, plan: Plan) -> Seeded:
     numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
     rows = None if seeds.places is None else sample.rows[seeds.places]
     values = center_values(prepared, seeds.centers, rows)
-    centers = Centers(prepared.preparation, numbers, sizes, seeds.centers, values, rows)
+    names = None if rows is None else row_names(prepared, rows)
+    centers = Centers(
+        prepared.preparation, numbers, sizes, seeds.centers, values, rows, None, names
+    )
     return Seeded(plan, prepared, seeds, centers)

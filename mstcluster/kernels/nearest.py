@@ -1,6 +1,7 @@
 """Each point's nearest center: exactly that of a full search, with ties to the lowest.
 
-A point with gaps is measured on the values that it has.
+A point with gaps is measured on the values that it has. Keys that differ only by rounding tie, so
+a database that adds their terms in its own way finds the same center.
 """
 
 import numpy as np
@@ -15,23 +16,44 @@ from mstcluster.kernels.metrics import EUCLIDEAN, SQUARED, Metric
 from mstcluster.kernels.tiles import pair_key
 from mstcluster.threads import in_threads, spans
 
+TIE = 1 + 1e-12
+
 
 def nearest_centers(points: Floats, centers: Floats, metric: Metric) -> Ints:
     if metric.code != SQUARED:
         return _full_search(points, centers, metric)
-    blocks = row_blocks(points, len(centers))
+    blocks, labels = row_blocks(points, len(centers)), np.empty(len(points), np.int64)
     groups = CenterGroups(centers, any(in_threads(lambda span: has_gaps(points[span]), blocks)))
     groups.move_to(centers)
-    labels = np.empty(len(points), np.int64)
 
     def label(span: slice) -> None:
-        block = points[span]
-        bounds = Bounds.unknown(len(block), groups.count)
-        reassign(block, groups, bounds, Scratch.for_points(block))
-        labels[span] = bounds.labels[: len(block)]
+        labels[span] = _searched(points[span], groups).labels[: span.stop - span.start]
 
     in_threads(label, blocks)
     return labels
+
+
+def cheapest_centers(points: Floats, centers: Floats, prices: Floats) -> tuple[Ints, Floats]:
+    """The center of least key plus price, and a lower bound on how much more any other costs.
+
+    A price is the square of one more coordinate, in which every point is zero.
+    """
+    blocks, labels = row_blocks(points, len(centers)), np.empty(len(points), np.int64)
+    lifted, margins = (
+        np.column_stack([centers, np.sqrt(prices - prices.min())]),
+        np.empty(len(points)),
+    )
+    groups = CenterGroups(lifted, has_gaps(points), most_groups=1)
+    groups.move_to(lifted)
+
+    def label(span: slice) -> None:
+        block = np.zeros((span.stop - span.start, lifted.shape[1]))
+        block[:, :-1] = points[span]
+        found, upper, lower = (a.ravel()[: len(block)] for a in _searched(block, groups))
+        labels[span], margins[span] = found, np.maximum(lower.clip(min=0) ** 2 - upper**2, 0)
+
+    in_threads(label, blocks)
+    return labels, margins
 
 
 def reassign(points: Floats, groups: CenterGroups, bounds: Bounds, scratch: Scratch) -> Ints:
@@ -52,8 +74,18 @@ def row_blocks(points: Floats, k: int) -> list[slice]:
     return spans(len(points), -(-len(points) // (blocks * 16)) * 16)
 
 
+def _searched(points: Floats, groups: CenterGroups) -> Bounds:
+    bounds = Bounds.unknown(len(points), groups.count)
+    reassign(points, groups, bounds, Scratch.for_points(points))
+    return bounds
+
+
 def _full_search(points: Floats, centers: Floats, metric: Metric) -> Ints:
-    found = Targets(centers, metric).map_blocks(points, lambda keys, _: keys.argmin(1), keys=True)
+    def first_least(keys: Floats, _: slice) -> Ints:
+        least = keys[np.arange(len(keys)), keys.argmin(axis=1)]
+        return (keys <= TIE * least[:, None]).argmax(axis=1)
+
+    found = Targets(centers, metric).map_blocks(points, first_least, keys=True)
     labels = np.concatenate([np.empty(0, np.int64), *found])
     if has_gaps(points):
         incomplete = np.flatnonzero(np.isnan(points).any(axis=1))
@@ -70,5 +102,5 @@ def _search_each(points: Floats, rows: Ints, centers: Floats, code: int, labels:
         least = np.inf
         for center in range(len(centers)):
             key = pair_key(points, row, centers, center, code)
-            if key < least:
+            if TIE * key < least:
                 least, labels[row] = key, center

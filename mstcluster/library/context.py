@@ -13,6 +13,7 @@ from mstcluster import watch
 from mstcluster.engines.engine import Engine
 from mstcluster.errors import ClusterWarning, UserError, as_keyword, option, spell
 from mstcluster.jobs.rules import Plan
+from mstcluster.settings.declare import Given
 from mstcluster.settings.inputs import Running
 from mstcluster.tables.listing import Listing, find_files
 from mstcluster.threads import using_threads
@@ -32,10 +33,11 @@ class PythonWatch(watch.Watch):
 
 
 class Context:
-    def __init__(self, data: Any, plan: Plan) -> None:
+    def __init__(self, data: Any, plan: Plan, named: Given | None = None) -> None:
+        """`named` is what a command would be given beside the options."""
         if isinstance(data, str | os.PathLike):
             data = find_files(os.fsdecode(data))
-        self.data, self.plan = data, plan
+        self.data, self.plan, self.named = data, plan, named or {}
         self.listing = data if isinstance(data, Listing) else None
         self.index = getattr(data, "index", None) if hasattr(data, "iloc") else None
         self.record = watch.installed() or PythonWatch()
@@ -47,8 +49,8 @@ class Context:
         """For the job itself. If it fails there is no result to close the engine later."""
         from mstcluster.data.survey import Origin
 
-        asked = self.plan.given.keys() & {"label_column", "distance_column"}
-        reserved = {self.plan.given[name]: name for name in asked}
+        added, is_asked = self.plan.added, "label_column" in self.plan.given
+        reserved = dict(added.columns(bool(added.names))) if is_asked else {}
         data, self.data = self.data, None
         try:
             with self.working(reading=True):

@@ -28,18 +28,19 @@ def cluster(data: Any, k: int | None = None, **options: Any) -> Clustering:
     >>> result.centers["spend"].tolist()
     [11.0, 97.0]
     """
-    given, earlier = accept("cluster", {"k": k, **options}), None
+    given, matched = accept("cluster", {"k": k, **options}), None
     if "match" in given:
         from mstcluster.library.model import as_model
 
-        earlier = as_model(given["match"]).fitted
-    context = Context(data, rules.plan_cluster(given, earlier.features if earlier else None))
+        matched = as_model(given["match"])
+    earlier = matched.saved if matched else None
+    context = Context(data, rules.plan_cluster(given, earlier.options if earlier else None))
 
     from mstcluster.jobs import cluster as job
     from mstcluster.library.results import Clustering
 
     with context.starting() as origin:
-        return Clustering(context, job.cluster(origin, context.plan, earlier))
+        return Clustering(context, job.cluster(origin, context.plan, earlier), matched)
 
 
 @keywords_of("seed")
@@ -56,7 +57,8 @@ def seed(data: Any, k: int, **options: Any) -> Seeding:
     from mstcluster.library.results import Seeding
 
     with context.starting() as origin:
-        return Seeding(context, job.seed(origin, context.plan))
+        found = job.seed(origin, context.plan)
+        return Seeding(context, found, found.prepared.source)
 
 
 @keywords_of("elbow")
@@ -75,7 +77,8 @@ def elbow(data: Any, **options: Any) -> Elbow:
     from mstcluster.library.results import Elbow
 
     with context.starting() as origin:
-        return Elbow(context, job.elbow(origin, context.plan))
+        found = job.elbow(origin, context.plan)
+        return Elbow(context, found, found.source)
 
 
 @keywords_of("compare")
@@ -93,7 +96,8 @@ def compare(data: Any, k: int, **options: Any) -> Comparison:
     from mstcluster.library.results import Comparison
 
     with context.starting() as origin:
-        return Comparison(context, job.compare(origin, context.plan))
+        found = job.compare(origin, context.plan)
+        return Comparison(context, found, found.prepared.source)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

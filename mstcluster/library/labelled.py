@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from mstcluster.data.output import Labelling, added_table, write_rows
-from mstcluster.jobs import predict
-from mstcluster.library.result import J, Result, as_frame
+from mstcluster.data.groups import Groups
+from mstcluster.data.output import Additions, added_table, write_rows
+from mstcluster.data.survey import require_free_names
+from mstcluster.describe.added import additions_for
+from mstcluster.engines.engine import Partitioned
+from mstcluster.jobs import check, cluster, predict
+from mstcluster.library.context import Context
+from mstcluster.library.result import Result
+from mstcluster.report import dossier, then_and_now
 from mstcluster.report import predict as predict_report
 from mstcluster.report.checks import check_records
-from mstcluster.report.value import Report
+from mstcluster.report.value import Picture, Report
 from mstcluster.settings.results import Added
 from mstcluster.tables.staging import Place, staged_rows
 
@@ -22,7 +28,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Labelled(Result[J]):
+M = TypeVar("M", bound=cluster.Clustering | predict.Prediction)
+
+
+class Labelled(Result[Groups[M]], Generic[M]):
+    def __init__(self, context: Context, outcome: Groups[M]) -> None:
+        super().__init__(context, outcome, outcome.source)
+
     @cached_property
     def labels(self) -> pd.Series:
         """Each row's cluster, on the input's index. It is missing where a row has none."""
@@ -30,7 +42,7 @@ class Labelled(Result[J]):
 
     @cached_property
     def distances(self) -> pd.Series:
-        """Each row's distance to its center, on the prepared features."""
+        """Each row's distance to its center, on the scaled features."""
         return self._added(Added(distance=True))["distance"]
 
     @cached_property
@@ -38,31 +50,51 @@ class Labelled(Result[J]):
         """The columns that the options add to the rows: `frame.join(result.added)`."""
         return self._added(self._context.plan.added)
 
+    @cached_property
+    def profile(self) -> pd.DataFrame:
+        """Means, medians, missing shares and shares of levels, for each cluster and column."""
+        return self._frame(self._profile)
+
+    def save_profile(self, path: Place) -> None:
+        self._save_table(self._profile, path)
+
     def save_rows(self, path: Place) -> None:
         """Write the input with the added columns, in the format that the name asks for."""
         plan, listing = self._context.plan, self._context.listing
+        are_named = any(member.names for member in self._outcome)
         with staged_rows(path, listing, plan.running.uses_dask) as target, self._writing():
-            write_rows(target, self._outcome.prepared, self._labelling, plan.added)
+            require_free_names(self._source.survey, dict(plan.added.columns(are_named)))
+            write_rows(target, self._source, self._additions(plan.added))
 
-    @property
-    def _labelling(self) -> Labelling:
-        raise NotImplementedError
+    def _profile(self) -> pa.Table:
+        return self._outcome.table(lambda member: member.description.table())
+
+    def _additions(self, added: Added) -> Partitioned[Additions]:
+        return additions_for(self._outcome, added, lambda member: member.labelling(added))
 
     def _added(self, added: Added) -> pd.DataFrame:
         import pandas as pd
 
-        with self._context.working():
-            cells = added_table(self._outcome.prepared, self._labelling, added)
+        cells = self._made(lambda: added_table(self._source, self._additions(added)))
         nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
         frame = cells.to_pandas(types_mapper=nullable.get, use_threads=False)
         return frame if self._context.index is None else frame.set_axis(self._context.index)
+
+    def _map(self) -> Picture:
+        """For a page, which names no row."""
+        from mstcluster.report import plots
+
+        draw = partial(
+            plots.draw_groups, partial(plots.draw_clusters, names_rows=False), self._outcome
+        )
+        return self._picture("A map of the rows, coloured by cluster", draw)
 
 
 class Prediction(Labelled[predict.Prediction]):
     """What `Model.predict` returns. It also stands for its labels: `frame["segment"] = result`."""
 
     def __len__(self) -> int:
-        return self._outcome.prepared.source.survey.rows
+        return self._source.survey.rows
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.labels)
@@ -70,16 +102,17 @@ class Prediction(Labelled[predict.Prediction]):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.labels, dtype)
 
-    @property
-    def _labelling(self) -> Labelling:
-        model = self._outcome.model
-        return Labelling(self._outcome.labels, model.numbers, model.centers)
+    def save_report(self, path: Place) -> None:
+        """Write one HTML page that needs nothing else."""
+        self._save_page(
+            "predict", lambda: dossier.of_predictions(self._outcome, self._report, self._map), path
+        )
 
     def _make_report(self) -> Report:
-        return predict_report.report(self._outcome)
+        return predict_report.report(self._outcome, self._context.plan.added)
 
 
-class CheckResult(Result[predict.Prediction]):
+class CheckResult(Result[check.Inspection]):
     """What `Model.check` returns. It is true if every check passed."""
 
     def __bool__(self) -> bool:
@@ -92,7 +125,11 @@ class CheckResult(Result[predict.Prediction]):
     @property
     def checks(self) -> pd.DataFrame:
         """A row for each check: its value, its limit and, if it failed, the cause."""
-        return as_frame(pa.Table.from_pylist(check_records(self._outcome.checks)))
+        return self._frame(lambda: pa.Table.from_pylist(check_records(self._outcome.checks)))
+
+    def save_report(self, path: Place) -> None:
+        """Write one HTML page that sets the baseline against today."""
+        self._save_page("check", lambda: then_and_now.page(self._outcome), path)
 
     def _make_report(self) -> Report:
-        return predict_report.report(self._outcome)
+        return predict_report.check_report(self._outcome)

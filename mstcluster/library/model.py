@@ -1,17 +1,21 @@
 """The public model."""
 
 import os
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from mstcluster.errors import UserError
+from mstcluster import watch
+from mstcluster.errors import UserError, option
 from mstcluster.jobs import rules
 from mstcluster.jobs.check import check
-from mstcluster.jobs.predict import predict
-from mstcluster.library.context import Context
+from mstcluster.jobs.predict import predict, renamed
+from mstcluster.library.context import Context, PythonWatch
 from mstcluster.library.keywords import keywords_of
 from mstcluster.library.labelled import CheckResult, Prediction
+from mstcluster.model.checks import Check
 from mstcluster.model.file import model_json, read_model
-from mstcluster.model.model import Fitted
+from mstcluster.model.model import Saved
 from mstcluster.settings.jobs import accept
 from mstcluster.tables.staging import Place, staged_file
 from mstcluster.wording import counted, listed
@@ -25,12 +29,21 @@ class Model:
     <Model of 2 clusters on spend>
     """
 
-    def __init__(self, fitted: Fitted) -> None:
-        self.fitted = fitted
+    def __init__(
+        self,
+        saved: Saved,
+        name: str | None = None,
+        objections: dict[Path, list[Check]] | None = None,
+    ) -> None:
+        """`name` is the file that it came from. `objections` are why it should not replace one."""
+        self.saved, self._name, self._objections = saved, name, objections or {}
+        self.path = Path(name).resolve() if name else None
 
     def __repr__(self) -> str:
-        names = listed(self.fitted.preparation.names, 6)
-        return f"<Model of {counted(len(self.fitted.centers), 'cluster')} on {names}>"
+        saved, names = self.saved, listed(self.saved.first.preparation.names, 6)
+        clusters = counted(sum(len(fit.centers) for fit in saved.members.values()), "cluster")
+        groups = f" in {counted(len(saved.members), 'group')}" if saved.by else ""
+        return f"<Model of {clusters}{groups} on {names}>"
 
     @keywords_of("predict")
     def predict(self, data: Any, **options: Any) -> Prediction:
@@ -41,9 +54,9 @@ class Model:
         >>> model.predict({"spend": [90, None]}).labels.tolist()
         [1, <NA>]
         """
-        context = Context(data, rules.plan_predict(accept("predict", options)))
+        context = self._context("predict", data, options)
         with context.starting() as origin:
-            return Prediction(context, predict(origin, context.plan, self.fitted))
+            return Prediction(context, predict(origin, context.plan, self.saved))
 
     @keywords_of("check")
     def check(self, data: Any, **options: Any) -> CheckResult:
@@ -55,14 +68,48 @@ class Model:
         >>> model.check({"spend": [100 * amount for amount in spend]}).passed
         False
         """
-        context = Context(data, rules.plan_predict(accept("check", options)))
+        context = self._context("check", data, options)
         with context.starting() as origin:
-            return CheckResult(context, check(origin, context.plan, self.fitted))
+            found = check(origin, context.plan, self.saved)
+            return CheckResult(context, found, found.predictions.source)
+
+    @keywords_of("sql")
+    def sql(self, table: str, **options: Any) -> str:
+        """One SELECT that returns a table's columns and `cluster`.
+
+        >>> import sqlite3, mstcluster
+        >>> model = mstcluster.cluster({"spend": [10, 12, 11, 95, 99]}, k=2).model
+        >>> database = sqlite3.connect(":memory:")
+        >>> _ = database.execute("CREATE TABLE sales AS SELECT 90 AS spend")
+        >>> database.execute(model.sql("sales", dialect="sqlite")).fetchall()
+        [(90, 1)]
+        """
+        from mstcluster.model.sql import select
+
+        given = accept("sql", {"table": table, **options})
+        added = rules.plan_predict(given, self.saved.options).added
+        members = {key: renamed(fit, added.names) for key, fit in self.saved.members.items()}
+        with watch.watching(watch.installed() or PythonWatch()):
+            dialect = given.get("dialect", "postgres")
+            return select(
+                replace(self.saved, members=members), given["table"], dialect, added.label_column
+            )
 
     def save(self, path: Place) -> None:
         """Write the model as JSON, whole or not at all."""
-        with staged_file(path) as destination, destination.open() as file:
-            file.write(model_json(self.fitted).encode())
+        with staged_file(path) as destination:
+            if failed := destination.place and self._objections.get(destination.place):
+                raise UserError(
+                    f"{destination.name} was not replaced. "
+                    f"{' '.join(check.detail for check in failed)} "
+                    f"If the change is real, fit with {option('accept_change', True)}."
+                )
+            with destination.open() as file:
+                file.write(model_json(self.saved).encode())
+
+    def _context(self, job: str, data: Any, options: dict[str, Any]) -> Context:
+        plan = rules.plan_predict(accept(job, options), self.saved.options)
+        return Context(data, plan, {"model": self._name or "MODEL"})
 
 
 def as_model(model: Any) -> Model:
@@ -70,4 +117,4 @@ def as_model(model: Any) -> Model:
         return model
     if not isinstance(model, str | os.PathLike):
         raise UserError(f"A {type(model).__name__} is no model. Give a model, or the path of one.")
-    return Model(read_model(os.fsdecode(model)))
+    return Model(read_model(os.fsdecode(model)), os.fsdecode(model))

@@ -2,42 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TextIO, TypeVar
 
 import pyarrow as pa
 
 from mstcluster import watch
 from mstcluster.data.output import write_own_table
-from mstcluster.data.prepare import Prepared
+from mstcluster.data.survey import Input
 from mstcluster.errors import Speller, as_keyword
 from mstcluster.library.context import Context
-from mstcluster.library.spelling import as_flag, command_line, python_call
+from mstcluster.library.spelling import as_flag, command_line, python_call, repeatable
 from mstcluster.report.as_json import plain_data
-from mstcluster.report.value import Command, Report
+from mstcluster.report.value import Command, Picture, Report
 from mstcluster.settings.declare import Given
 from mstcluster.tables.formats import picture_kind
 from mstcluster.tables.staging import Place, staged_file, staged_table
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 STAGES = ("read", "seed", "fit", "score", "write")
 
 
-class Outcome(Protocol):
-    @property
-    def prepared(self) -> Prepared: ...
-
-
-J = TypeVar("J", bound=Outcome)
+J = TypeVar("J")
 
 
 class Result(Generic[J]):
-    def __init__(self, context: Context, outcome: J) -> None:
-        self._context, self._outcome = context, outcome
+    def __init__(self, context: Context, outcome: J, source: Input) -> None:
+        self._context, self._outcome, self._source = context, outcome, source
         self._seconds = context.record.elapsed()
 
     def __repr__(self) -> str:
@@ -66,10 +62,12 @@ class Result(Generic[J]):
 
     def to_dict(self) -> dict[str, Any]:
         """The object that the command prints as JSON."""
-        facts, record = self._report.data, self._context.record
+        with self._context.working():
+            facts, record = plain_data(self._report.data, as_flag), self._context.record
         seconds = {stage: record.seconds[stage] for stage in STAGES} | {"total": self._seconds}
-        run = {"files": [], "warnings": record.warnings, "seconds": seconds}
-        return plain_data(facts | run, as_flag)
+        return facts | plain_data(
+            {"files": [], "warnings": record.warnings, "seconds": seconds}, as_flag
+        )
 
     @cached_property
     def _report(self) -> Report:
@@ -91,18 +89,41 @@ class Result(Generic[J]):
         with self._context.working(), watch.stage("write"):
             yield
 
-    def _save_table(self, cells: pa.Table, path: Place) -> None:
-        with staged_table(path, self._context.listing) as target, self._writing():
-            write_own_table(cells, target, self._outcome.prepared.source)
+    def _save_table(self, make: Callable[[], pa.Table], path: Place) -> None:
+        with staged_table(path, self._context.listing) as target:
+            cells = self._made(make)
+            with self._writing():
+                write_own_table(cells, target, self._source)
 
-    def _save_plot(self, drawing: str, path: Place) -> None:
-        from mstcluster.report import plots
+    def _frame(self, make: Callable[[], pa.Table]) -> pd.DataFrame:
+        return self._made(make).to_pandas(use_threads=False)
+
+    def _made(self, make: Callable[[], pa.Table]) -> pa.Table:
+        with self._context.working():
+            return make()
+
+    def _draw(self, figure: Figure) -> None:
+        raise NotImplementedError
+
+    def _save_plot(self, path: Place) -> None:
+        from mstcluster.report.plots import picture
 
         with staged_file(path, self._context.listing) as destination, self._writing():
-            kind = picture_kind(destination.name)
+            content = picture(self._draw, picture_kind(destination.name))
             with destination.open() as file:
-                plots.save(getattr(plots, drawing), self._outcome, file, kind)
+                file.write(content)
 
+    def _picture(self, description: str, draw: Callable[[Figure], None] | None = None) -> Picture:
+        from mstcluster.report.plots import picture
 
-def as_frame(cells: pa.Table) -> pd.DataFrame:
-    return cells.to_pandas(use_threads=False)
+        return Picture(picture(draw or self._draw, "png"), description)
+
+    def _save_page(self, job: str, make: Callable[[], Report], path: Place) -> None:
+        from mstcluster.report.page import as_page
+
+        given = repeatable(self._context.plan.given) | self._context.named
+        with staged_file(path, self._context.listing) as destination, self._context.working():
+            page = make() + Report(blocks=[self._command("To repeat this", job, given)])
+            text = as_page(page, as_flag if self._context.listing else as_keyword)
+            with destination.open() as file:
+                file.write(text.encode())

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from mstcluster.data.output import Labelling
+from mstcluster.data.groups import Groups
 from mstcluster.jobs import cluster, compare, elbow, seed
+from mstcluster.library.context import Context
 from mstcluster.library.labelled import Labelled
 from mstcluster.library.model import Model
-from mstcluster.library.result import Result, as_frame
+from mstcluster.library.result import Result
 from mstcluster.library.spelling import as_flag, next_options
+from mstcluster.model.checks import Check
 from mstcluster.report import cluster as cluster_report
 from mstcluster.report import compare as compare_report
+from mstcluster.report import dossier
 from mstcluster.report import elbow as elbow_report
 from mstcluster.report import seed as seed_report
 from mstcluster.report.as_json import plain_data
@@ -23,45 +27,75 @@ from mstcluster.tables.staging import Place
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 
 class Clustering(Labelled[cluster.Clustering]):
     """What `cluster` returns."""
 
+    def __init__(
+        self, context: Context, outcome: Groups[cluster.Clustering], matched: Model | None
+    ) -> None:
+        super().__init__(context, outcome)
+        self._matched = matched
+
     @property
     def k(self) -> int:
-        return len(self._outcome.centers)
+        """With groups, the clusters of all together."""
+        return sum(len(member.centers) for member in self._outcome)
 
     @property
     def passed(self) -> bool:
         """Whether every gate passed."""
-        return all(check.passed for check in self._outcome.checks)
+        return all(check.passed for check in self._checks)
 
     @cached_property
     def centers(self) -> pd.DataFrame:
         """A row for each cluster, as in the centers file."""
-        return as_frame(self._outcome.centers.table())
+        return self._frame(self._centers)
 
     @cached_property
     def model(self) -> Model:
         """For labelling and checking later rows."""
         with self._context.working():
-            return Model(self._outcome.model())
+            saved, path = cluster.model_of(self._outcome), self._matched and self._matched.path
+            if not path:
+                return Model(saved)
+            guards = (
+                self._checks
+                if "renew" in self._context.plan.given
+                else cluster.gates_of(self._outcome, True)
+            )
+            return Model(saved, objections={path: [check for check in guards if not check.passed]})
 
     def save_centers(self, path: Place) -> None:
-        self._save_table(self._outcome.centers.table(), path)
+        self._save_table(self._centers, path)
 
     def save_plot(self, path: Place) -> None:
         """Draw the clusters and their centers, as .png, .svg or .pdf."""
-        self._save_plot("draw_clusters", path)
+        self._save_plot(path)
 
-    @property
-    def _labelling(self) -> Labelling:
-        centers = self._outcome.centers
-        return Labelling(self._outcome.run.fit.labels, centers.numbers, centers.points)
+    def save_report(self, path: Place) -> None:
+        """Write one HTML page that needs nothing else."""
+        self._save_page(
+            "cluster", lambda: dossier.of_clusters(self._outcome, self._checks, self._map()), path
+        )
+
+    @cached_property
+    def _checks(self) -> list[Check]:
+        with self._context.working():
+            return cluster.gates_of(self._outcome, "renew" in self._context.plan.given)
+
+    def _centers(self) -> pa.Table:
+        return self._outcome.table(lambda member: member.centers.table())
+
+    def _draw(self, figure: Figure) -> None:
+        from mstcluster.report import plots
+
+        plots.draw_groups(plots.draw_clusters, self._outcome, figure)
 
     def _make_report(self) -> Report:
-        return cluster_report.report(self._outcome)
+        return cluster_report.report(self._outcome, self._checks)
 
 
 class Seeding(Result[seed.Seeded]):
@@ -70,63 +104,86 @@ class Seeding(Result[seed.Seeded]):
     @cached_property
     def seeds(self) -> pd.DataFrame:
         """A row for each seed. It can start a run, as `init_file`."""
-        return as_frame(self._outcome.centers.table())
+        return self._frame(self._outcome.centers.table)
 
     @cached_property
     def edges(self) -> pd.DataFrame:
         """The tree as `from_row`, `to_row` and `distance`, if it was asked for."""
-        return as_frame(self._edges)
+        return self._frame(self._outcome.edges)
 
     def save_seeds(self, path: Place) -> None:
-        self._save_table(self._outcome.centers.table(), path)
+        self._save_table(self._outcome.centers.table, path)
 
     def save_edges(self, path: Place) -> None:
-        self._save_table(self._edges, path)
+        self._save_table(self._outcome.edges, path)
 
     def save_plot(self, path: Place) -> None:
         """Draw the tree, its cuts and the seeds, as .png, .svg or .pdf."""
-        self._save_plot("draw_seeds", path)
+        self._save_plot(path)
 
-    @property
-    def _edges(self) -> pa.Table:
-        with self._context.working():
-            return self._outcome.edges()
+    def _draw(self, figure: Figure) -> None:
+        from mstcluster.report import plots
+
+        plots.draw_seeds(self._outcome, figure)
 
     def _make_report(self) -> Report:
         return seed_report.report(self._outcome)
 
 
-class Elbow(Result[elbow.Elbow]):
-    """What `elbow` returns."""
+class Elbow(Result[Groups[elbow.Elbow]]):
+    """What `elbow` returns. With groups, a verdict is a dict by the groups' keys."""
 
     @property
-    def suggested_k(self) -> int:
-        return self._outcome.verdict.suggested
+    def suggested_k(self) -> Any:
+        return self._each(lambda member: member.verdict.suggested)
 
     @property
-    def clear(self) -> bool:
+    def clear(self) -> Any:
         """Whether the suggested clusters stand out from structureless data."""
-        return self._outcome.verdict.clear
+        return self._each(lambda member: member.verdict.clear)
 
     @cached_property
     def curve(self) -> pd.DataFrame:
         """A row for each K."""
-        return as_frame(self._curve)
+        return self._frame(self._curve)
 
     def save_curve(self, path: Place) -> None:
         self._save_table(self._curve, path)
 
     def save_plot(self, path: Place) -> None:
         """Draw the curve, as .png, .svg or .pdf."""
-        self._save_plot("draw_curve", path)
+        self._save_plot(path)
 
-    @property
+    def save_report(self, path: Place) -> None:
+        """Write one HTML page that needs nothing else."""
+        self._save_page(
+            "elbow",
+            lambda: Report(blocks=[self._picture("The SSE against K")]) + self._report,
+            path,
+        )
+
+    def _each(self, of: Callable[[elbow.Elbow], object]) -> Any:
+        groups = self._outcome
+        found = {
+            key if len(key) != 1 else key[0]: of(member) for key, member in groups.members.items()
+        }
+        return found if groups.by else found[()]
+
     def _curve(self) -> pa.Table:
         types = [(name, pa.int64() if name == "k" else pa.float64()) for name in elbow.Step._fields]
-        return pa.Table.from_pylist([s._asdict() for s in self._outcome.curve], pa.schema(types))
+        return self._outcome.table(
+            lambda member: pa.Table.from_pylist(
+                [s._asdict() for s in member.curve], pa.schema(types)
+            )
+        )
+
+    def _draw(self, figure: Figure) -> None:
+        from mstcluster.report import plots
+
+        plots.draw_groups(plots.draw_curve, self._outcome, figure)
 
     def _make_report(self) -> Report:
-        given = next_options(self._outcome.plan, self.suggested_k)
+        given = next_options(self._context.plan, None if self._outcome.by else self.suggested_k)
         return elbow_report.report(self._outcome, self._command("Next", "cluster", given))
 
 
@@ -141,18 +198,30 @@ class Comparison(Result[compare.Comparison]):
     @cached_property
     def methods(self) -> pd.DataFrame:
         """A row for each method."""
-        return as_frame(self._methods)
+        return self._frame(self._methods)
 
     def save_methods(self, path: Place) -> None:
         self._save_table(self._methods, path)
 
     def save_plot(self, path: Place) -> None:
         """Draw the comparison, as .png, .svg or .pdf."""
-        self._save_plot("draw_comparison", path)
+        self._save_plot(path)
 
-    @property
+    def save_report(self, path: Place) -> None:
+        """Write one HTML page that needs nothing else."""
+        self._save_page(
+            "compare",
+            lambda: Report(blocks=[self._picture("Each method's scores")]) + self._report,
+            path,
+        )
+
     def _methods(self) -> pa.Table:
         return pa.Table.from_pylist(plain_data(self._outcome.entries, as_flag))
+
+    def _draw(self, figure: Figure) -> None:
+        from mstcluster.report import plots
+
+        plots.draw_comparison(self._outcome, figure)
 
     def _make_report(self) -> Report:
         outcome = self._outcome

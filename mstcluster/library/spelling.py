@@ -1,5 +1,6 @@
 """Options as the shell and as Python write them, singly and as a whole command or call."""
 
+import os
 import re
 import shlex
 from typing import Any
@@ -35,7 +36,7 @@ def as_flag(name: str, value: Any) -> str:
 
 def command_line(job: str, source: str, given: Given) -> str:
     words = []
-    for name in filter(given.__contains__, options_for(job)):
+    for name in filter(given.__contains__, dict.fromkeys(["model", *options_for(job)])):
         for value in given[name] if isinstance(given[name], tuple) else [given[name]]:
             words += _words(name, value)
     if without_secrets(source) != source:
@@ -48,14 +49,22 @@ def python_call(job: str, given: Given) -> str:
     keywords = [
         f"{name}={_plain(given[name])!r}" for name in filter(given.__contains__, options_for(job))
     ]
-    return f"mstcluster.{job}({', '.join(['data', *keywords])})"
+    owner = "model" if job in ("predict", "check") else "mstcluster"
+    return f"{owner}.{job}({', '.join(['data', *keywords])})"
 
 
-def next_options(plan: Plan, k: int, method: Method | None = None) -> Given:
+def repeatable(given: Given) -> Given:
+    """Without what the command adds by itself."""
+    idle = {"model": True, "renew": True, "label_column": "cluster"}
+    return {name: value for name, value in given.items() if name not in idle or value != idle[name]}
+
+
+def next_options(plan: Plan, k: int | None, method: Method | None = None) -> Given:
     """The options of a `cluster` run that reads and prepares the input as this plan did."""
     given = {name: value for name, value in plan.given.items() if name in options_for("cluster")}
     given.pop("threads", None)
-    given["k"] = k
+    if k:
+        given["k"] = k
     if method is None or not method.init:
         given.pop("sample_size", None)
     if method and method.name != Method().name:
@@ -96,4 +105,6 @@ def _plain(value: Any) -> Any:
         return "tab" if value == "\t" else without_secrets(value)
     if isinstance(value, int | float):
         return "all" if value == ALL_ROWS else value
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
     return "FILE"  # a model or a table that was given as an object

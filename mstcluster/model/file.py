@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -10,34 +10,31 @@ from mstcluster import __version__
 from mstcluster.arrays import Floats
 from mstcluster.describe.centers import readable
 from mstcluster.errors import UserError
-from mstcluster.features.feature import Feature, Kind, value_names
-from mstcluster.features.preparation import Preparation
-from mstcluster.features.times import PATTERNS
-from mstcluster.kernels.metrics import METRICS
+from mstcluster.features.feature import value_names
 from mstcluster.model.migrations import from_format_1
-from mstcluster.model.model import Fitted, Spread
-from mstcluster.settings.inputs import MISSING_RULES, SCALES
-from mstcluster.settings.limits import LARGEST_COORDINATE, MAX_FEATURES
+from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.parsing import Document, require, saved_from, whole
 
 FORMAT, VERSION = "mstcluster-model", 2
-LARGEST_NUMBER = 2**53
-
-Document = dict[str, Any]
 
 
-def model_json(model: Fitted) -> str:
-    heading = {"format": FORMAT, "format_version": VERSION, "written_by": __version__}
-    document = heading | _document(model)
-    return json.dumps(document, indent=2, allow_nan=False, default=lambda a: a.tolist()) + "\n"
+def model_json(model: Saved) -> str:
+    document = {"format": FORMAT, "format_version": VERSION, "written_by": __version__}
+    document |= {"na": model.na, "by": model.by}
+    if model.by:
+        document["groups"] = [{"key": key} | _document(fit) for key, fit in model.members.items()]
+    else:
+        document |= _document(model.first)
+    return _laid_out(document) + "\n"
 
 
-def read_model(path: str) -> Fitted:
+def read_model(path: str) -> Saved:
     try:
         document = json.loads(Path(path).read_bytes())
-        _require(document["format"] == FORMAT, "format")
-        version = _whole("format_version", document["format_version"], 1)
+        require(document["format"] == FORMAT, "format")
+        version = whole("format_version", document["format_version"], 1)
         if version <= VERSION:
-            return _model(from_format_1(document) if version == 1 else document)
+            return saved_from(from_format_1(document) if version == 1 else document)
     except OSError as error:
         raise UserError(
             f"Cannot read the model '{path}': {error.strerror}. Check the path."
@@ -72,13 +69,20 @@ def _document(model: Fitted) -> Document:
         "factor": recipe.factor,
         "rows": model.rows,
         "missing_share": model.missing_share,
+        "outlier_share": model.outlier_share,
         "spread": vars(model.spread),
+        "distributions": model.distributions
+        and {name: vars(found) for name, found in model.distributions.items()},
+        "singles": model.singles and vars(model.singles),
         "next_cluster": model.next_number,
         "clusters": [
             {
                 "cluster": model.numbers[n],
+                "name": model.names and model.names[n],
                 "share": model.shares[n],
-                "cutoff": model.cutoffs[n],
+                "cutoff": _or_none(model.cutoffs, n),
+                "price": _or_none(model.prices, n),
+                "stability": _or_none(model.stability, n),
                 "center": dict(zip(names, centers[n], strict=True)),
                 "point": model.centers[n],
             }
@@ -87,85 +91,18 @@ def _document(model: Fitted) -> Document:
     }
 
 
-def _model(document: Document) -> Fitted:
-    """Kernels trust their shapes, so everything is checked here."""
-    recipe, clusters = _preparation(document), document["clusters"]
-    k, width = len(clusters), 3 if recipe.metric.is_geographic else len(recipe.shift)
-
-    def each(key: str, *shape: int, least: float = -np.inf) -> Floats:
-        return _array(key, [cluster[key] for cluster in clusters], (k, *shape), least)
-
-    numbers = [_whole("cluster", cluster["cluster"], 0) for cluster in clusters]
-    _require(0 < len(set(numbers)) == k, "cluster")
-    _require(np.abs(each("point", width)).max() <= LARGEST_COORDINATE, "point")
-    _require(each("share").max() <= 1 and 0 <= document["missing_share"] <= 1, "share")
-    spread = {
-        key: _array(key, values, (width,)) for key, values in dict(document["spread"]).items()
-    }
-    return Fitted(
-        method=str(document["method"]),
-        preparation=recipe,
-        weights=_text_or_none("weights", document["weights"]),
-        centers=each("point", width),
-        numbers=np.array(numbers),
-        next_number=_whole("next_cluster", document["next_cluster"], max(numbers) + 1),
-        rows=_whole("rows", document["rows"], 1),
-        shares=each("share", least=0),
-        cutoffs=each("cutoff", least=0),
-        missing_share=float(document["missing_share"]),
-        spread=Spread(**spread),
-    )
+def _or_none(values: Floats | None, place: int) -> float | None:
+    return None if values is None or not np.isfinite(values[place]) else values[place]
 
 
-def _preparation(document: Document) -> Preparation:
-    features, metric = tuple(map(_feature, document["columns"])), METRICS[document["metric"]]
-    shape = (sum(feature.width for feature in features),)
-    _require(not metric.is_matrix and (not metric.is_geographic or shape == (2,)), "metric")
-    _require(document["scale"] in SCALES, "scale")
-    _require(document["missing"] in MISSING_RULES, "missing")
-    _require(not (metric.is_geographic and document["missing"] == "available"), "missing")
-    caps = np.array([document["low"], document["high"]], np.float64)
-    _require(caps.shape == (2, *shape), "low")
-    caps = np.where(np.isnan(caps), [[-np.inf], [np.inf]], caps)
-    _require((caps[0] <= caps[1]).all(), "high")
-    return Preparation(
-        features=features,
-        metric=metric,
-        scale=document["scale"],
-        missing=document["missing"],
-        fill=_array("fill", document["fill"], shape) if document["missing"] == "median" else None,
-        caps=caps,
-        shift=_array("shift", document["shift"], shape),
-        factor=_array("factor", document["factor"], shape, least=5e-324),
-    )
-
-
-def _feature(column: Document) -> Feature:
-    kind, levels = column["kind"], tuple(map(str, column["levels"]))
-    size, unit = _whole("size", column["size"], 0), _text_or_none("unit", column["unit"])
-    _require(kind in get_args(Kind) and bool(levels) == (kind in ("category", "ordinal")), "kind")
-    _require(bool(size) == (kind == "vector") and size <= MAX_FEATURES, "size")
-    _require(kind != "date" or unit in PATTERNS, "unit")
-    return Feature(str(column["name"]), kind, bool(column["log"]), levels, size, unit)
-
-
-def _array(key: str, values: Any, shape: tuple[int, ...], least: float = -np.inf) -> Floats:
-    array = np.array(values, np.float64)
-    _require(array.shape == shape and array.size and np.isfinite(array).all(), key)
-    _require(array.min() >= least, key)
-    return array
-
-
-def _whole(key: str, value: Any, least: int) -> int:
-    _require(isinstance(value, int | float) and least <= value <= LARGEST_NUMBER, key)
-    return int(value)
-
-
-def _text_or_none(key: str, value: Any) -> str | None:
-    _require(value is None or isinstance(value, str), key)
-    return value
-
-
-def _require(holds: object, key: str) -> None:
-    if not holds:
-        raise ValueError(f"'{key}' has a wrong value")
+def _laid_out(value: Any, indent: str = "") -> str:
+    """JSON with a line for each key, and each list of numbers or texts on one line."""
+    inner = f"{indent}  "
+    if isinstance(value, dict) and value:
+        lines = (
+            f"{inner}{json.dumps(key)}: {_laid_out(item, inner)}" for key, item in value.items()
+        )
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in value) + f"\n{indent}]"
+    return json.dumps(value, allow_nan=False, default=lambda array: array.tolist())

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 from mstcluster.arrays import Floats, Ints
+from mstcluster.data.groups import Key
 from mstcluster.features.preparation import Preparation
-from mstcluster.settings.inputs import Features
+from mstcluster.model.copies import Singles
+from mstcluster.model.distributions import Distribution
+from mstcluster.settings.declare import Given
 from mstcluster.settings.kinds import join_list
 
 
@@ -25,27 +28,52 @@ class Fitted:
     preparation: Preparation
     weights: str | None
     centers: Floats
+    prices: Floats | None
     numbers: Ints
+    names: list[str | None] | None
     next_number: int
     rows: int
     shares: Floats
     cutoffs: Floats
+    stability: Floats | None
     missing_share: float
+    outlier_share: float
     spread: Spread
+    distributions: dict[str, Distribution] | None  # by feature; format 1 has none
+    singles: Singles | None
 
     @property
-    def features(self) -> Features:
-        """The options that choose and prepare other rows as this model's were."""
-        recipe = self.preparation
-        return Features(
-            columns=tuple(recipe.names),
-            scale=recipe.scale,
-            missing=recipe.missing,
-            log=tuple(feature.name for feature in recipe.features if feature.log),
-            categorical=tuple(f.name for f in recipe.features if f.kind == "category"),
-            ordinal=tuple(
-                f"{f.name}:{join_list(f.levels)}" for f in recipe.features if f.kind == "ordinal"
-            ),
-            weights=self.weights,
-            metric=recipe.metric.name,
-        )
+    def name_by_number(self) -> dict[int, str]:
+        pairs = zip(self.numbers.tolist(), self.names or (), strict=False)
+        return {number: name for number, name in pairs if name}
+
+
+@dataclass(frozen=True)
+class Saved:
+    """What a model file holds: one fit, or one for each group. All have the same features."""
+
+    by: tuple[str, ...]
+    members: dict[Key, Fitted]
+    na: tuple[str, ...]
+
+    @property
+    def first(self) -> Fitted:
+        return next(iter(self.members.values()))
+
+    @property
+    def options(self) -> Given:
+        """Those that read, choose and prepare other rows as this model's were."""
+        recipe, features = self.first.preparation, self.first.preparation.features
+        ordinals = (f"{f.name}:{join_list(f.levels)}" for f in features if f.kind == "ordinal")
+        return {
+            "na": self.na,
+            "by": self.by,
+            "columns": tuple(recipe.names),
+            "scale": recipe.scale,
+            "missing": recipe.missing,
+            "log": tuple(feature.name for feature in features if feature.log),
+            "categorical": tuple(f.name for f in features if f.kind == "category"),
+            "ordinal": tuple(ordinals),
+            "weights": self.first.weights,
+            "metric": recipe.metric.name,
+        }

@@ -1,30 +1,62 @@
 """The numbers that clusters go by: largest first, or as in an earlier model."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
+from mstcluster.data.groups import Groups
+from mstcluster.data.prepare import Prepared
+from mstcluster.data.scaling import no_caps
 from mstcluster.errors import UserError, option
-from mstcluster.features.feature import value_names
+from mstcluster.features.amounts import amount, share
+from mstcluster.features.feature import owners, value_names
 from mstcluster.features.preparation import Preparation
 from mstcluster.kernels.distances import Targets
-from mstcluster.model.model import Fitted
+from mstcluster.model.checks import Check
+from mstcluster.model.model import Fitted, Saved
 from mstcluster.wording import listed, quoted
+
+FAR_MOVE = (
+    0.5  # of the baseline's radius: the root of its rows' mean squared distance from their mean
+)
+
+
+class Change(NamedTuple):
+    column: str
+    kind: str
+    before: float  # in the input's units
+    after: float
+
+
+@dataclass(frozen=True)
+class Move:
+    cluster: int
+    length: float  # as the earlier model measures
+    deviations: float  # the same, in the standard deviations of its typical feature
+    changes: list[Change]  # the values that moved most
 
 
 @dataclass(frozen=True)
 class Match:
-    moved: dict[int, float]  # by number, measured as the earlier model measures
+    moves: list[Move]  # farthest first
     new: list[int]
     gone: list[int]
     next_number: int
 
 
-def require_comparable(preparation: Preparation, earlier: Fitted) -> None:
+def require_comparable(groups: Groups[Prepared], earlier: Saved) -> None:
+    if len(groups.by) != len(earlier.by):
+        raise UserError(
+            f"{option('match')} needs the model's groups, which are by "
+            f"{listed(earlier.by) or 'nothing'}. "
+            f"Leave out {option('by')}."
+        )
     ours, theirs = (
         {(f.name, f.kind, f.size) for f in recipe.features}
-        for recipe in (preparation, earlier.preparation)
+        for recipe in (groups.first.preparation, earlier.first.preparation)
     )
     if odd := sorted({quoted(name) for name, *_ in ours ^ theirs}):
         raise UserError(
@@ -44,14 +76,60 @@ def match_numbers(
     aligned = np.array(
         [today.get(name, absent) for name in value_names(earlier.preparation.features)]
     ).T
-    points = earlier.preparation.from_units(aligned)
-    lengths = Targets(earlier.centers, earlier.preparation.metric).lengths_from(points)
+    recipe = replace(earlier.preparation, caps=no_caps(aligned.shape[1]))
+    points = recipe.from_units(aligned)
+    lengths = Targets(earlier.centers, recipe.metric).lengths_from(points)
     ours, theirs = linear_sum_assignment(lengths)
     numbers = np.full(len(values), -1)
     numbers[ours] = earlier.numbers[theirs]
     unmatched = sorted(np.flatnonzero(numbers < 0), key=by_size.__getitem__)
     new = list(range(earlier.next_number, earlier.next_number + len(unmatched)))
     numbers[unmatched] = new
-    moved = dict(sorted(zip(numbers[ours].tolist(), lengths[ours, theirs].tolist(), strict=True)))
-    gone = sorted(set(earlier.numbers.tolist()) - set(moved))
-    return numbers, Match(moved, new, gone, earlier.next_number + len(new))
+    moves = _moves(points[ours], aligned[ours], theirs, lengths[ours, theirs], earlier)
+    gone = sorted(set(earlier.numbers.tolist()) - {move.cluster for move in moves})
+    return numbers, Match(moves, new, gone, earlier.next_number + len(new))
+
+
+def check_moves(match: Match, earlier: Fitted, limit: float | None) -> Check:
+    move, features = match.moves[0], earlier.preparation.features
+    if limit is None:
+        limit = max(FAR_MOVE * math.sqrt(sum(f.size or 1 for f in features)), 1)
+    detail = f"Cluster {move.cluster} moved most: {in_words(move)}."
+    columns = [change.column for change in move.changes]
+    return Check(
+        "move", move.deviations, limit, detail, columns, is_share=False
+    ).explained_if_failed()
+
+
+def in_words(move: Move) -> str:
+    def spelled(change: Change) -> str:
+        if change.kind == "category":
+            return f"{change.column} from {share(change.before)} to {share(change.after)}"
+        for digits in range(3, 13):
+            before, after = (amount(value, change.kind, digits) for value in change[2:])
+            if before != after:
+                break
+        return f"{change.column} from {before} to {after}"
+
+    return ", ".join(map(spelled, move.changes)) if move.deviations >= 0.005 else "no change"
+
+
+def _moves(
+    points: Floats, values: Floats, places: Ints, lengths: Floats, earlier: Fitted
+) -> list[Move]:
+    recipe, centers = earlier.preparation, earlier.centers[places]
+    names, before = value_names(recipe.features), recipe.to_units(centers)
+    kinds = [recipe.features[owner].kind for owner in owners(recipe.features)]
+    unit = math.sqrt(
+        (earlier.spread.deviation**2).sum() / sum(f.size or 1 for f in recipe.features)
+    )
+    deviations = np.linalg.norm(points - centers, axis=1) / (unit or 1)
+    sizes = np.ones(before.shape) if recipe.metric.is_geographic else np.abs(points - centers)
+    moves = []
+    for n in np.lexsort([earlier.numbers[places], -deviations]):
+        leading = [
+            c for c in np.argsort(-sizes[n], kind="stable")[:3] if sizes[n, c] >= sizes[n].max() / 2
+        ]
+        changes = [Change(names[c], kinds[c], before[n, c], values[n, c]) for c in leading]
+        moves.append(Move(int(earlier.numbers[places[n]]), lengths[n], deviations[n], changes))
+    return moves

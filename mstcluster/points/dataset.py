@@ -8,10 +8,10 @@ import numpy as np
 from mstcluster.arrays import Floats, Ints, has_gaps
 from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.metrics import Metric
-from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.kernels.nearest import cheapest_centers, nearest_centers
 from mstcluster.points.completion import Completion
 from mstcluster.points.moments import Moments, moments_of
-from mstcluster.points.partition import Partition
+from mstcluster.points.partition import Partition, RowNumbers
 from mstcluster.points.sample import Law, Sample, draw
 
 FIRST_DRAW = 20_000  # enough for the seeding and the scores of most runs, so one draw serves both
@@ -30,7 +30,9 @@ class Dataset:
 
     @classmethod
     def of(cls, points: Floats, weights: Floats, metric: Metric, salt: int = 0) -> "Dataset":
-        whole = Partition(points, weights, np.ones(len(points), np.bool_), 0)
+        whole = Partition(
+            points, weights, np.ones(len(points), np.bool_), RowNumbers(range(len(points)))
+        )
         return cls(Partitioned.of(whole), metric, len(points), salt)
 
     @property
@@ -63,7 +65,7 @@ class Dataset:
         whole = self.whole
         if not has_gaps(whole.points):
             return self
-        partition = Partition(self._filled(whole.points), whole.weights, whole.kept, 0)
+        partition = replace(whole, points=self._filled(whole.points))
         return Dataset(Partitioned.of(partition), self.metric, self.size, self.salt)
 
     def _filled(self, points: Floats) -> Floats:
@@ -77,13 +79,17 @@ class Dataset:
             self.drawn = draw(self.partitions, law, max(size, FIRST_DRAW))
         return self.drawn.thinned(size)
 
+    @cached_property
     def unweighted(self) -> "Dataset":
+        extent = self.moments.extent
+        if extent.rows == self.size and extent.lightest == extent.heaviest == 1:
+            return self
         return Dataset(
             self.partitions.keep("Counting", _unweighted), self.metric, self.size, self.salt
         )
 
-    def nearest(self, centers: Floats) -> Labels:
-        return self.partitions.keep("Labelling", partial(_nearest, centers, self.metric))
+    def nearest(self, centers: Floats, prices: Floats | None = None) -> Labels:
+        return self.partitions.keep("Labelling", partial(_nearest, centers, prices, self.metric))
 
     def labels_at(self, rows: Ints, labels: Labels) -> Ints:
         """For rising rows of the input."""
@@ -94,8 +100,10 @@ def _unweighted(partition: Partition) -> Partition:
     return replace(partition, weights=np.ones(len(partition.weights)))
 
 
-def _nearest(centers: Floats, metric: Metric, partition: Partition) -> Ints:
-    return nearest_centers(partition.points, centers, metric)
+def _nearest(centers: Floats, prices: Floats | None, metric: Metric, partition: Partition) -> Ints:
+    if prices is None:
+        return nearest_centers(partition.points, centers, metric)
+    return cheapest_centers(partition.points, centers, prices)[0]
 
 
 def _labels_at(rows: Ints, partition: Partition, labels: Ints) -> Ints:

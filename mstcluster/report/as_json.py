@@ -9,6 +9,8 @@ from mstcluster.errors import Speller, spell
 
 
 def plain_data(value: Any, speller: Speller) -> Any:
+    if callable(value):
+        value = value()
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float):

@@ -1,23 +1,22 @@
 """Checks as a table, with the cause under each one that failed."""
 
-from collections.abc import Callable
 from typing import Any
 
 from mstcluster.model.checks import Check
 from mstcluster.report.value import Cell, Facts, Grid, Report, Toned
-from mstcluster.wording import listed
+from mstcluster.wording import listed, number, percent
 
 KEYS = "name", "value", "limit", "passed", "detail", "columns", "rows"
 
 
-def checks_section(checks: list[Check], amount: Callable[[float | None], str]) -> Report:
+def checks_section(checks: list[Check]) -> Report:
     if not checks:
         return Report()
     rows: list[list[Cell]] = [
         [
             check.name,
-            amount(check.value),
-            f"{'at least' if check.is_minimum else 'at most'} {amount(check.limit)}",
+            _amount(check, check.value),
+            f"{'at least' if check.is_minimum else 'at most'} {_amount(check, check.limit)}",
             Toned("passed", "good") if check.passed else Toned("FAILED", "bad"),
         ]
         for check in checks
@@ -29,6 +28,10 @@ def checks_section(checks: list[Check], amount: Callable[[float | None], str]) -
 
 def check_records(checks: list[Check]) -> list[dict[str, Any]]:
     return [{key: getattr(check, key) for key in KEYS} for check in checks]
+
+
+def _amount(check: Check, value: float | None) -> str:
+    return percent(value) if check.is_share else number(value, 3)
 
 
 def _cause(check: Check) -> Facts:

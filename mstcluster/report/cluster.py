@@ -1,26 +1,141 @@
 """The report of `cluster`."""
 
-from dataclasses import asdict
+from collections.abc import Callable
+from operator import or_
+from typing import Any
 
+from mstcluster.arrays import Floats
+from mstcluster.data.groups import Groups
+from mstcluster.describe.outliers import count_outliers
 from mstcluster.errors import option
 from mstcluster.jobs.cluster import Clustering
-from mstcluster.report.centers import centers_section
+from mstcluster.model.checks import Check
+from mstcluster.model.numbering import in_words
+from mstcluster.report import groups
 from mstcluster.report.checks import checks_section
 from mstcluster.report.overview import overview, sampling
-from mstcluster.report.value import Facts, Report
-from mstcluster.wording import counted, listed, number, percent
+from mstcluster.report.segments import MOST_CLUSTERS, Segments
+from mstcluster.report.value import Block, Cell, Facts, Grid, Heading, Report
+from mstcluster.wording import counted, listed, number, percent, shortened
+
+GUARDS = "range", "spike", "move"
 
 
-def report(result: Clustering) -> Report:
-    method, fit, seeds = result.plan.method, result.run.fit, result.run.seeds
-    sample = sampling(seeds.sample, "the tree is" if seeds.tree else "seeded") if seeds else ""
-    facts = [("K", _choice(result)), ("Method", _method(result)), ("Sample", sample)]
+def report(results: Groups[Clustering], checks: list[Check]) -> Report:
+    found = _by_group(results) if results.by else _alone(results.first)
+    found += checks_section(checks)
+    if results.first.plan.given.get("renew") and any(
+        c.name in GUARDS and not c.passed for c in checks
+    ):
+        remedy = f"If the change is real, run once with {option('accept_change', True)}."
+        if "max_move" in results.first.plan.given:
+            remedy += f" That does not lift {option('max_move')}."
+        found += Report(blocks=[Facts([("To accept", remedy)])])
+    return found
+
+
+def segments_of(result: Clustering, stability: Floats | None) -> Segments:
+    centers, places, more = result.centers, [], {}
+    if centers.row_names:
+        places = [f"around {shortened(name, 40)}" for name in centers.row_names]
+    elif centers.preparation.metric.is_geographic:
+        places = ["around {:.3f}, {:.3f}".format(*place) for place in centers.values]
+    if centers.rows is not None and not centers.row_names:
+        more["at row"] = list(map(str, centers.rows))
+    if result.plan.method.limits_sizes:
+        loads = result.tally.weights
+        more["off equal"] = [f"{round(off, 3) + 0:+.1%}" for off in loads / loads.mean() - 1]
+    return Segments(result.description, centers.names, stability, places, more)
+
+
+def heading_of(results: Groups[Clustering]) -> Report:
+    """The title, and what was done to the data."""
+    first, total = results.first, sum(len(result.centers) for result in results)
+    lead, seeds = f"{counted(total, 'cluster')} in", first.run.seeds
+    if results.by:
+        lead += f" {counted(len(results.members), 'group')} of"
+        facts = [("Groups", _groups(results)), ("Method", _effort(first))]
+    else:
+        sample = sampling(seeds.sample, "the tree is" if seeds.tree else "seeded") if seeds else ""
+        facts = [("K", _choice(first)), ("Method", _method(first)), ("Sample", sample)]
+    return overview(lead, [result.prepared for result in results], facts, results.source)
+
+
+def verdict_of(result: Clustering) -> Report:
+    """The scores, and what else was found of the clustering as a whole."""
+    lines, data = [("Scores", _scores(result))], {}
+    if (free := result.run.fit.facts.get("sse_without_limits")) is not None:
+        rise = f", or {percent(max(result.tally.sse / free - 1, 0))}" if free else ""
+        lines.append(("Limits", f"cost {number(max(result.tally.sse - free, 0), 3)} in SSE{rise}"))
+    if result.plan.added.outlier_name:
+        fit, dataset = result.run.fit, result.prepared.dataset
+        data["outliers"] = count = int(
+            count_outliers(dataset, fit.labels, fit.centers, result.cutoffs).sum()
+        )
+        role = "" if fit.reach is None else ", which moved no center"
+        lines.append(
+            ("Outliers", f"{counted(count, 'row')} ({percent(count / dataset.size)}){role}")
+        )
+    return Report(data, [Facts(lines)]) + _match(result)
+
+
+def groups_grid(results: Groups[Clustering], most: int = groups.MOST_LISTED) -> Grid:
+    def sizes(result: Clustering) -> str:
+        centers = result.centers
+        return listed([f"{size:,}" for size in centers.sizes[centers.numbers.argsort()]], 6)
+
+    columns: dict[str, Callable[[Clustering], Cell]] = {
+        "K": lambda result: str(len(result.centers)),
+        "explained": lambda result: percent(result.explained),
+        "sizes": sizes,
+    }
+    return groups.grid(results, rows_of, columns, most)
+
+
+def rows_of(result: Clustering) -> int:
+    return result.prepared.dataset.size
+
+
+def _alone(result: Clustering) -> Report:
+    segments = segments_of(result, result.asked_stability)
+    alone = Groups(result.prepared.source, (), {(): result})
+    return (
+        heading_of(alone)
+        + Report(_data(result), [segments.grid(), *segments.means()])
+        + verdict_of(result)
+    )
+
+
+def _by_group(results: Groups[Clustering]) -> Report:
+    def record(result: Clustering) -> dict[str, Any]:
+        return groups.counts(result.prepared) | _data(result) | verdict_of(result).data
+
+    found, method = heading_of(results), results.first.plan.method
+    blocks: list[Block] = [groups_grid(results)]
+    if len(results.members) <= groups.FEW_GROUPS:
+        blocks = []
+        for key, result in results.members.items():
+            grid = segments_of(result, result.asked_stability).grid()
+            blocks += [Heading(results.name_of(key)), grid, *verdict_of(result).blocks]
     data = {
+        "notes": [*found.data["notes"], *filter(None, [_too_small(results)])],
+        "algorithm": method.algorithm,
+        "method": method.name,
+        "by": results.by,
+        "groups": groups.records(results, record),
+    }
+    return found + Report(data, blocks)
+
+
+def _data(result: Clustering) -> dict[str, Any]:
+    method, fit, seeds = result.plan.method, result.run.fit, result.run.seeds
+    described = segments_of(result, result.asked_stability).records()
+    return {
         "k": len(result.centers),
         **({"clear": result.choice.verdict.clear} if result.choice else {}),
         "algorithm": method.algorithm,
         "method": method.name,
-        "sample_rows": len(seeds.sample) if seeds and sample else None,
+        "sample_rows": len(seeds.sample) if seeds and not seeds.sample.is_complete else None,
         "sse": result.tally.sse,
         "explained_variance": result.explained,
         "total_distance": result.tally.total_distance,
@@ -31,16 +146,36 @@ def report(result: Clustering) -> Report:
         "converged": fit.converged,
         "distance_evaluations": result.run.evaluations,
         **fit.facts,
+        "clusters": list(map(or_, result.centers.records(), described)),
     }
+
+
+def _groups(results: Groups[Clustering]) -> str:
+    ks = [len(result.centers) for result in results]
+    sentences = [
+        f"by {listed(results.by)}, each scaled and clustered alone.",
+        f"K was chosen for each, from {min(ks)} to {max(ks)}." if results.first.choice else "",
+        _too_small(results),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _too_small(results: Groups[Clustering]) -> str:
+    keys = [key for key, result in results.members.items() if len(result.centers) < result.asked_k]
+    if not keys:
+        return ""
+    names = listed(list(map(results.name_of, keys)), 3)
     return (
-        overview(f"{counted(len(result.centers), 'cluster')} in", result.prepared, facts)
-        + Report(data)
-        + centers_section(result.centers, result.prepared.dataset, "cluster")
-        + Report(
-            {"match": asdict(result.match)} if result.match else {},
-            [Facts([("Scores", _scores(result)), *_match(result)])],
-        )
-        + checks_section(result.checks, number)
+        f"{counted(len(keys), 'group')} had too few different rows for K, and got fewer clusters: "
+        f"{names}."
+    )
+
+
+def _effort(result: Clustering) -> str:
+    method = result.plan.method
+    is_lowered = method.effort == "quick" and method.polish and "effort" not in result.plan.given
+    return method.name + (
+        f"; a quick search in each group, unless {option('effort')} is given" if is_lowered else ""
     )
 
 
@@ -81,13 +216,37 @@ def _scores(result: Clustering) -> str:
     return ", ".join(scores)
 
 
-def _match(result: Clustering) -> list[tuple[str, str]]:
+def _match(result: Clustering) -> Report:
     if not (match := result.match):
-        return []
-    farthest_first = sorted(match.moved.items(), key=lambda pair: -pair[1])
-    moves = [f"{cluster} by {number(length, 2)}" for cluster, length in farthest_first]
-    return [
-        ("Moved", listed(moves, 100)),
-        ("New", listed(list(map(str, match.new)))),
-        ("Gone", listed(list(map(str, match.gone)))),
+        return Report()
+    data = {
+        "moved": {
+            move.cluster: move.length for move in sorted(match.moves, key=lambda m: m.cluster)
+        },
+        "moves": [
+            {
+                "cluster": move.cluster,
+                "deviations": move.deviations,
+                "columns": [
+                    {"column": c.column, "before": c.before, "after": c.after} for c in move.changes
+                ],
+            }
+            for move in match.moves
+        ],
+        "new": match.new,
+        "gone": match.gone,
+    }
+    rows = [
+        [str(m.cluster), f"{m.deviations:.2f}", in_words(m)] for m in match.moves[:MOST_CLUSTERS]
     ]
+    grid = Grid(
+        ["cluster", "moved", "where its center went"],
+        rows,
+        [2],
+        "Moves are in standard deviations.",
+    )
+    changes = [
+        (label, listed(list(map(str, numbers))))
+        for label, numbers in (("New", match.new), ("Gone", match.gone))
+    ]
+    return Report({"match": data}, [grid, *([Facts(changes)] if match.new or match.gone else [])])

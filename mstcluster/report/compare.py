@@ -47,7 +47,7 @@ def report(result: Comparison, next_step: Command) -> Report:
         "command": next_step.text,
     }
     lead = f"{len(result.entries)} methods at K = {result.k} on"
-    return overview(lead, result.prepared) + Report(data, blocks)
+    return overview(lead, [result.prepared]) + Report(data, blocks)
 
 
 def _rows(result: Comparison, entry: Entry, scores: list[str]) -> list[list[Cell]]:

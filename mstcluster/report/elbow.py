@@ -1,27 +1,57 @@
 """The report of `elbow`."""
 
+from collections.abc import Callable
+from typing import Any
+
+from mstcluster.data.groups import Groups
 from mstcluster.errors import option
 from mstcluster.jobs.elbow import SILHOUETTE_ROWS, Elbow
+from mstcluster.report import groups
 from mstcluster.report.overview import overview, sampling
 from mstcluster.report.value import Block, Cell, Command, Curve, Facts, Grid, Report, Tone, Toned
 from mstcluster.settings.limits import MAX_CURVE
-from mstcluster.wording import number, percent
+from mstcluster.wording import counted, number, percent
 
 
-def report(result: Elbow, next_step: Command) -> Report:
-    verdict, curve = result.verdict, result.curve
-    estimates = "silhouettes are estimates" if len(result.sample) > SILHOUETTE_ROWS else ""
-    sample = "; ".join(filter(None, [sampling(result.sample, "the curve is estimated"), estimates]))
+def report(results: Groups[Elbow], next_step: Command) -> Report:
+    if not results.by:
+        return _alone(results.first, next_step)
+    columns: dict[str, Callable[[Elbow], Cell]] = {
+        "suggested K": lambda result: str(result.verdict.suggested),
+        "clusters": lambda result: "clear" if result.verdict.clear else "not clearly separate",
+    }
     data = {
+        "by": results.by,
+        "groups": groups.records(
+            results, lambda r: groups.counts(r.prepared) | {"k": r.verdict.suggested} | _data(r)
+        ),
+        "command": next_step.text,
+    }
+    grid = groups.grid(results, lambda result: result.prepared.dataset.size, columns)
+    lead = f"K for {counted(len(results.members), 'group')} of"
+    return overview(lead, [r.prepared for r in results], (), results.source) + Report(
+        data, [grid, next_step]
+    )
+
+
+def _data(result: Elbow) -> dict[str, Any]:
+    verdict = result.verdict
+    return {
         "suggested_k": verdict.suggested,
         "clear": verdict.clear,
         "reason": verdict.reason,
         "runner_up": verdict.runner_up,
         "advice": advice(result) or None,
         "sample_rows": None if result.sample.is_complete else len(result.sample),
-        "command": next_step.text,
-        "curve": [step._asdict() for step in curve],
+        "curve": [step._asdict() for step in result.curve],
     }
+
+
+def _alone(result: Elbow, next_step: Command) -> Report:
+    verdict, curve = result.verdict, result.curve
+    estimates = "silhouettes are estimates" if len(result.sample) > SILHOUETTE_ROWS else ""
+    sample = "; ".join(filter(None, [sampling(result.sample, "the curve is estimated"), estimates]))
+    data = _data(result) | {"command": next_step.text}
     facts = [
         ("Suggested", f"K = {verdict.suggested}. {verdict.reason}"),
         ("Runner-up", f"K = {verdict.runner_up}" if verdict.runner_up else ""),
@@ -30,7 +60,7 @@ def report(result: Elbow, next_step: Command) -> Report:
     chart = Curve([step.k for step in curve], [step.sse for step in curve], verdict.suggested)
     blocks: list[Block] = [chart, _table(result), Facts(facts), next_step]
     lead = f"K from {curve[0].k} to {curve[-1].k} on"
-    return overview(lead, result.prepared, [("Sample", sample)]) + Report(data, blocks)
+    return overview(lead, [result.prepared], [("Sample", sample)]) + Report(data, blocks)
 
 
 def advice(result: Elbow) -> str:

@@ -1,25 +1,34 @@
 """What every job reports first: the rows, the features, and what was left out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from mstcluster.data.prepare import Prepared, gappy_features
+from mstcluster.data.encoded import Gaps
+from mstcluster.data.prepare import Prepared, gappy_features, total_gaps
 from mstcluster.data.survey import Input
 from mstcluster.errors import option
+from mstcluster.features.amounts import amount
 from mstcluster.features.feature import Feature, value_starts
 from mstcluster.features.preparation import Preparation, undo_logs
 from mstcluster.points.sample import Sample
-from mstcluster.report.amounts import amount
 from mstcluster.report.value import Facts, Report
 from mstcluster.wording import counted, listed
 
 
-def overview(lead: str, prepared: Prepared, more: Sequence[tuple[str, str]] = ()) -> Report:
+def overview(
+    lead: str,
+    groups: Sequence[Prepared],
+    more: Sequence[tuple[str, str]] = (),
+    source: Input | None = None,
+) -> Report:
     """`lead` starts the title, and the job's own facts follow those of the input."""
-    reading = reading_section(lead, prepared.source, prepared.dataset.size)
-    return reading.joined(features_section(prepared)).joined(Report(blocks=[Facts(more)]))
+    used = sum(prepared.dataset.size for prepared in groups)
+    report = reading_section(lead, source or groups[0].source, used)
+    if groups:
+        report = report.joined(features_section(groups))
+    return report.joined(Report(blocks=[Facts(more)]))
 
 
 def reading_section(lead: str, source: Input, used: int) -> Report:
@@ -46,8 +55,10 @@ def reading_section(lead: str, source: Input, used: int) -> Report:
     return Report(data, [Facts(lines)], title)
 
 
-def features_section(prepared: Prepared) -> Report:
-    recipe = prepared.preparation
+def features_section(groups: Sequence[Prepared]) -> Report:
+    prepared, gaps = groups[0], total_gaps(groups)
+    recipe, capped = prepared.preparation, sum((Counter(p.capped) for p in groups), Counter())
+    damped = list(dict.fromkeys(name for p in groups for name in p.damped))
     place = {name: position for position, name in enumerate(prepared.source.survey.names)}
     data = {
         "columns": sorted(recipe.names, key=lambda name: place.get(name, len(place))),
@@ -55,42 +66,43 @@ def features_section(prepared: Prepared) -> Report:
         "hints": prepared.hints,
         "scale": recipe.scale,
         "metric": recipe.metric.name,
-        "capped": prepared.capped,
-        "rows_incomplete": prepared.gaps.rows,
+        "capped": dict(capped),
+        "rows_incomplete": gaps.rows,
     }
     scaling = [recipe.scale]
     if recipe.metric.name != "euclidean":
         scaling.append(f"{recipe.metric.name} distance")
-    if prepared.damped:
-        scaling.append(f"rare values count less in {listed(prepared.damped, 6)}")
+    if damped:
+        scaling.append(f"rare values count less in {listed(damped, 6)}")
     lines = [
         ("Features", _features(recipe)),
         ("Left out", by_reason(prepared.left_out)),
         ("Hint", " ".join(prepared.hints)),
         ("Scaling", "; ".join(scaling)),
-        ("Capped", _caps(prepared)),
-        ("Gaps", _gaps(prepared)),
+        ("Capped", _caps(capped, recipe if len(groups) == 1 else None)),
+        ("Gaps", _gaps(groups, gaps)),
     ]
     return Report(data, [Facts(lines)])
 
 
-def _caps(prepared: Prepared) -> str:
-    features = prepared.preparation.features
-    caps = undo_logs(prepared.preparation.caps, features)[:, value_starts(features)]
-    limits = {
-        feature.name: " and ".join(amount(end, feature.kind, 3) for end in ends if np.isfinite(end))
-        for feature, ends in zip(features, caps.T, strict=True)
-        if feature.name in prepared.capped
-    }
-    most_first = sorted(prepared.capped.items(), key=lambda pair: -pair[1])
-    return listed([f"{n} at {limits[n]} ({counted(rows, 'row')})" for n, rows in most_first], 4)
+def _caps(capped: Counter[str], recipe: Preparation | None) -> str:
+    """Groups have caps of their own, so only their counts are given."""
+    where = dict.fromkeys(capped, "")
+    if recipe:
+        caps = undo_logs(recipe.caps, recipe.features)[:, value_starts(recipe.features)]
+        for feature, ends in zip(recipe.features, caps.T, strict=True):
+            texts = (amount(end, feature.kind, 3) for end in ends if np.isfinite(end))
+            where[feature.name] = f" at {' and '.join(texts)}"
+    return listed(
+        [f"{n}{where[n]} ({counted(rows, 'row')})" for n, rows in capped.most_common()], 4
+    )
 
 
-def _gaps(prepared: Prepared) -> str:
-    gaps, recipe = prepared.gaps, prepared.preparation
+def _gaps(groups: Sequence[Prepared], gaps: Gaps) -> str:
+    recipe = groups[0].preparation
     if not gaps.rows or recipe.metric.is_matrix:
         return ""
-    lost = prepared.source.survey.rows - prepared.dataset.size - gaps.directionless
+    lost = sum(p.source.survey.rows - p.dataset.size for p in groups) - gaps.directionless
     kept = (
         "filled with medians" if recipe.missing == "median" else "clustered on their other values"
     )

@@ -1,9 +1,11 @@
 """A report as HTML: a page that needs nothing else, or a fragment for a notebook."""
 
+from base64 import b64encode
 from functools import cache
 
 import jinja2
 
+from mstcluster import __version__
 from mstcluster.errors import Speller, spell
 from mstcluster.report.value import Report
 from mstcluster.wording import printable
@@ -13,11 +15,17 @@ def as_fragment(report: Report, speller: Speller) -> str:
     return _render("fragment.html", report, speller)
 
 
+def as_page(report: Report, speller: Speller) -> str:
+    return _render("page.html", report, speller)
+
+
 def _render(template: str, report: Report, speller: Speller) -> str:
     def words(text: str) -> str:
         return printable(spell(text, speller))
 
-    return _templates().get_template(template).render(report=report, words=words)
+    return (
+        _templates().get_template(template).render(report=report, words=words, version=__version__)
+    )
 
 
 @cache
@@ -30,4 +38,5 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda value: type(value).__name__
+    environment.filters["base64"] = lambda content: b64encode(content).decode()
     return environment

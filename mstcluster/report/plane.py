@@ -9,6 +9,7 @@ from mstcluster.arrays import Floats
 from mstcluster.features.feature import value_names
 from mstcluster.features.preparation import Preparation
 from mstcluster.points.sample import Sample
+from mstcluster.wording import shortened
 
 
 @dataclass(frozen=True)
@@ -16,14 +17,15 @@ class Plane:
     place: Callable[[Floats], Floats]
     labels: tuple[str, str]
     logs: tuple[bool, ...] = (False, False)
+    aspect: float | None = None  # on a map, how much longer a degree is northward than eastward
 
 
 def plane_for(recipe: Preparation, sample: Sample) -> Plane:
     names = value_names(recipe.features)
     if recipe.metric.is_geographic:
-        return Plane(lambda points: recipe.to_units(points)[:, ::-1], (names[1], names[0]))
+        return _map(recipe, sample)
     if len(names) > 2 or recipe.metric.is_matrix:
-        return _principal_plane(sample, skip=int(recipe.metric.is_matrix))
+        return _principal_plane(sample, [] if recipe.metric.is_matrix else names)
     logs = tuple(feature.log for feature in recipe.features for _ in range(feature.width))
     if len(names) == 2:
         return Plane(recipe.to_units, (names[0], names[1]), logs)
@@ -35,11 +37,42 @@ def plane_for(recipe: Preparation, sample: Sample) -> Plane:
     return Plane(scattered, (names[0], "spread at random"), (*logs, False))
 
 
-def _principal_plane(sample: Sample, skip: int) -> Plane:
-    few = sample.thinned(max(4_000_000 // sample.points.shape[1] ** 2, 1000))
+def _map(recipe: Preparation, sample: Sample) -> Plane:
+    """Longitudes run on past 180, so that a country on the date line stays in one piece."""
+    latitudes, longitudes = recipe.to_units(sample.points).T
+    around = np.sort(longitudes)
+    gaps = np.diff(around, append=around[0] + 360)
+    west = -180 if gaps[-1] > gaps.max() / 2 else around[gaps.argmax()] + gaps.max() / 2 - 360
+
+    def place(points: Floats) -> Floats:
+        north, east = recipe.to_units(points).T
+        return np.column_stack([(east - west) % 360 + west, north])
+
+    aspect = 1 / max(np.cos(np.radians(np.median(latitudes))), 0.2)
+    return Plane(place, (recipe.names[1], recipe.names[0]), aspect=aspect)
+
+
+def _principal_plane(sample: Sample, names: list[str]) -> Plane:
+    """Without names it is a matrix, whose points start with their position."""
+    few, skip = sample.thinned(max(4_000_000 // sample.points.shape[1] ** 2, 1000)), int(not names)
     mean = np.average(few.points[:, skip:], axis=0, weights=few.weights)
     centered = (few.points[:, skip:] - mean) * np.sqrt(few.weights)[:, None]
     _, strengths, axes = np.linalg.svd(np.pad(centered, ((0, 1), (0, 0))), full_matrices=False)
+    axes = np.array([axis * np.sign(axis[np.abs(axis).argmax()]) for axis in axes[:2]])
     shares = strengths**2 / (strengths @ strengths or 1)
-    first, second = (f"principal component {n + 1} ({shares[n]:.0%} of variance)" for n in range(2))
-    return Plane(lambda points: (points[:, skip:] - mean) @ axes[:2].T, (first, second))
+    first, second = (
+        f"{_behind(axes[n], names)}component {n + 1}, {shares[n]:.0%} of the variance"
+        for n in range(2)
+    )
+    return Plane(lambda points: (points[:, skip:] - mean) @ axes.T, (first, second))
+
+
+def _behind(axis: Floats, names: list[str]) -> str:
+    """A line of the columns that weigh most, if a few do."""
+    leading = [n for n in np.argsort(-np.abs(axis))[:3] if abs(axis[n]) > np.abs(axis).max() / 2]
+    if not names or axis[leading] @ axis[leading] < 0.1:
+        return ""
+    return (
+        ", ".join(f"{'more' if axis[n] > 0 else 'less'} {shortened(names[n], 20)}" for n in leading)
+        + "\n"
+    )

@@ -1,28 +1,37 @@
 """Pictures. They draw the weighted sample, so their cost does not grow with the input."""
 
+import io
+import math
 import warnings
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import IO, Any
+from typing import Any, TypeVar
 
 import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared
+from mstcluster.data.survey import Input
+from mstcluster.describe.names import row_names
 from mstcluster.jobs.cluster import Clustering
 from mstcluster.jobs.compare import Comparison
 from mstcluster.jobs.elbow import Elbow, Step
+from mstcluster.jobs.predict import Prediction
 from mstcluster.jobs.seed import Seeded
-from mstcluster.report.plane import Plane, plane_for
-from mstcluster.wording import counted, printable
+from mstcluster.report.colors import FIRST, GREY
+from mstcluster.report.groups import largest
+from mstcluster.report.plane import plane_for
+from mstcluster.report.scatter import Marks, add_legend, add_names, scatter
+from mstcluster.wording import counted, printable, shortened
 
-MOST_POINTS = 20_000
-MOST_NUMBERED = 40
+T = TypeVar("T", bound=Clustering | Prediction | Elbow)
+Canvas = Figure | SubFigure
+
+MOST_POINTS, MOST_NAMED, MOST_PANELS = 20_000, 80, 9
 AXES = {
     "sse": "SSE",
     "total_distance": "total distance",
@@ -30,74 +39,84 @@ AXES = {
     "ari": "adjusted Rand index",
     "seconds": "seconds",
 }
-BLUE, RED, GREY = "#1f77b4", "#d62728", "#9aa0a6"
-STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "mstcluster"}
+BLUE, RED = FIRST[0], FIRST[3]
+STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "svg.hashsalt": "mstcluster",
+}
 TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
-def save(draw: Callable[[Figure, Any], None], result: object, file: IO[bytes], kind: str) -> None:
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+def picture(draw: Callable[[Figure], None], kind: str) -> bytes:
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings(), io.BytesIO() as file:
         warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(figsize=(8, 5.5), dpi=130, layout="constrained")
-        draw(figure, result)
+        figure = Figure(figsize=(9, 6), dpi=130, layout="constrained")
+        draw(figure)
         figure.savefig(file, format=kind, metadata=TIMELESS[kind])
+        return file.getvalue()
 
 
-def draw_seeds(figure: Figure, seeding: Seeded) -> None:
-    seeds, axes = seeding.seeds, figure.subplots()
+def draw_groups(draw: Callable[[Canvas, T], str], groups: Groups[T], figure: Figure) -> None:
+    """A panel for each of the largest groups. `draw` returns a panel's title."""
+    if not groups.by:
+        _title(figure, draw(figure, groups.first), groups.source)
+        return
+    keys = largest(groups, lambda member: member.prepared.dataset.size, MOST_PANELS)
+    across = math.ceil(math.sqrt(len(keys)))
+    down = math.ceil(len(keys) / across)
+    figure.set_size_inches(max(5.6 * across, 9), max(4 * down, 6))
+    for key, panel in zip(keys, figure.subfigures(down, across, squeeze=False).flat, strict=False):
+        panel.suptitle(
+            printable(f"{groups.name_of(key)}: {draw(panel, groups.members[key])}"),
+            fontsize=10,
+            parse_math=False,
+        )
+    some = f"The {len(keys)} largest of " if len(keys) < len(groups.members) else ""
+    _title(figure, f"{some}{counted(len(groups.members), 'group')}", groups.source)
+
+
+def draw_seeds(seeding: Seeded, figure: Figure) -> None:
+    seeds, centers, axes = seeding.seeds, seeding.centers, figure.subplots()
     plane = plane_for(seeding.prepared.preparation, seeds.sample)
     places = plane.place(seeds.sample.points)
     stride = len(places) // (5 * MOST_POINTS) + 1
     if seeds.tree:
         ends = np.column_stack([seeds.tree.edges.low, seeds.tree.edges.high])
-        cut = seeds.cut_parts[ends[:, 0]] != seeds.cut_parts[ends[:, 1]]
-        kept = places[ends[~cut][::stride]]
+        is_cut = seeds.cut_parts[ends[:, 0]] != seeds.cut_parts[ends[:, 1]]
+        kept, cut = list(places[ends[~is_cut][::stride]]), list(places[ends[is_cut]])
         axes.add_collection(
-            LineCollection(list(kept), colors=GREY, linewidths=0.6, label="tree", rasterized=True)
+            LineCollection(kept, colors=GREY, linewidths=0.6, label="tree", rasterized=True)
         )
         axes.add_collection(
-            LineCollection(
-                list(places[ends[cut]]), colors=RED, linewidths=2, label="cut edges", zorder=3
-            )
+            LineCollection(cut, colors=RED, linewidths=2, label="cut edges", zorder=3)
         )
         figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    _scatter(
-        axes,
-        plane,
-        places[::stride],
-        seeding.centers.numbers[seeds.parts[::stride]],
-        seeds.centers,
-        seeding.centers.numbers,
-    )
-    _title(
-        figure,
-        counted(len(seeding.centers.numbers), "seed"),
-        seeding.prepared,
-        len(places[::stride]),
-    )
+    marks = Marks(centers.points, centers.numbers, centers.sizes)
+    scatter(axes, plane, places[::stride], seeds.parts[::stride], marks)
+    add_legend(axes, marks)
+    lead = counted(len(centers), "seed") + _drawn(len(places[::stride]), seeding.prepared)
+    _title(figure, lead, seeding.prepared.source)
 
 
-def draw_clusters(figure: Figure, result: Clustering) -> None:
-    dataset = result.prepared.dataset
+def draw_clusters(canvas: Canvas, result: Clustering | Prediction, names_rows: bool = True) -> str:
+    found, axes = result.description, canvas.subplots()
+    prepared, dataset = found.prepared, found.prepared.dataset
     sample = dataset.sample(MOST_POINTS)
-    plane, numbers = (
-        plane_for(result.prepared.preparation, sample),
-        result.centers.numbers[dataset.labels_at(sample.rows, result.run.fit.labels)],
-    )
-    _scatter(
-        figure.subplots(),
-        plane,
-        plane.place(sample.points),
-        numbers,
-        result.centers.points,
-        result.centers.numbers,
-    )
-    _title(figure, counted(len(result.centers.numbers), "cluster"), result.prepared, len(sample))
+    plane = plane_for(prepared.preparation, sample)
+    places, labels = plane.place(sample.points), dataset.labels_at(sample.rows, found.labels)
+    marks = Marks(found.centers, found.numbers, found.sizes, result.names)
+    scatter(axes, plane, places, labels, marks, sample.weights if prepared.weights else None)
+    add_legend(axes, marks)
+    if names_rows and dataset.size <= MOST_NAMED and (names := row_names(prepared, sample.rows)):
+        add_names(axes, places, names)
+    areas = f", areas by {shortened(prepared.weights)}" if prepared.weights else ""
+    return counted(len(found.numbers), "cluster") + areas + _drawn(len(sample), prepared)
 
 
-def draw_curve(figure: Figure, result: Elbow) -> None:
+def draw_curve(canvas: Canvas, result: Elbow) -> str:
     curve = dict(zip(Step._fields, np.array(result.curve, float).T, strict=True))
-    upper, lower = figure.subplots(2, sharex=True, height_ratios=(3, 2))
+    upper, lower = canvas.subplots(2, sharex=True, height_ratios=(3, 2))
     for axes, score, label in (
         (upper, "sse", "SSE"),
         (lower, "calinski_harabasz", "Calinski-Harabasz"),
@@ -109,15 +128,13 @@ def draw_curve(figure: Figure, result: Elbow) -> None:
         upper.set_yscale("log")
     lower.set_xlabel("K")
     lower.xaxis.set_major_locator(MaxNLocator(integer=True))
-    verdict = (
-        f"K = {result.verdict.suggested}"
-        if result.verdict.clear
-        else f"No distinct clusters; K = {result.verdict.suggested} is usable"
+    k = result.verdict.suggested
+    return (
+        f"K = {k}" if result.verdict.clear else f"no clearly separate clusters; K = {k} is usable"
     )
-    _title(figure, verdict, result.prepared)
 
 
-def draw_comparison(figure: Figure, result: Comparison) -> None:
+def draw_comparison(result: Comparison, figure: Figure) -> None:
     entries = [entry for entry in result.entries if not entry["error"]]
     table = {key: [entry[key] for entry in entries] for key in entries[0]}
     scores = [
@@ -138,45 +155,13 @@ def draw_comparison(figure: Figure, result: Comparison) -> None:
         axes.set(xlabel=AXES[score], ylim=(len(entries) - 0.5, -0.5))
         axes.grid(axis="y", color="#e8e8e8")
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    _title(figure, f"Methods at K = {result.k}, best in red", result.prepared)
+    _title(figure, f"Methods at K = {result.k}, best in red", result.prepared.source)
 
 
-def _scatter(
-    axes: Axes, plane: Plane, places: Floats, numbers: Ints, centers: Floats, center_numbers: Ints
-) -> None:
-    palette = matplotlib.colormaps["tab20"]
-    colors = palette(numbers % 10 * 2 + numbers // 10 % 2)  # the strong shades first
-    size = float(np.clip(20_000 / len(places), 3, 28))
-    axes.scatter(
-        places[:, 0],
-        places[:, 1],
-        s=size,
-        c=colors,
-        linewidths=0,
-        alpha=0.8,
-        rasterized=True,
-        zorder=2,
-    )
-    marks, numbered = plane.place(centers), len(centers) <= MOST_NUMBERED
-    axes.scatter(
-        marks[:, 0], marks[:, 1], s=190 if numbered else 20, c="white", edgecolors="black", zorder=4
-    )
-    for number, (x, y) in zip(center_numbers[: len(marks) * numbered], marks, strict=False):
-        axes.text(x, y, str(number), ha="center", va="center_baseline", fontsize=8, zorder=5)
-    axes.set_xlabel(printable(plane.labels[0]), parse_math=False)
-    axes.set_ylabel(printable(plane.labels[1]), parse_math=False)
-    for is_log, set_scale in zip(plane.logs, (axes.set_xscale, axes.set_yscale), strict=True):
-        if is_log:
-            set_scale("symlog")
+def _drawn(count: int, prepared: Prepared) -> str:
+    rows = prepared.dataset.size
+    return f" ({count:,} of {rows:,} rows drawn)" if count < rows / 1.1 else ""
 
 
-def _title(figure: Figure, lead: str, prepared: Prepared, drawn: int | None = None) -> None:
-    dataset = prepared.dataset
-    some = (
-        f" ({drawn:,} of {dataset.size:,} rows drawn)"
-        if drawn and drawn < dataset.size / 1.1
-        else ""
-    )
-    figure.suptitle(
-        printable(f"{lead}: {PurePath(prepared.source.survey.name).name}{some}"), parse_math=False
-    )
+def _title(figure: Figure, lead: str, source: Input) -> None:
+    figure.suptitle(printable(f"{PurePath(source.survey.name).name}: {lead}"), parse_math=False)

@@ -1,17 +1,104 @@
 """The reports of `predict` and `check`."""
 
+from operator import or_
+from typing import Any
+
+from mstcluster.data.groups import Groups
+from mstcluster.describe.outliers import count_outliers
+from mstcluster.jobs.check import Inspection
 from mstcluster.jobs.predict import Prediction
-from mstcluster.report.centers import MOST_CLUSTERS
+from mstcluster.report import groups
 from mstcluster.report.checks import checks_section
 from mstcluster.report.overview import overview
-from mstcluster.report.value import Grid, Report
-from mstcluster.wording import percent
+from mstcluster.report.segments import MOST_CLUSTERS, Segments
+from mstcluster.report.value import Facts, Grid, Report
+from mstcluster.settings.results import Added
+from mstcluster.wording import counted, listed, percent
 
 
-def report(result: Prediction) -> Report:
-    checks, model, sizes = result.checks, result.model, result.sizes
+def report(results: Groups[Prediction], added: Added) -> Report:
+    found = heading_of(results, "Labelled")
+    if results.by:
+        found += _by_group(results, is_described=True)
+    else:
+        found += Report(
+            _data(results.first, is_described=True), [segments_of(results.first).grid()]
+        )
+    if not added.outlier_name:
+        return found
+    count = sum(
+        int(count_outliers(r.prepared.dataset, r.labels, r.model.centers, r.model.cutoffs).sum())
+        for r in results
+    )
+    share = percent(count / max(found.data["rows_used"], 1))
+    return found + Report(
+        {"outliers": count}, [Facts([("Outliers", f"{counted(count, 'row')} ({share})")])]
+    )
+
+
+def check_report(inspection: Inspection) -> Report:
+    results = inspection.predictions
+    if results.by:
+        sizes = _by_group(results, is_described=False)
+    else:
+        sizes = Report(_data(results.first, is_described=False), [_sizes(results.first)])
+    return check_heading(inspection) + sizes + checks_section(inspection.checks)
+
+
+def check_heading(inspection: Inspection) -> Report:
+    checks = inspection.checks
     failed = sum(not check.passed for check in checks)
     verdict = f"{failed} of {len(checks)} checks failed on" if failed else "Every check passed on"
+    excused = list(dict.fromkeys(name for drift in inspection.drifts for name in drift.excused))
+    note = f"{listed(excused)}: another time than the baseline's, so not judged" if excused else ""
+    return heading_of(inspection.predictions, verdict).joined(
+        Report({"calendar": excused}, [Facts([("Calendar", note)])])
+    )
+
+
+def heading_of(results: Groups[Prediction], lead: str) -> Report:
+    new = results.passed_over
+    names = listed([results.name_of(key) for key in new], 3)
+    note = (
+        f"{counted(sum(new.values()), 'row')} in {counted(len(new), 'group')}, left without a "
+        f"cluster: {names}"
+    )
+    return overview(
+        lead,
+        [result.prepared for result in results],
+        [("New", note if new else "")],
+        results.source,
+    )
+
+
+def segments_of(result: Prediction) -> Segments:
+    model = result.model
+    more = {"in the model": list(map(percent, model.shares))}
+    if model.weights:  # the model's shares are of rows
+        more = {"rows in the model": more["in the model"]}
+    return Segments(result.description, model.names, None, (), {**more})
+
+
+def _by_group(results: Groups[Prediction], is_described: bool) -> Report:
+    def sizes(result: Prediction) -> str:
+        return listed([f"{size:,}" for size in result.sizes[result.model.numbers.argsort()]], 6)
+
+    new = results.passed_over
+    data = {
+        "by": results.by,
+        "groups": groups.records(
+            results, lambda r: groups.counts(r.prepared) | _data(r, is_described)
+        ),
+        "new_groups": [
+            {"key": dict(zip(results.by, key, strict=True)), "rows": new[key]} for key in new
+        ],
+        "rows_in_new_groups": sum(new.values()),
+    }
+    return Report(data, [groups.grid(results, lambda r: r.prepared.dataset.size, {"sizes": sizes})])
+
+
+def _data(result: Prediction, is_described: bool) -> dict[str, Any]:
+    model, sizes = result.model, result.sizes
     clusters = [
         {
             "cluster": model.numbers[n],
@@ -21,20 +108,17 @@ def report(result: Prediction) -> Report:
         }
         for n in model.numbers.argsort()
     ]
+    if is_described:
+        described = Segments(result.description, model.names, model.stability).records()
+        clusters = list(map(or_, clusters, described))
+    return {"k": len(sizes), "clusters": clusters}
+
+
+def _sizes(result: Prediction) -> Grid:
+    clusters = _data(result, is_described=False)["clusters"]
     rows = [
         [str(c["cluster"]), f"{c['size']:,}", percent(c["share"]), percent(c["model_share"])]
         for c in clusters[:MOST_CLUSTERS]
     ]
-    more = f"and {len(sizes) - len(rows):,} more, which the JSON lists"
-    grid = Grid(
-        ["cluster", "rows", "share", "in the model"],
-        rows,
-        [],
-        more if len(sizes) > len(rows) else "",
-    )
-    return (
-        overview(verdict if checks else "Labelled", result.prepared)
-        + Report(blocks=[grid])
-        + checks_section(checks, percent)
-        + Report({"k": len(sizes), "clusters": clusters})
-    )
+    rest = f"and {len(clusters) - len(rows):,} more clusters" if len(clusters) > len(rows) else ""
+    return Grid(["cluster", "rows", "share", "in the model"], rows, [], rest)

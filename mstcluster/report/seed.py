@@ -1,10 +1,15 @@
 """The report of `seed`."""
 
+import numpy as np
+
+from mstcluster.describe.centers import Centers
+from mstcluster.features.amounts import amount, digits_for
+from mstcluster.features.feature import owners, value_names
 from mstcluster.jobs.seed import Seeded
-from mstcluster.report.centers import centers_section
 from mstcluster.report.overview import overview, sampling
-from mstcluster.report.value import Report
-from mstcluster.wording import counted, number
+from mstcluster.report.segments import MOST_CLUSTERS, MOST_FEATURES
+from mstcluster.report.value import Block, Grid, Matrix, Report
+from mstcluster.wording import counted, number, percent, shortened
 
 
 def report(result: Seeded) -> Report:
@@ -25,8 +30,42 @@ def report(result: Seeded) -> Report:
         ("Sample", sampling(sample, "seeded, and sizes estimated,")),
     ]
     return (
-        overview(f"{counted(len(result.centers), 'seed')} from", result.prepared, facts)
+        overview(f"{counted(len(result.centers), 'seed')} from", [result.prepared], facts)
         + Report({"k": len(result.centers), "init": method.init})
-        + centers_section(result.centers, result.prepared.dataset, "seed")
+        + Report({"seeds": result.centers.records()}, _seeds(result.centers))
         + Report({"tree": about_tree})
     )
+
+
+def _seeds(centers: Centers) -> list[Block]:
+    order, sizes = centers.numbers.argsort()[:MOST_CLUSTERS], centers.sizes
+    columns = {
+        "seed": list(map(str, centers.numbers)),
+        "rows": [f"{size:,}" for size in sizes],
+        "share": list(map(percent, sizes / sizes.sum())),
+        **({} if centers.rows is None else {"at row": list(map(str, centers.rows))}),
+        **({"name": list(map(shortened, centers.row_names))} if centers.row_names else {}),
+    }
+    rest = f"and {len(sizes) - len(order):,} more seeds" if len(sizes) > len(order) else ""
+    grid = Grid(list(columns), [[cells[n] for cells in columns.values()] for n in order], [4], rest)
+    if not centers.features:
+        return [grid]
+    names, kinds = (
+        value_names(centers.features),
+        [centers.features[n].kind for n in owners(centers.features)],
+    )
+    spreads = np.ones(2) if centers.preparation.metric.is_geographic else centers.points.std(axis=0)
+    lines = {}
+    for column in np.argsort(-spreads, kind="stable")[:MOST_FEATURES].tolist():
+        values = centers.values[order, column]
+        digits = 1 + digits_for(values)
+        lines[column] = [
+            shortened(names[column]),
+            *(amount(v, kinds[column], digits) for v in values),
+        ]
+    return [
+        grid,
+        Matrix(
+            ["value", *map(str, centers.numbers[order])], lines, len(names), "The file has all."
+        ),
+    ]

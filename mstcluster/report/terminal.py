@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import TextIO
 
 import numpy as np
@@ -18,6 +19,7 @@ from mstcluster.report.value import (
     Curve,
     Facts,
     Grid,
+    Heading,
     Matrix,
     Phrases,
     Report,
@@ -49,6 +51,8 @@ def as_text(report: Report, speller: Speller, stream: TextIO | None = None) -> s
                 page.add_matrix(block)
             case Curve():
                 page.add(_chart(block, min(page.console.width, 100) - 14))
+            case Heading():
+                page.add(page.text(block.text, "bold"))
             case Command():
                 page.add(page.text(block.lead))
                 page.add(page.text(f"  {block.text}", "bold"), soft_wrap=True)
@@ -88,7 +92,9 @@ class _Page:
                 no_wrap=not is_text,
                 overflow="fold",
             )
-        room = self.console.width + 6 - 9 * len(grid.headings)
+        plain = ([cell if isinstance(cell, str) else "" for cell in row] for row in grid.rows)
+        widths = zip_longest(grid.headings[:-1], *plain, fillvalue="")
+        room = self.console.width - sum(max(map(cell_len, column)) + 2 for column in widths)
         for row in grid.rows:
             table.add_row(*(self._cell(cell, room) for cell in row))
         self.add(table)
@@ -104,19 +110,21 @@ class _Page:
             if _width(lines) <= self.console.width or len(shown) == 1:
                 break
             shown.popitem()
-        note = f"These {len(shown)} of the {matrix.total:,} features differ most; the file has all."
+        note = f"These {len(shown)} of {matrix.total:,} differ most. {matrix.rest}"
         self.add_grid(Grid(lines[0], lines[1:], [0], note if len(shown) < matrix.total else ""))
 
     def _cell(self, cell: Cell, room: int) -> Text:
         if isinstance(cell, Phrases):
-            taken = list(cell.phrases[: cell.needed])
-            for phrase in cell.phrases[cell.needed :]:
-                if cell_len(", ".join([*taken, phrase])) <= room:
-                    taken.append(phrase)
-            return self.text(", ".join(taken))
+            lines = list(cell.phrases[:1])
+            for place, phrase in enumerate(cell.phrases[1:], 1):
+                if cell_len(f"{lines[-1]}; {phrase}") <= room:
+                    lines[-1] += f"; {phrase}"
+                elif place < cell.needed:
+                    lines.append(phrase)
+            return Text("\n").join(map(self.text, lines))
         if isinstance(cell, Toned):
             return self.text(cell.text, STYLES[cell.tone])
-        return self.text(cell)
+        return self.text(cell if isinstance(cell, str) else cell.text)
 
 
 def _width(lines: Sequence[Sequence[str]]) -> int:

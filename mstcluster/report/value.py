@@ -22,7 +22,22 @@ class Phrases(NamedTuple):
     needed: int = 1
 
 
-Cell = str | Toned | Phrases
+class Bar(NamedTuple):
+    """On a page, a bar beside the text."""
+
+    text: str
+    length: float  # from 0 to 1
+    color: str
+
+
+class Shaded(NamedTuple):
+    """On a page, a cell of a heat map."""
+
+    text: str
+    effect: float
+
+
+Cell = str | Toned | Phrases | Bar | Shaded
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,7 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     text_columns: Sequence[int] = ()  # the others hold numbers
     footnote: str = ""
+    is_heat_map: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,7 @@ class Matrix:
     headings: Sequence[str]
     lines: dict[int, list[str]]  # most telling first, each under its place in the input
     total: int  # the lines that there could be
+    rest: str  # where the others are
 
 
 @dataclass(frozen=True)
@@ -62,12 +79,38 @@ class Command:
     text: str
 
 
-Block = Facts | Grid | Matrix | Curve | Command
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    description: str
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    color: str
+    notes: Sequence[str]
+    grid: Grid
+
+
+@dataclass(frozen=True)
+class Cards:
+    cards: Sequence[Card]
+
+
+Block = (
+    Facts | Grid | Matrix | Curve | Command | Heading | Picture | Cards
+)  # a page alone has the last two
 
 
 @dataclass(frozen=True)
 class Report:
-    data: dict[str, Any] = field(default_factory=dict)
+    data: dict[str, Any] = field(default_factory=dict)  # a costly value may be a function
     blocks: Sequence[Block] = ()
     title: str = ""
 

@@ -56,7 +56,7 @@ class Entry:
 
 
 ALGORITHMS = {
-    "kmeans": Entry("algorithms.kmeans", ("max_iter", "tol"), "means"),
+    "kmeans": Entry("algorithms.kmeans", ("max_iter", "tol", "balance", "sizes"), "means"),
     "kmedoids": Entry("algorithms.kmedoids", ("max_iter",), "rows"),
     "clarans": Entry(
         "algorithms.clarans", ("max_iter", "restarts", "max_tries"), "rows", random=True
@@ -79,3 +79,4 @@ SEEDINGS = {
 BUILDERS = ("auto", "prim", "kruskal", "boruvka")
 CUTS = ("gain", "longest", "balanced")
 PICKS = ("medoid", "random", "mean")
+DIALECTS = ("postgres", "duckdb", "sqlite", "bigquery", "snowflake", "spark")

@@ -60,14 +60,12 @@ class Reading:
 
 @dataclass(frozen=True)
 class Features:
-    columns: tuple[str, ...] = setting(
-        COLUMNS, "Use only these: names or wildcards, with commas. Default: the numeric ones.", ()
-    )
+    columns: tuple[str, ...] = setting(COLUMNS, "Use only these. Commas and wildcards work.", ())
     exclude: tuple[str, ...] = setting(COLUMNS, "Leave these out.", ())
-    mixed: bool = setting(SWITCH, "Also use the categories, booleans and dates that suit.", False)
+    mixed: bool = setting(SWITCH, "Also use categories, booleans and dates.", False)
     scale: str | None = setting(
         one_of(SCALES),
-        "auto (default: standard, with far values capped), standard, none, minmax or robust.",
+        "auto (default: caps far values), standard, none, minmax or robust.",
     )
     missing: str | None = setting(
         one_of(MISSING_RULES),
@@ -75,17 +73,16 @@ class Features:
     )
     log: tuple[str, ...] = setting(COLUMNS, "Take log(1 + x) of these skewed columns.", ())
     categorical: tuple[str, ...] = rare(COLUMNS, "Use these as categories, even if numbers.", ())
-    ordinal: tuple[str, ...] = setting(ORDER, "Ordered words as numbers: size:low,mid,high.", ())
+    ordinal: tuple[str, ...] = rare(ORDER, "Ordered words as numbers: size:low,mid,high.", ())
     weights: str | None = setting(COLUMN, "Count each row as much as this column says.")
     metric: str = setting(
         one_of(TRAITS),
-        "euclidean (default), manhattan, cosine, correlation, geo (latitude and longitude) or "
-        "precomputed (a distance matrix).",
+        "euclidean (default), manhattan, cosine, correlation, geo "
+        "(places) or precomputed (a distance matrix).",
         "euclidean",
     )
-    truth: str | None = setting(
-        COLUMN, "Score agreement with this column, which is then no feature."
-    )
+    truth: str | None = rare(COLUMN, "Score agreement with this column, which is then no feature.")
+    by: tuple[str, ...] = setting(COLUMNS, "Cluster each group of these columns alone.", ())
 
 
 @dataclass(frozen=True)

@@ -4,19 +4,20 @@ from difflib import get_close_matches
 from typing import Any
 
 from mstcluster.errors import UserError, option
+from mstcluster.settings.catalog import DIALECTS
 from mstcluster.settings.declare import Given, Option, options_of
 from mstcluster.settings.inputs import Features, Reading, Running
-from mstcluster.settings.kinds import MODEL, SWITCH, texts, whole
+from mstcluster.settings.kinds import MODEL, NAME, SWITCH, one_of, texts, whole
 from mstcluster.settings.limits import MAX_CLUSTERS, MAX_CURVE
 from mstcluster.settings.method import Fitting, Seeding
 from mstcluster.settings.results import Added, Gates, Limits
 
 K, CURVE_END = whole(1, MAX_CLUSTERS), whole(1, MAX_CURVE)
-TRUTH = options_of(Features, "truth")
+TRUTH, BY = options_of(Features, "truth"), options_of(Features, "by")
 SAMPLING = options_of(Seeding, "sample_size", "random_state")
-FEATURES = {"Features": tuple(entry for entry in options_of(Features) if entry not in TRUTH)}
+FEATURES = {"Features": tuple(entry for entry in options_of(Features) if entry not in TRUTH + BY)}
 SEEDING = {"Seeding": options_of(Seeding)}
-INPUT = {"Reading": options_of(Reading), "Running": options_of(Running)}
+INPUT = {"Running": options_of(Running), "Reading": options_of(Reading)}
 
 SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
     "seed": {
@@ -32,6 +33,8 @@ SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
         "Options": (
             Option("k", K, "How many clusters. Default: as elbow suggests."),
             *options_of(Added),
+            Option("stability", SWITCH, "Refit on resampled rows, to see which clusters hold."),
+            *BY,
             *TRUTH,
         ),
         **FEATURES,
@@ -39,9 +42,10 @@ SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
             Option(
                 "match",
                 MODEL,
-                "Keep this model's cluster numbers, and by default its K and features.",
+                "Keep this model's numbers, names, K and features.",
             ),
             Option("model", SWITCH, "Refuse at once a method that cannot give a model."),
+            Option("renew", SWITCH, "The model is to replace the matched one, so guard it."),
             *options_of(Gates),
         ),
         "Algorithm": options_of(Fitting),
@@ -56,6 +60,8 @@ SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
                 CURVE_END,
                 "The highest. Default: the square root of the rows, at most 100.",
             ),
+            *BY,
+            *options_of(Seeding, "effort"),
             *SAMPLING,
         ),
         **FEATURES,
@@ -75,11 +81,22 @@ SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
             *SAMPLING,
         ),
         **FEATURES,
-        "Reading": options_of(Reading),
         "Running": options_of(Running, "threads", "engine"),
+        "Reading": options_of(Reading),
     },
     "predict": {"Options": options_of(Added), **INPUT},
-    "check": {"Options": options_of(Limits), **INPUT},
+    "check": {"Options": (), "Limits": options_of(Limits), **INPUT},
+    "sql": {
+        "Options": (
+            Option("table", NAME, "The table or view to label, such as sales.customers.", True),
+            Option(
+                "dialect",
+                one_of(DIALECTS),
+                "postgres (default), duckdb, sqlite, bigquery, snowflake or spark.",
+            ),
+            *options_of(Added, "names", "label_column"),
+        )
+    },
 }
 
 

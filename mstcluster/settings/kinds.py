@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import operator
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -66,6 +67,35 @@ def join_list(items: Iterable[Any]) -> str:
     return line.getvalue().removesuffix("\r\n")
 
 
+def split_range(text: str) -> tuple[float, float]:
+    low, high = (end.strip() for end in text.split(":"))
+    return float(low or 0), float(high or math.inf)
+
+
+def split_names(entries: Iterable[str]) -> dict[int, str]:
+    return {int(entry.partition("=")[0]): entry.partition("=")[2].strip() for entry in entries}
+
+
+def _range(value: Any) -> str:
+    if not isinstance(value, str):
+        value = ":".join("" if end is None else str(end) for end in value)
+    low, high = split_range(value)
+    return _provided(0 <= low <= high and low < math.inf and value.strip() != ":", value)
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    """A comma starts a new entry only before a number and `=`, so that a name may hold one."""
+    if isinstance(value, Mapping):
+        entries = [f"{number}={name}" for number, name in value.items()]
+    elif (given := COLUMNS.convert(value)) and not re.match(r"\s*\d+\s*=", given[0]):
+        entries = [f"{number}={name}" for number, name in enumerate(given)]
+        _provided(len(entries) > 1 and isinstance(value, list), entries)
+    else:
+        entries = [entry for text in given for entry in re.split(r",(?=\s*\d+\s*=)", text)]
+    names = split_names(entries)
+    return _provided(all(names.values()) and len(names) == len(entries), tuple(entries))
+
+
 def _orders(value: Any) -> tuple[str, ...]:
     if isinstance(value, Mapping):
         value = [f"{name}:{join_list(levels)}" for name, levels in value.items()]
@@ -108,6 +138,8 @@ EITHER_WAY = Kind("", "True or False", _switch, choices=("on", "off"))
 COLUMN = Kind("COL", "a column's name", _text)
 COLUMNS = texts("COLS")
 ORDER = Kind("COL:LIST", "a column and its levels, as size:low,mid,high", _orders, repeats=True)
+RANGE = Kind("LOW:HIGH", "a range, such as 100:250, 100: or :250", _range)
+NAMES = Kind("N=NAME,...", "one name for each number, as 0=Loyal,1=New", _names, repeats=True)
 NAME = Kind("NAME", "a name", _text)
 ADDRESS = Kind("ADDRESS", "an address", _text)
 FILE = Kind("FILE", "a file", lambda value: value)  # whoever opens it judges it

@@ -1,6 +1,8 @@
 """The limits that the manual states."""
 
 MAX_CLUSTERS = 10_000
+MAX_LIMITED_CLUSTERS = 1_000  # under size limits
+MAX_GROUPS = 100_000
 MAX_CURVE = 1_000  # the highest K that elbow tries
 MAX_FEATURES = 20_000
 MAX_COLUMNS = 100_000

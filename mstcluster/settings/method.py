@@ -7,7 +7,7 @@ from typing import Any
 from mstcluster.errors import option
 from mstcluster.settings.catalog import ALGORITHMS, BUILDERS, CUTS, PICKS, SEEDINGS
 from mstcluster.settings.declare import setting
-from mstcluster.settings.kinds import EITHER_WAY, FILE, SAMPLE_SIZE, one_of, real, whole
+from mstcluster.settings.kinds import EITHER_WAY, FILE, RANGE, SAMPLE_SIZE, one_of, real, whole
 
 tuning = partial(setting, advanced=True)
 
@@ -16,7 +16,7 @@ tuning = partial(setting, advanced=True)
 class Seeding:
     effort: str = setting(
         one_of(("quick", "normal", "thorough")),
-        "How hard to search: quick, normal (default) or thorough.",
+        "How hard to search: quick, normal (default), thorough.",
         "normal",
     )
     init: str | None = tuning(
@@ -64,10 +64,13 @@ class Seeding:
 class Fitting:
     algorithm: str = setting(
         one_of(ALGORITHMS),
-        "kmeans (default), kmedoids (default for metrics without means), clarans, "
-        "variance-distance, rank-order (finds K itself) or tree (any shape).",
+        "kmeans (default), kmedoids, clarans, variance-distance, rank-order (finds K) or tree "
+        "(any shape).",
         "kmeans",
     )
+    trim: float = setting(real(0, 0.5), "The farthest share X of the rows moves no center.", 0.0)
+    balance: float | None = setting(real(0), "Keep the clusters' sizes within this share of equal.")
+    sizes: str | None = setting(RANGE, "Bounds on each cluster's rows, or weight.")
     init_file: Any = tuning(FILE, "Start from the centers in this table.")
     max_iter: int = tuning(whole(1), "Stop after this many iterations. Default: {}.", 300)
     tol: float = tuning(
@@ -97,11 +100,16 @@ class Method(Fitting, Seeding):
     """A whole method. `rules.method_from` makes one from the options that were given."""
 
     rough_tree: bool = False  # the tree need not span the whole sample
+    rough_sizes: bool = False  # size limits need only be met as far as the weights allow
     least_shift: float = 0.0  # scikit-learn's stopping rule, on the centers' squared moves
 
     @property
     def name(self) -> str:
         return ":".join(word for word in (self.algorithm, self.init, self.cut) if word)
+
+    @property
+    def limits_sizes(self) -> bool:
+        return self.balance is not None or self.sizes is not None
 
     @property
     def is_random(self) -> bool:

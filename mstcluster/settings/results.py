@@ -1,53 +1,68 @@
 """What to add to the rows, and what a result must meet."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from mstcluster.settings.declare import setting
-from mstcluster.settings.kinds import NAME, SWITCH, real
+from mstcluster.settings.kinds import NAME, NAMES, SWITCH, real, whole
+
+rare = partial(setting, advanced=True)
+SHARE = real(0, 1)
 
 
 @dataclass(frozen=True)
 class Added:
     """The columns that are added to the input."""
 
-    distance: bool = setting(SWITCH, "Also add each row's distance to its center.", False)
-    label_column: str = setting(
-        NAME, "Name of the added label column. Default: {}.", "cluster", advanced=True
-    )
-    distance_column: str | None = setting(NAME, "Add the distance under this name.", advanced=True)
-
-    @property
-    def names(self) -> dict[str, str]:
-        """Each added column, and the option that renames it."""
-        names = {self.label_column: "label_column", self.distance_name: "distance_column"}
-        return {name: renaming for name, renaming in names.items() if name}
+    names: tuple[str, ...] = setting(NAMES, "Name the clusters, as 0=Loyal,1=New.", ())
+    distance: bool = setting(SWITCH, "Add each row's distance to its center.", False)
+    outliers: bool = setting(SWITCH, "Add which rows are outliers, and in which column.", False)
+    label_column: str = rare(NAME, "Name of the added label column. Default: {}.", "cluster")
+    distance_column: str | None = rare(NAME, "Add the distance under this name.")
+    outlier_column: str | None = rare(NAME, "Add the outlier flag under this name.")
 
     @property
     def distance_name(self) -> str | None:
         return self.distance_column or ("distance" if self.distance else None)
 
+    @property
+    def outlier_name(self) -> str | None:
+        return self.outlier_column or ("outlier" if self.outliers else None)
+
+    def columns(self, are_named: bool) -> list[tuple[str, str]]:
+        """Each added column, and the option that renames it."""
+        label, outlier = self.label_column, self.outlier_name
+        wanted = {
+            "label_column": [label, f"{label}_name"] if are_named else [label],
+            "distance_column": [self.distance_name] if self.distance_name else [],
+            "outlier_column": [outlier, f"{outlier}_column"] if outlier else [],
+        }
+        return [(name, renaming) for renaming, names in wanted.items() for name in names]
+
 
 @dataclass(frozen=True)
 class Limits:
-    """The limits of `check`. None means a default that allows for the size of the file."""
+    """The limits of `check`. None means a default that allows for the sizes of both files."""
 
-    max_outliers: float | None = setting(
-        real(0, 1), "Share of rows beyond their cluster's cut-off. Default: 0.05."
-    )
-    max_shift: float | None = setting(
-        real(0, 1), "Share of rows that the clusters' sizes are off by. Default: 0.1."
-    )
-    max_missing: float | None = setting(
-        real(0, 1), "Share of rows with a missing value. Default: the model's plus 0.05."
-    )
-    max_shrink: float | None = setting(
-        real(0, 1), "Share of its spread that a column may lose. Default: 0.5."
-    )
+    max_outliers: float | None = setting(SHARE, "Share of rows beyond their cluster's cut-off.")
+    max_shift: float | None = setting(SHARE, "Share of rows that the clusters' sizes are off by.")
+    max_missing: float | None = setting(SHARE, "Share of rows with a missing value.")
+    max_shrink: float | None = setting(SHARE, "Share of its spread that a column may lose.")
+    max_range: float | None = setting(SHARE, "Share of a column far outside its former range.")
+    max_spike: float | None = setting(SHARE, "Share of a column that one value may gain.")
+    max_distribution: float | None = setting(SHARE, "Share of a column that may have moved.")
+    max_duplicates: float | None = setting(SHARE, "Share of rows that have an exact copy.")
+    min_rows: int | None = setting(whole(0), "Fail if there are fewer rows.")
+    max_rows: int | None = setting(whole(1), "Fail if there are more rows.")
 
 
 @dataclass(frozen=True)
 class Gates:
-    min_silhouette: float | None = setting(real(-1, 1), "Fail if the silhouette is lower.")
+    max_move: float | None = setting(
+        real(0), "Fail if a matched center moved more standard deviations."
+    )
+    accept_change: bool = rare(SWITCH, "Replace the matched model even if the data changed.", False)
+    min_silhouette: float | None = rare(real(-1, 1), "Fail if the silhouette is lower.")
     min_size: float | None = setting(
-        real(0), "Fail if a cluster has fewer rows, or, below 1, a smaller share."
+        real(0), "Fail if a cluster has fewer rows (below 1, a share)."
     )

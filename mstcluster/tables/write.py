@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from mstcluster import watch
 from mstcluster.errors import UserError
+from mstcluster.tables.arrow_types import as_strings, is_text
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.formats import PARQUET_PACKINGS, TABBED_SUFFIXES, Format, format_of
 from mstcluster.tables.table import unique_names
@@ -22,6 +23,7 @@ from mstcluster.wording import printable
 
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 BATCH_BYTES = 1 << 22
+FORMULA = r"^\s*(?:[=@]|[-+][\d.,]*[^\d.,])"
 
 
 def adapted(dialect: Dialect, form: Format, input_name: str) -> Dialect:
@@ -42,6 +44,17 @@ def write_table(
     else:
         with _packing(file, form) as stream:
             _write_text(cells, stream, dialect)
+
+
+def without_formulas(cells: pa.Table) -> pa.Table:
+    """A spreadsheet would run text that starts like a formula, but not behind an apostrophe."""
+    columns = [
+        pc.replace_substring_regex(as_strings(column), FORMULA, r"'\0")
+        if is_text(column.type)
+        else column
+        for column in cells.columns
+    ]
+    return pa.table(columns, names=cells.column_names)
 
 
 class _KeptOpen:

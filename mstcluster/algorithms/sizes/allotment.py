@@ -1,0 +1,85 @@
+"""The cheapest allotment of points to centers within a band, where a point may be split.
+
+Only the points near a border go into the flow problem. The others stay at their cheapest center,
+which the new prices must then confirm.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstcluster.algorithms.sizes.band import Band
+from mstcluster.arrays import Flags, Floats, Ints, sum_by
+from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.groups import members_of
+from mstcluster.kernels.metrics import EUCLIDEAN
+from mstcluster.kernels.nearest import cheapest_centers
+from mstcluster.kernels.transport import transport
+
+FEW_A_CLUSTER = 200  # then all go in
+BORDER_A_CLUSTER = 40
+
+
+@dataclass(frozen=True)
+class Allotment:
+    labels: Ints  # where each point, or most of it, is
+    split: Ints  # the points that are in several clusters
+    shares: Floats  # (split, clusters): how much of them
+    prices: Floats
+
+
+def allot(
+    points: Floats, amounts: Floats, centers: Floats, prices: Floats, band: Band, held: Floats
+) -> Allotment | None:
+    """`held` is what the clusters hold besides. None if the band cannot be met."""
+    k, start = len(centers), prices
+    labels, margins = np.zeros(len(points), np.int64), np.zeros(len(points))
+    is_free, quota = np.ones(len(points), np.bool_), np.zeros(k)
+    if len(points) > FEW_A_CLUSTER * k:
+        labels, margins = cheapest_centers(points, centers, prices)
+        loads = held + sum_by(labels, amounts, k)
+        aims = np.select([prices > 0, prices < 0], [band.high, band.low], loads)
+        off = np.abs(loads - aims.clip(band.low, band.high)) / amounts.mean()
+        quota = 2 * off + 4 * off.mean() + BORDER_A_CLUSTER
+        is_free = _on_borders(labels, margins, quota)
+    while True:
+        free = np.flatnonzero(is_free)
+        fixed = held + sum_by(labels, np.where(is_free, 0, amounts), k)
+        costs = keys_to(centers, points[free])
+        found = transport(costs, amounts[free], band.low - fixed, band.high - fixed, prices)
+        if found is None and is_free.all():
+            return None
+        misplaced = free
+        if found:
+            unsure = np.flatnonzero((margins <= np.ptp(found.prices - start)) & ~is_free)
+            now = cheapest_centers(points[unsure], centers, found.prices)[0]
+            misplaced = unsure[now != labels[unsure]]
+        if found and not len(misplaced):
+            labels[free] = found.amounts.argmax(axis=1)
+            is_split = np.count_nonzero(found.amounts, axis=1) > 1
+            return Allotment(labels, free[is_split], found.amounts[is_split], found.prices)
+        if found and len(misplaced) < len(free):
+            is_free[misplaced], prices = True, found.prices
+        else:  # the border was too thin, and its prices are wild
+            quota *= 3
+            is_free |= _on_borders(labels, margins, quota)
+
+
+def keys_to(centers: Floats, points: Floats) -> Floats:
+    """Shape (points, centers). A point with gaps is measured on the values that it has."""
+    keys = Targets(centers, EUCLIDEAN).keys_from(points)
+    if len(gappy := np.flatnonzero(np.isnan(keys[:, 0]))):
+        for center in range(len(centers)):
+            same = np.full(len(gappy), center)
+            keys[gappy, center] = paired_keys(points[gappy], centers, same, EUCLIDEAN)
+    return keys
+
+
+def _on_borders(labels: Ints, margins: Floats, quota: Floats) -> Flags:
+    """In each cluster, its quota of the points that are cheapest to move."""
+    chosen = np.zeros(len(labels), np.bool_)
+    for members, count in zip(members_of(labels, len(quota)), quota.astype(int), strict=True):
+        if count < len(members):
+            members = members[margins[members].argpartition(count)[:count]]
+        chosen[members] = True
+    return chosen

@@ -1,0 +1,54 @@
+"""The medians of every cluster at once, from values that may come in several partitions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints, sum_by
+
+BUCKETS = 250  # of a cluster in one partition, which bounds a median's error in rank
+
+
+class Digest(NamedTuple):
+    """Weighted values, in order of their slot and then of size."""
+
+    slots: Ints
+    values: Floats
+    weights: Floats
+
+    @classmethod
+    def of(cls, slots: Ints, values: Floats, weights: Floats) -> "Digest":
+        known = np.flatnonzero(~np.isnan(values) & (weights > 0))
+        order = known[values[known].argsort()]
+        small = slots[order].astype(np.min_scalar_type(slots.max(initial=0)))
+        order = order[small.argsort(kind="stable")]
+        return cls(slots[order], values[order], weights[order])
+
+    def thinned(self) -> "Digest":
+        """In a slot of many values, each equal step of weight keeps only its middle one."""
+        if not len(self.slots):
+            return self
+        totals, counts = sum_by(self.slots, self.weights), np.bincount(self.slots)
+        before = np.cumsum(self.weights) - self.weights - (np.cumsum(totals) - totals)[self.slots]
+        steps = np.floor(before / totals[self.slots] * BUCKETS)
+        is_heavy = self.weights * BUCKETS > totals[self.slots]
+        is_new = (np.diff(self.slots, prepend=-1) != 0) | (np.diff(steps, prepend=-1) != 0)
+        starts = np.flatnonzero(is_new | is_heavy | (counts[self.slots] <= BUCKETS))
+        middles = (starts + np.append(starts[1:], len(steps))) // 2
+        return Digest(
+            self.slots[middles], self.values[middles], np.add.reduceat(self.weights, starts)
+        )
+
+    def medians(self, count: int) -> Floats:
+        """NaN for an empty slot. A median that falls between two values is their mean."""
+        totals, below = (
+            sum_by(self.slots, self.weights, count),
+            np.cumsum(self.weights / sum_by(self.slots, self.weights)[self.slots]),
+        )
+        used, found = np.flatnonzero(totals), np.full(count, np.nan)
+        halves = np.arange(len(used)) + 0.5
+        lower, upper = (
+            below.searchsorted(halves + way * (1e-13 + 1e-16 * len(below))) for way in (-1, 1)
+        )
+        found[used] = self.values[lower] / 2 + self.values[upper] / 2
+        return found

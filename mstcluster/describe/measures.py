@@ -1,0 +1,156 @@
+"""One pass over a table that measures each of its columns in each cluster.
+
+A row's *slot* is its label, or K if it has none. The measures of partitions are pooled afterwards.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.describe.digest import Digest
+from mstcluster.features.encode import block_of, read_feature
+from mstcluster.features.feature import Feature
+from mstcluster.features.levels import few_levels
+from mstcluster.features.times import ISO, date_patterns, days_of, seconds_of
+from mstcluster.kernels.jit import kernel
+from mstcluster.points.partition import Partition
+from mstcluster.settings.limits import MAX_LEVELS
+from mstcluster.tables.table import Table
+from mstcluster.threads import in_threads, spans
+
+WEIGHT, MEAN, SQUARES, NOT_FLAGS = range(4)  # SQUARES are of the gaps to the mean
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What to measure."""
+
+    columns: dict[str, Feature | None]  # a column that is no feature is read as what it holds
+    answers: set[str]  # which have levels even if they are numbers
+    weights: str | None
+    slots: int
+    is_full: bool  # with medians, and with the dates that are no features
+    is_alone: bool  # the only partition
+
+
+@dataclass(frozen=True)
+class Measure:
+    kind: str = "text"
+    sums: Floats | None = None  # (slots, values, 4), if it has numbers
+    digest: Digest | None = None
+    words: int = 0  # cells that are neither numbers nor missing
+    levels: dict[str, Floats] | None = None  # their weight by slot, if there are few
+    present: Floats = field(default_factory=lambda: np.zeros(1))  # the weight of cells not blank
+
+
+def measure_table(
+    brief: Brief, table: Table, partition: Partition, labels: Ints
+) -> tuple[Floats, list[Measure]]:
+    """The weight in each slot, and each column's measure."""
+    slots = labels
+    if len(labels) < table.rows:
+        slots = np.full(table.rows, brief.slots - 1)
+        slots[partition.kept] = labels
+    weights = np.ones(table.rows)
+    if brief.weights and (given := table.numbers(brief.weights).values) is not None:
+        weights = np.nan_to_num(np.asarray(given.to_numpy(), np.float64), posinf=0).clip(min=0)
+    if table.blank is not None:
+        weights[table.blank] = 0
+    measure = partial(_measure, brief, table, slots, weights)
+    return sum_by(slots, weights, brief.slots), in_threads(measure, list(brief.columns), table.rows)
+
+
+def _measure(brief: Brief, table: Table, slots: Ints, weights: Floats, name: str) -> Measure:
+    feature, found = brief.columns[name], Measure()
+    is_coded = feature is not None and feature.kind in ("category", "ordinal")
+    if not is_coded:
+        values, feature, words = _numbers(brief, table, name, feature)
+        found = Measure(feature.kind, words=words)
+        if values is not None:
+            found = _with_numbers(found, brief, values, feature, slots, weights)
+    # Another partition may have the words that make these numbers a category.
+    may_be_words = found.words or not (brief.is_alone or brief.columns[name] or not table.dialect)
+    if not (is_coded or may_be_words or name in brief.answers):
+        return found
+    column = table.column(name)
+    is_plain = not (pa.types.is_nested(column.type) or pa.types.is_binary(column.type))
+    levels = few_levels(column, table.reading.missing_texts, MAX_LEVELS) if is_plain else None
+    if levels is None:
+        present = sum_by(slots, weights * column.is_valid().to_numpy(), brief.slots)
+        return replace(found, present=present, words=found.words or is_coded)
+    width = len(levels.names) + 1
+    cells = sum_by(slots * width + levels.codes + 1, weights, brief.slots * width).reshape(
+        -1, width
+    )
+    by_level = dict(zip(levels.names.to_pylist(), cells.T[1:], strict=True))
+    return replace(
+        found, levels=by_level, present=cells[:, 1:].sum(axis=1), words=found.words or is_coded
+    )
+
+
+def _numbers(
+    brief: Brief, table: Table, name: str, feature: Feature | None
+) -> tuple[pa.ChunkedArray | None, Feature, int]:
+    """The column as numbers if it can be, what they are, and how many cells are words."""
+    if feature:
+        return read_feature(table, name, feature), feature, 0
+    column, numbers, na = table.column(name), table.numbers(name), table.reading.missing_texts
+    if numbers.values is not None and not numbers.ambiguous and 2 * numbers.words <= table.rows:
+        return numbers.values, Feature(name), numbers.words
+    if brief.is_full and ISO in date_patterns(column[:200], na):
+        days, odd_row = days_of(column, ISO, na)
+        return (
+            (days, Feature(name, "date"), 0) if odd_row < 0 else (None, Feature(name), table.rows)
+        )
+    if pa.types.is_duration(column.type):
+        return seconds_of(column, na)[0], Feature(name, "duration"), 0
+    return None, Feature(name), table.rows
+
+
+def _with_numbers(
+    found: Measure,
+    brief: Brief,
+    values: pa.ChunkedArray,
+    feature: Feature,
+    slots: Ints,
+    weights: Floats,
+) -> Measure:
+    sums, origins = (
+        np.zeros((brief.slots, feature.width, 4)),
+        np.zeros((brief.slots, feature.width)),
+    )
+    for span in spans(len(slots), (1 << 17) // feature.width):
+        block = np.array(block_of(values[span], feature).T, np.float64, order="C")
+        _add_values(block, weights[span], slots[span], origins, sums)
+    with np.errstate(all="ignore"):
+        offsets = np.nan_to_num(sums[..., MEAN] / sums[..., WEIGHT])
+        sums[..., SQUARES] -= offsets * sums[..., MEAN]
+    sums[..., MEAN] = origins + offsets
+    digest = None
+    if brief.is_full and not feature.size:
+        digest = Digest.of(slots, block_of(values, feature)[0], weights)
+    return replace(
+        found, sums=sums, digest=digest if brief.is_alone else digest and digest.thinned()
+    )
+
+
+@kernel
+def _add_values(
+    values: Floats, weights: Floats, slots: Ints, origins: Floats, sums: Floats
+) -> None:
+    """Measured from each slot's first value, so that a large offset costs no digits."""
+    for row in range(len(values)):
+        slot, weight = slots[row], weights[row]
+        for column in range(values.shape[1] if weight else 0):
+            value = values[row, column]
+            if value == value:
+                if sums[slot, column, WEIGHT] == 0:
+                    origins[slot, column] = value
+                gap = value - origins[slot, column]
+                sums[slot, column, WEIGHT] += weight
+                sums[slot, column, MEAN] += weight * gap
+                sums[slot, column, SQUARES] += weight * gap * gap
+                sums[slot, column, NOT_FLAGS] += value * (value - 1) != 0

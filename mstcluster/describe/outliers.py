@@ -1,0 +1,72 @@
+"""Which rows lie too far from their center, and which column is to blame.
+
+A cut-off comes from the capped points, and a row is judged without its caps. So far values cannot
+hide by stretching the cut-off.
+"""
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.features.feature import value_starts
+from mstcluster.features.preparation import Preparation
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.groups import members_of
+from mstcluster.points.dataset import FIRST_DRAW, Dataset, Labels
+from mstcluster.points.partition import Partition
+from mstcluster.points.quantiles import weighted_quantiles
+
+INSIDE = 0.99  # the share of a cluster's rows that its cut-off holds
+BULK = 0.9  # but no cut-off is more than twice the distance that holds this share
+FEW_ROWS = 30  # a smaller cluster says too little about its own reach
+STRAY = 0.1  # of the mean size: a cluster of few rows and less than this is all outliers
+
+
+def find_cutoffs(dataset: Dataset, labels: Labels, centers: Floats, sizes: Ints) -> Floats:
+    """Each row counts once, whatever its weight."""
+    sample, metric = dataset.unweighted.sample(FIRST_DRAW), dataset.metric
+    sampled, counts = dataset.labels_at(sample.rows, labels), sample.row_counts
+    lengths = metric.lengths(paired_keys(sample.points, centers, sampled, metric))
+
+    def reaches(places: Ints) -> Floats:
+        ranks = np.multiply([BULK, INSIDE], counts[places].sum())
+        return weighted_quantiles(lengths[places], counts[places], ranks) if len(places) else ranks
+
+    overall = reaches(np.arange(len(sample)))
+    bulk, inside = np.array([reaches(places) for places in members_of(sampled, len(sizes))]).T
+    inside = np.where(sizes < FEW_ROWS, np.maximum(inside, overall[1]), inside)
+    # A cosine distance is a square already.
+    cutoffs = np.minimum(inside, (4 if metric.is_angular else 2) * np.maximum(bulk, overall[0]))
+    # A center was fitted to its rows, so fresh ones lie a little farther out.
+    cutoffs *= 1 + 1 / np.sqrt(np.maximum(sizes, 1))
+    return np.where(sizes < min(FEW_ROWS, STRAY * sizes.mean()), -np.inf, cutoffs)
+
+
+def count_outliers(dataset: Dataset, labels: Labels, centers: Floats, cutoffs: Floats) -> Ints:
+    """In each cluster."""
+    metric = dataset.metric
+
+    def count(partition: Partition, labels: Ints) -> Ints:
+        is_beyond = metric.lengths(partition.real_keys(centers, labels, metric)) > cutoffs[labels]
+        return np.bincount(labels[is_beyond], minlength=len(centers))
+
+    return dataset.partitions.add_up("Finding outliers", count, labels)
+
+
+def blame(points: Floats, centers: Floats, recipe: Preparation) -> Floats:
+    """Shape (points, features): each one's share of the squared distance to the point's center."""
+    gaps = points - centers
+    if recipe.metric.is_geographic:
+        east = np.cross([0, 0, 1], centers)
+        gaps = np.column_stack(
+            [
+                (gaps * np.cross(centers, east)).sum(axis=1),
+                (gaps * east).sum(axis=1) * np.linalg.norm(centers, axis=1),
+            ]
+        )
+    squares = np.add.reduceat(np.nan_to_num(gaps) ** 2, value_starts(recipe.features), axis=1)
+    return squares / np.maximum(squares.sum(axis=1, keepdims=True), 1e-300)
+
+
+def references(centers: Floats, cutoffs: Floats, sizes: Floats | Ints) -> Floats:
+    """What each cluster's outliers are set against: for a stray cluster, the middle of all rows."""
+    return np.where(np.isinf(cutoffs)[:, None], np.average(centers, 0, sizes), centers)

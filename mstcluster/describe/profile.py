@@ -1,0 +1,239 @@
+"""The profile: what each column of the input holds in each cluster, from the cells as they are."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.prepare import Prepared
+from mstcluster.describe.digest import Digest
+from mstcluster.describe.measures import (
+    MEAN,
+    NOT_FLAGS,
+    SQUARES,
+    WEIGHT,
+    Brief,
+    Measure,
+    measure_table,
+)
+from mstcluster.features.choose import ANSWERS, EARLIER_COLUMNS, EARLIER_LABELS
+from mstcluster.features.feature import Feature
+from mstcluster.features.identifiers import may_name_things
+from mstcluster.features.names import Names
+from mstcluster.features.times import as_dates
+from mstcluster.points.dataset import Labels
+from mstcluster.settings.limits import MAX_LEVELS
+
+NO_LEVELS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "\\N")
+DULL = (
+    "identifier",
+    "row index",
+    "an earlier run's output",
+    "weights",
+    "group",
+    "constant",
+    "empty",
+)
+MOST_ANSWERS = 20  # different numbers in a column of answers that is profiled by level too
+
+
+@dataclass(frozen=True)
+class Column:
+    """Each array has an entry for each cluster, in the order of the fit, and last for all rows."""
+
+    name: str
+    kind: str
+    is_feature: bool
+    is_telling: bool  # it may describe a cluster, as an identifier cannot
+    missing: Floats
+    mean: Floats | None = None
+    median: Floats | None = None
+    deviation: float = 0.0  # of all rows
+    is_flag: bool = False  # every value is 0 or 1
+    shares: dict[str, Floats] = field(default_factory=dict)  # of the rows that have a level
+
+
+@dataclass(frozen=True)
+class Profile:
+    columns: list[Column]
+    weights: Floats  # of each cluster
+
+    def table(self, numbers: Ints) -> pa.Table:
+        order = np.append(numbers.argsort(), len(numbers))
+        clusters = np.array([*map(str, np.sort(numbers)), "all"], object)
+        lines = [line for column in self.columns for line in _lines(column)]
+        names, statistics, levels, values = (np.array(a, object) for a in zip(*lines, strict=True))
+        values = values.astype(np.float64)[:, order].T.ravel()
+        cells = {
+            "cluster": pa.array(clusters.repeat(len(lines)), pa.string()),
+            "column": pa.array(np.tile(names, len(order)), pa.string()),
+            "statistic": pa.array(np.tile(statistics, len(order)), pa.string()),
+            "level": pa.array(levels[:, order].T.ravel(), pa.string()),
+            "value": pa.array(values, mask=np.isnan(values)),
+        }
+        return pa.table(cells)
+
+
+def profile_of(
+    prepared: Prepared, labels: Labels, k: int, weights: str | None, is_full: bool
+) -> Profile:
+    """Unless it `is_full`, it has no medians, and only the columns that may describe a cluster."""
+    source, names = prepared.source, Names(prepared.source.survey.names)
+    features = {names.spellings_of(f.name)[0]: f for f in prepared.preparation.features}
+    if prepared.preparation.metric.is_matrix:
+        wanted = [name for name in names.exact if name not in features]
+    else:
+        wanted = list(names.exact)
+    telling = {name for name in wanted if name in features or _may_tell(name, prepared, weights)}
+    brief = Brief(
+        columns={name: features.get(name) for name in wanted if is_full or name in telling},
+        answers={
+            n for n in wanted if n not in features and (n == prepared.truth or n.lower() in ANSWERS)
+        },
+        weights=weights if weights and weights in names else None,
+        slots=k + 1,
+        is_full=is_full,
+        is_alone=len(source.tables) == 1,
+    )
+    measure = partial(measure_table, brief)
+    totals, found = zip(
+        *source.tables.gather("Profiling", measure, prepared.dataset.partitions, labels),
+        strict=True,
+    )
+    total, rows = _with_all(np.sum(totals, axis=0)), source.survey.rows
+    with np.errstate(all="ignore"):  # a cluster may have no value in a column
+        columns = [
+            column
+            for (name, feature), pieces in zip(
+                brief.columns.items(), zip(*found, strict=True), strict=True
+            )
+            for column in _pooled(
+                name, feature, name in telling, name in brief.answers, pieces, total, rows
+            )
+        ]
+    return Profile(columns, total[:-1])
+
+
+def _may_tell(name: str, prepared: Prepared, weights: str | None) -> bool:
+    survey, reason = prepared.source.survey, prepared.left_out.get(name)
+    if reason in DULL or name == weights or reason == "codes with leading zeros":
+        return False
+    is_ours = EARLIER_LABELS.fullmatch(name) or name in EARLIER_COLUMNS[::2]
+    is_unnamed = not survey.schema.names[survey.names.index(name)].strip()
+    return name == prepared.truth or not (
+        is_unnamed or may_name_things(name) or (is_ours and not reason)
+    )
+
+
+def _pooled(
+    name: str,
+    feature: Feature | None,
+    is_telling: bool,
+    is_answer: bool,
+    pieces: tuple[Measure, ...],
+    total: Floats,
+    rows: int,
+) -> list[Column]:
+    """A vector gives a column for each of its values."""
+    levels, words = _levels(pieces, rows, feature), sum(piece.words for piece in pieces)
+    known = sum(levels.values(), np.zeros(len(total)))
+    shares = {level: weight / known for level, weight in levels.items()}
+    is_telling = is_telling and (feature is not None or 2 * len(levels) <= rows)
+    column = partial(Column, is_feature=feature is not None, is_telling=is_telling)
+    sums = [piece.sums for piece in pieces if piece.sums is not None]
+    if words and (levels or len(sums) < len(pieces) or 2 * words > rows):
+        known = known if levels else _with_all(sum(piece.present for piece in pieces) + 0 * total)
+        return [
+            column(
+                name,
+                "category" if levels else "text",
+                missing=_missing(known, total),
+                shares=shares,
+            )
+        ]
+    by_slot = _pool(np.array(sums))
+    pooled = np.concatenate([by_slot[:-1], _pool(by_slot)[None]])
+    return [
+        column(
+            value_name,
+            pieces[0].kind,
+            missing=_missing(sums[:, WEIGHT], total),
+            mean=np.where(sums[:, WEIGHT] > 0, sums[:, MEAN], np.nan),
+            median=_medians(pieces, len(total)),
+            deviation=float(np.sqrt(max(sums[-1, SQUARES], 0) / sums[-1, WEIGHT])),
+            is_flag=not sums[-1, NOT_FLAGS],
+            shares=shares if is_answer and len(shares) <= MOST_ANSWERS else {},
+        )
+        for value_name, sums in zip(
+            feature.value_names if feature and feature.size else [name],
+            pooled.swapaxes(0, 1),
+            strict=True,
+        )
+    ]
+
+
+def _levels(pieces: tuple[Measure, ...], rows: int, feature: Feature | None) -> dict[str, Floats]:
+    """None of them if they are too many, or if each names one row."""
+    if any(piece.levels is None for piece in pieces):
+        return {}
+    found: dict[str, Floats] = defaultdict(lambda: np.zeros(1))
+    for piece in pieces:
+        for level, weights in (piece.levels or {}).items():
+            found[level] = found[level] + weights
+    are_codes = sum(bool(re.fullmatch("[A-Z]{2}", level)) for level in found) > 2  # NA is Namibia
+    order = [level.casefold() for level in feature.levels] if feature else []
+    kept = sorted(found.keys() - set(NO_LEVELS[are_codes:]))
+    kept.sort(key=lambda level: order.index(level.casefold()) if level.casefold() in order else 0)
+    is_category = feature is not None or len(kept) <= min(MAX_LEVELS, rows - 1)
+    return {level: _with_all(found[level]) for level in kept} if is_category else {}
+
+
+def _missing(known: Floats, total: Floats) -> Floats:
+    """The two were summed in different orders, which must not leave a trace of a gap."""
+    return np.where(np.isclose(known, total, 1e-11, 0), 0, total - known) / total
+
+
+def _with_all(by_slot: Floats) -> Floats:
+    """The slot of the rows with no cluster gives way to the sum of all."""
+    return np.append(by_slot[:-1], by_slot.sum())
+
+
+def _pool(sums: Floats) -> Floats:
+    """Along the first axis."""
+    pooled, weights, means = sums.sum(axis=0), sums[..., WEIGHT], sums[..., MEAN]
+    origin = np.take_along_axis(means, weights.argmax(axis=0)[None], axis=0)[0]
+    gaps = np.where(weights > 0, means - origin, 0)
+    offset = np.nan_to_num((weights * gaps).sum(axis=0) / pooled[..., WEIGHT])
+    pooled[..., MEAN] = origin + offset
+    pooled[..., SQUARES] += (weights * (gaps - offset) ** 2).sum(axis=0)
+    return pooled
+
+
+def _medians(pieces: tuple[Measure, ...], count: int) -> Floats | None:
+    digests = [piece.digest for piece in pieces if piece.digest]
+    if not digests:
+        return None
+    slots, values, weights = map(np.concatenate, zip(*digests, strict=True))
+    by_cluster = digests[0] if len(digests) == 1 else Digest.of(slots, values, weights)
+    return np.append(
+        by_cluster.medians(count)[:-1], Digest.of(0 * slots, values, weights).medians(1)
+    )
+
+
+def _lines(column: Column) -> list[tuple[str, str, list[str | None], Floats]]:
+    """A date's statistic is in days since 1970, and spelled out as its level."""
+    blank: list[str | None] = [None] * len(column.missing)
+    lines = [
+        (column.name, statistic, as_dates(values) if column.kind == "date" else blank, values)
+        for statistic, values in (("mean", column.mean), ("median", column.median))
+        if values is not None
+    ]
+    lines.append((column.name, "missing", blank, column.missing))
+    return lines + [
+        (column.name, "share", [level] * len(blank), shares)
+        for level, shares in column.shares.items()
+    ]

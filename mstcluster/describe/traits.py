@@ -1,0 +1,120 @@
+"""What sets each cluster apart: the means and shares that differ most from those of all rows."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.describe.profile import Column, Profile
+from mstcluster.features.amounts import MOST_DIGITS, amount, digits_for, share
+
+MOST_TRAITS = 3
+NOTABLE = 0.35  # in standard deviations, or for a share in Cohen's h
+CHANCE = 2.0  # standard errors, which a column that is no feature must clear first
+
+
+@dataclass(frozen=True)
+class Line:
+    """A column's mean, or one level's share, in each cluster and last in all rows."""
+
+    column: Column
+    level: str | None
+    values: Floats
+    effects: Floats  # how far each cluster stands out, and which way
+
+    @property
+    def name(self) -> str:
+        return self.column.name if self.level is None else f"{self.column.name}={self.level}"
+
+    @property
+    def is_share(self) -> bool:
+        return self.level is not None or self.column.is_flag
+
+    @cached_property
+    def digits(self) -> int:
+        return digits_for(self.values)
+
+    def text(self, place: int, more_digits: int = 0) -> str:
+        if self.is_share:
+            return share(self.values[place], more_digits)
+        return amount(self.values[place], self.column.kind, self.digits + more_digits)
+
+
+@dataclass(frozen=True)
+class Traits:
+    lines: list[Line]
+    needed: int = 1  # of the lines, to tell this cluster from every other
+    more_digits: int = 0
+
+
+def lines_of(profile: Profile, sizes: Ints, leanings: dict[str, Floats]) -> list[Line]:
+    """`leanings` rank the features by their prepared values, which logs and caps have tamed."""
+    lines, chance = [], CHANCE / np.sqrt(np.maximum(sizes, 1))
+    for column in profile.columns:
+        if not column.is_telling:
+            continue
+        by_level: dict[str | None, Floats] = dict(column.shares.items())
+        if column.mean is not None and (column.is_flag or not by_level):
+            by_level = {None: column.mean} if column.deviation > 0 else {}
+        for level, values in by_level.items():
+            with np.errstate(all="ignore"):
+                if level is not None or column.is_flag:
+                    angles = 2 * np.arcsin(np.sqrt(values.clip(0, 1)))
+                    effects = np.nan_to_num(angles[:-1] - angles[-1])
+                else:
+                    effects = np.nan_to_num((values[:-1] - values[-1]) / column.deviation)
+            if column.name in leanings and level is None and not column.is_flag:
+                effects = leanings[column.name] * (leanings[column.name] * effects > 0)
+            elif not column.is_feature:
+                effects = np.sign(effects) * (np.abs(effects) - chance).clip(min=0)
+            lines.append(Line(column, level, values, effects))
+    return lines
+
+
+def traits_of(lines: list[Line], k: int) -> list[Traits]:
+    """For each cluster. No two read alike, unless their means are the same."""
+    if not lines or k == 1:
+        return [Traits([])] * k
+    effects = np.array([line.effects for line in lines])
+    is_level = np.array([line.level is not None for line in lines])
+    strengths = np.where(is_level[:, None], effects, np.abs(effects))
+    traits = [_strongest(lines, strengths[:, cluster]) for cluster in range(k)]
+    for _ in range(MOST_TRAITS + MOST_DIGITS):
+        readings = defaultdict(list)
+        for n, found in enumerate(traits):
+            texts = (
+                (line.name, line.text(n, found.more_digits)) for line in found.lines[: found.needed]
+            )
+            readings[frozenset(texts)].append(n)
+        alike = [clusters for clusters in readings.values() if len(clusters) > 1]
+        if not alike:
+            break
+        for clusters in alike:
+            for n in clusters:
+                traits[n] = _told_apart(
+                    traits[n], lines, effects[:, n] - effects[:, clusters].mean(axis=1)
+                )
+    return traits
+
+
+def _strongest(lines: list[Line], strengths: Floats) -> Traits:
+    """One line for each column, led by a feature's. There is one even if none is notable."""
+    ranked = np.argsort(-strengths.round(9), kind="stable")
+    lead = next((n for n in ranked if lines[n].column.is_feature), ranked[0])
+    chosen = {lines[lead].column.name: lines[lead]} if strengths[lead] >= NOTABLE else {}
+    for place in ranked:
+        if len(chosen) == MOST_TRAITS or (chosen and strengths[place] < NOTABLE):
+            break
+        chosen.setdefault(lines[place].column.name, lines[place])
+    return Traits(list(chosen.values()))
+
+
+def _told_apart(traits: Traits, lines: list[Line], differences: Floats) -> Traits:
+    shown, rest = traits.lines[: traits.needed], traits.lines[traits.needed :]
+    best = lines[int(np.abs(differences).argmax())]
+    if any(line is best for line in shown) or traits.needed > MOST_TRAITS:
+        return replace(traits, more_digits=traits.more_digits + 1)
+    others = [line for line in rest if line.column is not best.column]
+    return Traits([*shown, best, *others], traits.needed + 1, traits.more_digits)

@@ -1,0 +1,151 @@
+"""The checks on the prepared points: `outliers`, `shift` and `shrink`."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.data.encoded import EXAMPLES
+from mstcluster.describe.outliers import blame, references
+from mstcluster.features.feature import owners, value_starts, values_of_kind
+from mstcluster.model.baseline import spread_of
+from mstcluster.model.checks import Check
+from mstcluster.model.drift.allowance import Allowance
+from mstcluster.model.model import Fitted, Spread
+from mstcluster.points.dataset import Dataset, Labels
+from mstcluster.points.partition import Partition
+from mstcluster.settings.results import Limits
+from mstcluster.wording import number, percent
+
+# Each pair is for a file as large as the baseline, and for a small slice of time.
+MORE_OUTLIERS = 0.04, 0.1
+SHIFT = 0.1, 0.2
+SHRINK = 0.5, 0.7
+
+
+@dataclass(frozen=True)
+class _Findings:
+    sizes: Ints
+    outliers: int
+    blame: Floats  # by feature: its share of the outliers' squared distances
+    worst: list[tuple[float, int]]  # how far beyond its cut-off, and the row
+
+
+def check_clusters(
+    dataset: Dataset,
+    labels: Labels,
+    model: Fitted,
+    excused: list[str],
+    allowance: Allowance,
+    limits: Limits,
+) -> list[Check]:
+    findings = dataset.partitions.gather("Checking", partial(_inspect, model), labels)
+    changes = np.sum([found.sizes for found in findings], axis=0) / dataset.size - model.shares
+    today, grown = spread_of(dataset), int(changes.argmax())
+    examples = dataset.partitions.add_up("Checking", partial(_first_rows, grown), labels)
+    return [
+        _outliers(findings, model, allowance, limits.max_outliers),
+        _shift(changes, examples[:EXAMPLES], today, model, allowance, limits.max_shift),
+        _shrink(today, model, excused, allowance, limits.max_shrink),
+    ]
+
+
+def unjudged(limits: Limits) -> list[Check]:
+    nothing = partial(Check, value=None, detail="No row has the values that a cluster needs.")
+    return [
+        nothing("outliers", limit=limits.max_outliers or MORE_OUTLIERS[0]),
+        nothing("shift", limit=limits.max_shift or SHIFT[0]),
+    ]
+
+
+def _outliers(
+    findings: list[_Findings], model: Fitted, allowance: Allowance, limit: float | None
+) -> Check:
+    count, usual = sum(found.outliers for found in findings), max(model.outlier_share, 0.01)
+    if limit is None:
+        limit = max(usual + allowance.between(*MORE_OUTLIERS), allowance.share_beyond(usual))
+    worst = sorted((pair for found in findings for pair in found.worst), reverse=True)[:EXAMPLES]
+    columns = _leading(np.sum([found.blame for found in findings], axis=0), model)
+    detail = (
+        f"{count:,} of {allowance.rows:,} rows lie beyond their cluster's cut-off; "
+        f"in the baseline {percent(model.outlier_share)} did."
+    )
+    return Check(
+        "outliers", count / allowance.rows, limit, detail, columns, [row for _, row in worst]
+    )
+
+
+def _shift(
+    changes: Floats,
+    examples: list[int],
+    today: Spread,
+    model: Fitted,
+    allowance: Allowance,
+    limit: float | None,
+) -> Check:
+    """The share of the rows that would have to change cluster to restore the model's shares."""
+    if limit is None:
+        # What chance gives on average: half the sum of half-normal means.
+        usual = 0.1 * np.sqrt(model.shares * (1 - model.shares)).sum()
+        limit = min(max(allowance.between(*SHIFT), (usual + 0.35) * allowance.chance), 1.0)
+    detail = " ".join(
+        f"Cluster {model.numbers[n]} went from {model.shares[n]:.1%} "
+        f"to {model.shares[n] + changes[n]:.1%} of the rows."
+        for n in (changes.argmax(), changes.argmin())
+    )
+    columns = _leading(
+        blame(today.mean[None], model.spread.mean[None], model.preparation)[0], model
+    )
+    return Check("shift", float(np.abs(changes).sum() / 2), float(limit), detail, columns, examples)
+
+
+def _shrink(
+    today: Spread, model: Fitted, excused: list[str], allowance: Allowance, limit: float | None
+) -> Check:
+    """Values that became smaller, as grams do in kilograms, make no outliers but lose spread."""
+    before, recipe = model.spread, model.preparation
+    judged = before.mean_gap > 0
+    if not recipe.metric.is_geographic:
+        judged &= ~values_of_kind(recipe.features, "category")
+        judged &= ~np.isin(recipe.names, excused)[owners(recipe.features)]
+    gaps = np.where(judged, before.mean_gap, 1)
+    # A column whose spread rests on a few rows can lose it by chance.
+    chance = allowance.chance * np.sqrt(np.maximum((before.deviation / gaps) ** 2 - 1, 0.3))
+    lost = np.where(judged, 1 - today.mean_gap / gaps, 0)
+    lost[lost < chance] = 0
+    limit = allowance.between(*SHRINK) if limit is None else limit
+    detail = f"The spread is now {number(1 - lost.max(), 2)} times the baseline's."
+    columns = recipe.names
+    if not recipe.metric.is_geographic:
+        columns = _leading(
+            np.add.reduceat(lost * (lost > limit), value_starts(recipe.features)), model
+        )
+    return Check("shrink", float(lost.max()), limit, detail, columns)
+
+
+def _leading(by_feature: Floats, model: Fitted) -> list[str]:
+    """The few features that carry most of some amount."""
+    ranked = np.argsort(-by_feature, kind="stable")[:5]
+    return [model.preparation.names[n] for n in ranked if by_feature[n] > by_feature.max() / 3]
+
+
+def _first_rows(label: int, partition: Partition, labels: Ints) -> list[int]:
+    return partition.rows_at(np.flatnonzero(labels == label)[:EXAMPLES]).tolist()
+
+
+def _inspect(model: Fitted, partition: Partition, labels: Ints) -> _Findings:
+    recipe = model.preparation
+    lengths = recipe.metric.lengths(partition.real_keys(model.centers, labels, recipe.metric))
+    outliers = np.flatnonzero(lengths > model.cutoffs[labels])
+    some = outliers[:: len(outliers) // 10_000 + 1]
+    centers = references(model.centers, model.cutoffs, model.shares)[labels[some]]
+    shares = blame(partition.real_points(some), centers, recipe).sum(axis=0)
+    beyond = lengths[outliers] - model.cutoffs[labels[outliers]].clip(min=0)
+    worst = np.argsort(-beyond)[:EXAMPLES]
+    return _Findings(
+        np.bincount(labels, minlength=len(model.centers)),
+        len(outliers),
+        shares * len(outliers) / max(len(some), 1),
+        list(zip(beyond[worst].tolist(), partition.rows_at(outliers[worst]).tolist(), strict=True)),
+    )

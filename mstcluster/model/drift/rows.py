@@ -1,0 +1,71 @@
+"""The checks on rows as a whole: gaps, copies, and how many there are."""
+
+from dataclasses import replace
+
+from mstcluster.data.prepare import Prepared
+from mstcluster.model.checks import Check
+from mstcluster.model.copies import Singles, singles_of
+from mstcluster.model.drift.allowance import Allowance
+from mstcluster.model.model import Fitted
+from mstcluster.settings.results import Limits
+from mstcluster.wording import counted, percent
+
+MORE_MISSING = 0.05, 0.15
+MORE_COPIES = 0.1
+
+
+def missing(prepared: Prepared, model: Fitted, allowance: Allowance, limit: float | None) -> Check:
+    gaps, rows, usual = prepared.gaps, prepared.source.survey.rows, model.missing_share
+    if limit is None:
+        limit = min(max(usual + allowance.between(*MORE_MISSING), allowance.share_beyond(usual)), 1)
+    counts = sorted(zip(-gaps.by_feature, model.preparation.names, strict=True))
+    detail = (
+        f"{gaps.rows:,} of {rows:,} rows have a missing value; in the baseline {percent(usual)} "
+        "did."
+    )
+    columns = [name for count, name in counts if count][:5]
+    return Check(
+        "missing", gaps.rows / rows, limit, detail, columns, list(gaps.examples)
+    ).explained_if_failed()
+
+
+def duplicates(
+    prepared: Prepared, then: Singles, allowance: Allowance, limit: float | None
+) -> Check:
+    """More rows meet by chance, but no faster than if all were equally likely to."""
+    now, examples = singles_of(prepared)
+    is_whole = now.columns >= then.columns  # with fewer columns, more rows are alike
+    before, single = (s.in_all_columns if is_whole else s.in_features for s in (then, now))
+    if limit is None:
+        growth = max(allowance.rows / allowance.baseline_rows, 1)
+        pairs = replace(
+            allowance, rows=allowance.rows / 2, baseline_rows=allowance.baseline_rows / 2
+        )
+        expected = (1 - pairs.share_beyond(1 - before)) ** growth
+        limit = 1 - expected * (1 - MORE_COPIES)
+    detail = (
+        f"{percent(1 - single)} of the rows have a copy{'' if is_whole else ' in the features'}; "
+        f"in the baseline {percent(1 - before)} did."
+    )
+    return Check("duplicates", 1 - single, limit, detail, rows=examples[not is_whole])
+
+
+def row_count(rows: int, limits: Limits) -> list[Check]:
+    """One check, against whichever bound is nearer to failing."""
+    least, most = limits.min_rows, limits.max_rows
+    is_minimum = most is None or (least is not None and rows - least < most - rows)
+    if (limit := least if is_minimum else most) is None:
+        return []
+    detail = f"The input has {counted(rows, 'row')}."
+    return [
+        Check(
+            "rows", rows, limit, detail, is_minimum=is_minimum, is_share=False
+        ).explained_if_failed()
+    ]
+
+
+def new_groups(passed_over: int, rows: int, example: str) -> Check:
+    detail = (
+        f"{passed_over:,} of {rows:,} rows are in groups that the model lacks, such as {example}."
+    )
+    return Check("groups", passed_over / rows, MORE_MISSING[0], detail).explained_if_failed()

@@ -1,0 +1,219 @@
+"""The checks on each feature's values: `range`, `spike` and `distribution`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mstcluster.arrays import Floats
+from mstcluster.data.prepare import Prepared
+from mstcluster.features.amounts import amount
+from mstcluster.features.feature import Feature, value_starts
+from mstcluster.features.preparation import undo_logs
+from mstcluster.model.checks import Check
+from mstcluster.model.distributions import COMMON, NEW_LEVEL, PLACES, Distribution, rows_where
+from mstcluster.model.drift.allowance import Allowance
+from mstcluster.model.model import Fitted
+from mstcluster.settings.results import Limits
+from mstcluster.wording import counted, percent, quoted
+
+# Each pair is for a file as large as the baseline, and for a small slice of time.
+FAR_SHARE = 0.001, 0.005
+RARE_GAIN = 0.01, 0.04  # beside TIMES the value's former share
+ANY_GAIN = 0.15, 0.35
+MOVED = 0.25, 0.5
+TIMES = 3
+FALSE_ALARMS = 1e-3  # of `range`, whatever the distribution
+GUESSED_DEVIATIONS = 20
+
+
+@dataclass(frozen=True)
+class Column:
+    feature: Feature
+    then: Distribution
+    now: Distribution
+    allowance: Allowance
+
+    def text(self, value: float) -> str:
+        levels = self.feature.levels
+        if self.feature.kind == "category":
+            return "a new level" if value == NEW_LEVEL else quoted(levels[int(value)])
+        return quoted(levels[int(value) - 1]) if levels else amount(value, self.feature.kind, 6)
+
+
+class Finding(NamedTuple):
+    value: float
+    limit: float
+    detail: str
+    examples: tuple[float, float, bool]  # an interval, and whether they are inside it
+
+
+def columns_of(
+    prepared: Prepared,
+    then: dict[str, Distribution],
+    now: dict[str, Distribution],
+    excused: list[str],
+    groups: int,
+) -> list[Column]:
+    judged = [
+        f for f in prepared.preparation.features if f.name in then.keys() & now.keys() - {*excused}
+    ]
+    return [
+        Column(
+            f,
+            then[f.name],
+            now[f.name],
+            Allowance(now[f.name].count, then[f.name].count, groups * len(judged)),
+        )
+        for f in judged
+    ]
+
+
+def probes(then: Distribution) -> Floats:
+    return np.append(then.values, _fences(then))
+
+
+def check(name: str, columns: list[Column], prepared: Prepared, limits: Limits) -> Check:
+    """On the column that is farthest past its limit, or nearest to it."""
+    given = getattr(limits, f"max_{name}")
+    findings = [(MEASURES[name](column, given), column.feature) for column in columns]
+    findings.sort(key=lambda pair: -(pair[0].value - pair[0].limit) / (pair[0].limit + 1e-9))
+    if not findings:
+        return Check(name, 0.0, given or 0.0)
+    (value, limit, _, examples), feature = findings[0]
+    failed = [
+        (found, feature)
+        for found, feature in findings
+        if round(found.value, PLACES - 1) > found.limit
+    ]
+    return Check(
+        name,
+        round(value, PLACES - 1),
+        min(limit, 1.0),
+        " ".join(found.detail for found, _ in failed[:3]),
+        [feature.name for _, feature in failed],
+        rows_where(prepared, feature, *examples) if failed else [],
+    )
+
+
+def guessed_from_spread(model: Fitted) -> dict[str, Distribution]:
+    """For a model that has no distributions: a generous range around each mean."""
+    recipe, spread = model.preparation, model.spread
+    if not recipe.metric.is_columnwise:
+        return {}
+    points = spread.mean + np.outer([-1, 0, 1], spread.deviation) * np.sqrt(3)
+    values = undo_logs(points * recipe.factor + recipe.shift, recipe.features)
+    return {
+        feature.name: Distribution(
+            model.rows, low, high, mean, False, np.array([mean]), np.full(1, 0.5), np.zeros(1)
+        )
+        for feature, (low, mean, high) in zip(
+            recipe.features, values.T[value_starts(recipe.features)], strict=True
+        )
+        if feature.kind == "number"
+    }
+
+
+def _fences(then: Distribution) -> tuple[float, float]:
+    """A value is far if it lies outside the baseline's range by more than that range is wide."""
+    width = then.high - then.low or abs(then.high)
+    width *= 1 if then.equal.any() else GUESSED_DEVIATIONS / 4
+    return then.low - width, then.high + width
+
+
+def _range(column: Column, limit: float | None) -> Finding:
+    then, now, allowance = column.then, column.now, column.allowance
+    low, high = fences = _fences(then)
+    under, within = now.below_at(np.array(fences))
+    share = round(under + 1 - within - now.equal_at(np.array(high)), 12)
+    if column.feature.levels:
+        share = 0.0
+    if limit is None:
+        # The count of new rows beyond a baseline's extreme is geometric; far ones are a third.
+        odds = 1 + 3 * then.count / now.count
+        by_chance = math.floor(math.log(allowance.tests / FALSE_ALARMS) / math.log(odds))
+        limit = max(allowance.between(*FAR_SHARE), (by_chance + 0.5) / now.count)
+    text = column.text
+    detail = (
+        f"{quoted(column.feature.name)} has {counted(round(share * now.count), 'far value')} and "
+        "now "
+        f"runs from {text(now.low)} to {text(now.high)}; the baseline ran from "
+        f"{'' if then.equal.any() else 'about '}{text(then.low)} to {text(then.high)}."
+    )
+    return Finding(float(share), limit, detail, (low, high, False))
+
+
+def _spike(column: Column, limit: float | None) -> Finding:
+    then, now, allowance = column.then, column.now, column.allowance
+    before = then.equal_at(now.values)
+    gains, limits = now.equal - before, np.full(len(before), limit or 0.0)
+    if limit is None:
+        many = replace(allowance, tests=allowance.tests * min(len(now.values), 10))
+        # A new value may be as common as any was, unless it is of a kind that only a fault makes.
+        is_odd = (before == 0) & (
+            (then.is_whole & (now.values % 1 != 0))
+            | (np.abs(now.values - now.mean) <= 1e-3 * np.ptp(then.quantile(np.array([0.1, 0.9]))))
+        )
+        ordinary = allowance.between(*RARE_GAIN) + np.where(
+            before < COMMON, np.sort(then.equal)[-2:][0], TIMES * before
+        )
+        fixed = np.where(is_odd, COMMON, np.minimum(ordinary, allowance.between(*ANY_GAIN)))
+        by_chance = np.array([many.share_beyond(share) for share in before]) - before
+        limits = np.maximum(fixed, by_chance)
+    worst = int((gains / (limits + 1e-9)).argmax())
+    value, was = now.values[worst], percent(before[worst]) if before[worst] else "rare or absent"
+    detail = (
+        f"{percent(now.equal[worst])} of {quoted(column.feature.name)} is {column.text(value)}, "
+        f"which in the baseline was {was}."
+    )
+    return Finding(
+        max(float(gains[worst]), 0.0), float(limits[worst]), detail, (value, value, True)
+    )
+
+
+def _distribution(column: Column, limit: float | None) -> Finding:
+    """Kolmogorov-Smirnov distance for numbers, and total variation for a category."""
+    then, now, allowance, name = (
+        column.then,
+        column.now,
+        column.allowance,
+        quoted(column.feature.name),
+    )
+    gains, usual = now.equal_at(then.values) - then.equal, 0.0
+    if column.feature.kind == "category":
+        worst, moved = int(gains.argmax()), np.abs(gains).sum() / 2
+        value, examples = then.values[worst], (then.values[worst], then.values[worst], True)
+        usual = 0.1 * np.sqrt(then.equal * (1 - then.equal)).sum()
+        detail = (
+            f"In {name}, {column.text(value)} went from {percent(then.equal[worst])} to "
+            f"{percent(then.equal[worst] + gains[worst])}."
+        )
+    else:
+        under = now.below_at(then.values) - then.below
+        changes, before = (
+            np.append(under, under + gains),
+            np.append(then.below, then.below + then.equal),
+        )
+        worst = int(np.abs(changes).argmax())
+        value, moved = then.values[worst % len(under)], abs(changes[worst])
+        edge = np.nextafter(value, -np.inf) if worst < len(under) else value
+        examples = -np.inf, edge, bool(changes[worst] > 0)
+        detail = (
+            f"{percent(before[worst] + changes[worst])} of {name} is "
+            f"{'below' if worst < len(under) else 'at most'} "
+            f"{column.text(value)}, against {percent(before[worst])} in the baseline; the median "
+            "went from about "
+            f"{column.text(float(then.quantile(0.5)))} to {column.text(float(now.quantile(0.5)))}."
+        )
+    if limit is None:
+        limit = max(allowance.between(*MOVED), (usual + 0.5) * allowance.chance)
+    return Finding(float(moved), limit, detail, examples)
+
+
+MEASURES: dict[str, Callable[[Column, float | None], Finding]] = {
+    "range": _range,
+    "spike": _spike,
+    "distribution": _distribution,
+}

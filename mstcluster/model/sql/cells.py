@@ -1,0 +1,113 @@
+"""From a table's cells to a model's values, as `features.encode` reads them."""
+
+import string
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from mstcluster.errors import UserError, option
+from mstcluster.features.feature import Feature
+from mstcluster.features.times import ISO
+from mstcluster.model.sql.dialects import DIALECTS
+from mstcluster.model.sql.terms import Term, call, case, real
+from mstcluster.settings.inputs import Reading
+from mstcluster.wording import quoted
+
+SOURCE = "source"
+ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+FLAGS = {"true": ("True", "TRUE"), "false": ("False", "FALSE")}
+
+
+@dataclass(frozen=True)
+class Cells:
+    dialect: str
+    reading: Reading
+
+    def values(self, feature: Feature) -> list[Term]:
+        """NULL where one is missing."""
+        rules, column = DIALECTS[self.dialect], self.column(feature.name)
+        match feature.kind:
+            case "category":
+                return [
+                    case(
+                        [
+                            (self.is_level(feature.name, None), exp.null()),
+                            (self.is_level(feature.name, level), real(1)),
+                        ],
+                        real(0),
+                    )
+                    for level in feature.levels
+                ]
+            case "ordinal":
+                lower = call("LOWER", self._text(feature.name))
+                ranks = enumerate(feature.levels, 1)
+                return [
+                    case(
+                        [
+                            (self._among(lower, _lower_cases(level)), real(rank))
+                            for rank, level in ranks
+                        ]
+                    )
+                ]
+            case "vector" if rules.first_index is not None:
+                # As words, because sqlglot shifts a number only where it knows the column's type.
+                places = (exp.var(str(rules.first_index + n)) for n in range(feature.size))
+                items = (exp.Bracket(this=column.copy(), expressions=[place]) for place in places)
+                return [self._about(rules.number, item) for item in items]
+            case "date" if self.dialect != "sqlite" or feature.unit == ISO:
+                return [self._about(rules.days, column)]
+            case "duration" if rules.seconds:
+                return [self._about(rules.seconds, column)]
+            case "number":
+                value = self._about(rules.number, column)
+                for code in self.reading.missing_numbers:
+                    value = call("NULLIF", value, real(code)) if abs(code) < float("inf") else value
+                return [value]
+        raise self.refusal(f"the {feature.kind}s in {quoted(feature.name)}")
+
+    def column(self, name: str) -> Term:
+        """Behind the table's alias, without which SQLite would take an unknown name for text."""
+        if set(name) & {"\0", *DIALECTS[self.dialect].forbidden}:
+            raise self.refusal(f"a column named {quoted(name)}")
+        return exp.column(exp.to_identifier(name, quoted=True), SOURCE)
+
+    def is_level(self, name: str, level: str | None) -> Term:
+        """However a program may have written it. None stands for a missing one."""
+        if level is None:
+            return self._among(
+                call("COALESCE", self._text(name), self.literal("")),
+                ["", *self.reading.missing_texts],
+            )
+        spellings = [level, *FLAGS.get(level, ())]
+        if level.lstrip("-").isdecimal():
+            spellings.append(f"{level}.0")
+        if level in FLAGS and self.dialect == "sqlite":
+            spellings.append(str(int(level == "true")))
+        return self._among(self._text(name), spellings)
+
+    def literal(self, text: str) -> Term:
+        if "\0" in text:
+            raise self.refusal(f"the text {quoted(text)}")
+        return exp.Literal.string(text)
+
+    def refusal(self, what: str) -> UserError:
+        return UserError(
+            f"{option('dialect', self.dialect)} cannot express {what}. "
+            "Choose another dialect, or label the rows with predict."
+        )
+
+    def _text(self, name: str) -> Term:
+        return call("TRIM", exp.cast(self.column(name), "text"))
+
+    def _among(self, text: Term, spellings: list[str]) -> Term:
+        return text.isin(*map(self.literal, dict.fromkeys(spellings)))
+
+    def _about(self, template: str, column: Term) -> Term:
+        tree: Term = exp.maybe_parse(template, dialect=self.dialect)
+        return tree.transform(lambda node: column.copy() if isinstance(node, exp.Column) else node)
+
+
+def _lower_cases(level: str) -> list[str]:
+    """SQLite lowers only ASCII letters."""
+    forms = level, level.upper(), level.capitalize()
+    return [level.lower(), *(form.translate(ASCII_LOWER) for form in forms)]

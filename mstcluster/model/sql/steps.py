@@ -1,0 +1,154 @@
+"""A fit's arithmetic as steps of named expressions. Each step may use those before it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sqlglot import exp
+
+from mstcluster.features.feature import logged_values
+from mstcluster.features.preparation import Preparation
+from mstcluster.kernels.metrics import EARTH_RADIUS_KM
+from mstcluster.kernels.nearest import TIE
+from mstcluster.model.model import Fitted
+from mstcluster.model.sql.cells import Cells
+from mstcluster.model.sql.terms import Term, call, case, first_known, least, over, real, total
+
+PREFIX = "mst_"
+
+
+class Steps:
+    def __init__(self) -> None:
+        self.steps: list[dict[str, Term]] = []
+
+    def add(self, **named: list[Term]) -> list[Term]:
+        """One more step. Returns the columns that hold its terms."""
+        step = {
+            f"{PREFIX}{name}{n + 1 if len(terms) > 1 else ''}": term
+            for name, terms in named.items()
+            for n, term in enumerate(terms)
+        }
+        self.steps.append(step)
+        return list(map(exp.column, step))
+
+
+def steps_of(model: Fitted, cells: Cells) -> list[dict[str, Term]]:
+    """The last has one term: the cluster's number."""
+    recipe, steps = model.preparation, Steps()
+    values = steps.add(
+        value=[term for feature in recipe.features for term in cells.values(feature)]
+    )
+    direction = _direction(steps, values, recipe) if recipe.metric.is_angular else real(1)
+    logged = logged_values(recipe.features)
+    if logged.any() or recipe.fill is not None:
+        values = steps.add(
+            logged=[
+                _logged_and_filled(value, n, logged[n], recipe) for n, value in enumerate(values)
+            ]
+        )
+    if recipe.metric.is_geographic:
+        points = steps.add(point=_on_the_globe(*values))
+    else:
+        points = steps.add(scaled=[_scaled(value, n, recipe) for n, value in enumerate(values)])
+    allows_gaps = recipe.missing == "available"
+    if recipe.metric.is_angular:
+        points = _directions(steps, points, recipe)
+    prices = (
+        np.zeros(len(model.centers)) if model.prices is None else model.prices - model.prices.min()
+    )
+    *keys, known = steps.add(
+        distance=[
+            _key(points, center, price, recipe)
+            for center, price in zip(model.centers, prices, strict=True)
+        ],
+        known=[_count(points) * direction if allows_gaps else direction],
+    )
+    [limit] = steps.add(
+        least=[case([(known > 0, least([key.copy() for key in keys]) * real(TIE))])]
+    )
+    numbers = map(exp.Literal.number, model.numbers.tolist())
+    steps.add(
+        cluster=[case([(key <= limit, number) for key, number in zip(keys, numbers, strict=True)])]
+    )
+    return steps.steps
+
+
+def _logged_and_filled(value: Term, n: int, is_logged: bool, recipe: Preparation) -> Term:
+    if is_logged:
+        value = call("SIGN", value.copy()) * call("LN", real(1) + call("ABS", value.copy()))
+    return value if recipe.fill is None else call("COALESCE", value, real(recipe.fill[n]))
+
+
+def _scaled(value: Term, n: int, recipe: Preparation) -> Term:
+    """LEAST and GREATEST would fill a gap in some dialects."""
+    low, high = recipe.caps[:, n]
+    caps = [(value < real(low), real(low))] if np.isfinite(low) else []
+    caps += [(value > real(high), real(high))] if np.isfinite(high) else []
+    value = case(caps, value.copy()) if caps else value
+    value = value - real(recipe.shift[n]) if recipe.shift[n] else value
+    return over(value, real(recipe.factor[n])) if recipe.factor[n] != 1 else value
+
+
+def _on_the_globe(latitude: Term, longitude: Term) -> list[Term]:
+    def of(name: str, degrees: Term) -> Term:
+        return call(name, degrees * real(np.pi / 180))
+
+    ring = of("COS", latitude)
+    axes = (
+        ring * of("COS", longitude),
+        ring * of("SIN", longitude),
+        of("SIN", latitude) + real(0) * longitude,
+    )
+    return [axis * real(EARTH_RADIUS_KM) for axis in axes]
+
+
+def _direction(steps: Steps, values: list[Term], recipe: Preparation) -> Term:
+    """Above zero unless the row's own values are all zero, or for a correlation all equal."""
+    if recipe.metric.is_centered:
+        [first] = steps.add(first=[first_known([value.copy() for value in values])])
+        values = [value - first for value in values]
+    size = total([_present(recipe)(call("ABS", value.copy())) for value in values])
+    [direction] = steps.add(
+        direction=[size if recipe.fill is None else call("COALESCE", size, real(1))]
+    )
+    return direction
+
+
+def _directions(steps: Steps, points: list[Term], recipe: Preparation) -> list[Term]:
+    """A row with gaps gets the length that its values would have in a whole unit vector."""
+    present, count = _present(recipe), call("NULLIF", _count(points), real(0))
+    if recipe.metric.is_centered:
+        [mean] = steps.add(mean=[over(total([present(point.copy()) for point in points]), count)])
+        points = steps.add(centered=[point - mean for point in points])
+    squares = total([present(point * point) for point in points]) * real(len(points))
+    [length] = steps.add(length=[call("SQRT", over(squares, count))])
+    return steps.add(
+        point=[
+            case([(length > 0, over(point, length))], point + real(n == 0))
+            for n, point in enumerate(points)
+        ]
+    )
+
+
+def _key(points: list[Term], center: np.ndarray, price: float, recipe: Preparation) -> Term:
+    gaps = [point - real(value) for point, value in zip(points, center, strict=True)]
+    terms = [
+        call("POWER", gap, exp.Literal.number(2)) if recipe.metric.has_means else call("ABS", gap)
+        for gap in gaps
+    ]
+    return total([*map(_present(recipe), terms), *([real(price)] if price else [])])
+
+
+def _present(recipe: Preparation) -> Callable[[Term], Term]:
+    """A term that is NULL counts as zero if rows may have gaps, and otherwise spoils its sum."""
+    if recipe.missing != "available":
+        return lambda term: term
+    return lambda term: call("COALESCE", term, exp.Literal.number(0))
+
+
+def _count(points: list[Term]) -> Term:
+    return total(
+        [
+            case([(point.is_(exp.null()), exp.Literal.number(0))], exp.Literal.number(1))
+            for point in points
+        ]
+    )

@@ -1,0 +1,108 @@
+"""The page of `check`: what failed, with the baseline beside today."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from mstcluster.arrays import Floats
+from mstcluster.features.amounts import amount, digits_for
+from mstcluster.features.feature import Feature
+from mstcluster.jobs.check import Inspection
+from mstcluster.model.distributions import NEW_LEVEL, Distribution
+from mstcluster.report import predict
+from mstcluster.report.checks import checks_section
+from mstcluster.report.colors import FIRST, GREY
+from mstcluster.report.segments import MOST_CLUSTERS
+from mstcluster.report.value import Bar, Block, Card, Cards, Cell, Grid, Heading, Report
+from mstcluster.wording import percent, shortened
+
+MOST_COLUMNS, MOST_LEVELS, BINS = 24, 10, 8
+TODAY, FAILED = FIRST[0], FIRST[3]
+
+
+def page(inspection: Inspection) -> Report:
+    heading, results = predict.check_heading(inspection), inspection.predictions
+    blocks: list[Block] = [*checks_section(inspection.checks).blocks]
+    if results.by:
+        blocks += [Heading("Groups"), predict.check_report(inspection).blocks[len(heading.blocks)]]
+    else:
+        model, sizes, order = (
+            results.first.model,
+            results.first.sizes,
+            results.first.model.numbers.argsort()[:MOST_CLUSTERS],
+        )
+        shares = _paired(
+            list(map(str, model.numbers[order])),
+            model.shares[order],
+            sizes[order] / max(sizes.sum(), 1),
+            "cluster",
+        )
+        blocks += [*_columns(inspection), Heading("The clusters' shares of the rows"), shares]
+    return Report(
+        blocks=[*blocks, Heading("What was done to the data"), *heading.blocks], title=heading.title
+    )
+
+
+def _columns(inspection: Inspection) -> list[Block]:
+    model, today = inspection.predictions.first.model, inspection.drifts.first.today
+    then = model.distributions or {}
+    failures = {
+        f.name: [c.name for c in inspection.checks if not c.passed and f.name in c.columns]
+        for f in model.preparation.features
+    }
+    features = [f for f in model.preparation.features if f.name in then and f.name in today]
+    features.sort(key=lambda feature: -len(failures[feature.name]))
+    cards = [
+        _card(f, then[f.name], today[f.name], failures[f.name]) for f in features[:MOST_COLUMNS]
+    ]
+    return [Heading("The baseline against today"), Cards(cards)] if cards else []
+
+
+def _card(feature: Feature, then: Distribution, now: Distribution, failed: list[str]) -> Card:
+    notes = [f"failed: {', '.join(failed)}"] if failed else []
+    if feature.levels:
+        before, after = then.equal, now.equal_at(then.values)
+        shown = np.sort(np.argsort(-np.maximum(before, after), kind="stable")[:MOST_LEVELS])
+        shown = shown[(before + after)[shown] > 0]
+        first = feature.kind == "ordinal"
+        labels = [
+            "a new level" if v == NEW_LEVEL else shortened(feature.levels[int(v) - first])
+            for v in then.values[shown]
+        ]
+        grid = _paired(labels, before[shown], after[shown])
+    else:
+        edges = np.unique(then.quantile(np.arange(1, BINS) / BINS))
+        digits = digits_for(np.append(edges, [then.low, then.high]))
+
+        def text(value: float) -> str:
+            return amount(value, feature.kind, digits)
+
+        texts = list(map(text, edges))
+        labels = [
+            f"up to {texts[0]}",
+            *(f"{a} to {b}" for a, b in pairwise(texts)),
+            f"over {texts[-1]}",
+        ]
+        before, after = (
+            np.diff(d.below_at(edges) + d.equal_at(edges), prepend=0, append=1) for d in (then, now)
+        )
+        grid = _paired(labels, before, after)
+        notes += [
+            f"{when} from {text(d.low)} to {text(d.high)}, mean {text(d.mean)}"
+            for when, d in (("baseline", then), ("today", now))
+        ]
+    return Card(feature.name, FAILED if failed else GREY, notes, grid)
+
+
+def _paired(labels: list[str], then: Floats, now: Floats, heading: str = "") -> Grid:
+    then, now = then.round(7).clip(min=0), now.round(7).clip(min=0)
+    longest = max(then.max(), now.max()) or 1
+    rows: list[list[Cell]] = [
+        [
+            label,
+            Bar(percent(before), before / longest, GREY),
+            Bar(percent(after), after / longest, TODAY),
+        ]
+        for label, before, after in zip(labels, then, now, strict=True)
+    ]
+    return Grid([heading, "baseline", "today"], rows, [0])

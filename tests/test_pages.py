@@ -1,0 +1,106 @@
+"""`--report` and `--plot`."""
+
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from inputs import PENGUINS, blobs, table
+
+import mstcluster
+
+SCRIPT = "<script>alert('x')</script>"
+SAVE, MODEL, PAGE = ("--save-model", "m.json"), ("--model", "m.json"), ("--report", "r.html")
+
+
+class Page(HTMLParser):
+    def __init__(self, name="r.html"):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], ""
+        self.feed(Path(name).read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for key, value in attributes if key in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def svg_texts(name):
+    return re.findall(r"<!-- (.*?) -->", Path(name).read_text())
+
+
+@pytest.mark.parametrize("command", ["cluster", "predict", "check", "elbow", "compare"])
+def test_a_page_stands_alone_and_keeps_text_as_text(cli, rng, command):
+    points, truth = blobs(rng, 300, 2, 3)
+    frame = pd.DataFrame(
+        {SCRIPT: points[:, 0], "$x^$": points[:, 1], "kind": np.where(truth, SCRIPT, "b")}
+    )
+    frame.to_csv("<b>.csv", index=False)
+    cli("cluster", "<b>.csv", "-k", 3, "--mixed", "--names", f"0={SCRIPT}", *SAVE)
+    words = {"elbow": (), "cluster": ("-k", 3), "compare": ("-k", 3)}.get(command, MODEL)
+    cli(command, "<b>.csv", *words, *PAGE)
+    page = Page()
+    assert not {"script", "b", "link"} & set(page.tags)
+    assert all(link.startswith("data:image/png") for link in page.links)
+    assert SCRIPT in page.text
+    assert f"mstcluster {command} '<b>.csv' {' '.join(map(str, words))}".strip() in page.text
+
+
+def test_the_page_of_a_clustering_has_every_part_and_no_cell_of_a_row(cli, rng):
+    points = blobs(rng, 60, 3, 3)[0]
+    mails = [f"person{n}@example.com" for n in range(60)]
+    source = table(points, mail=mails, account_id=7_654_000 + 3 * np.arange(60))
+    cli("cluster", source, "-k", 3, *PAGE)
+    page = Page()
+    assert (page.tags.count("section"), page.tags.count("img")) == (3, 1)
+    assert all(
+        words in page.text for words in ("very stable", "How the clusters differ", "Scaling")
+    )
+    assert not re.search("person|7,?654", page.text)
+    cli("cluster", source, "-k", 3, "-a", "kmedoids", *PAGE)
+    assert len(set(re.findall(r"person\d+", Page().text))) == 3
+
+
+def test_a_failed_check_still_writes_its_page(cli):
+    cli("cluster", PENGUINS, "-k", 3, *SAVE)
+    pd.read_csv(PENGUINS).eval("body_mass_g = body_mass_g / 1000").to_csv("kg.csv", index=False)
+    cli("check", "kg.csv", *MODEL, *PAGE, code=1)
+    assert "baseline from 2,700 to 6,300" in Page().text
+    assert "today from 2.7 to 6.3" in Page().text
+
+
+def test_a_page_needs_its_suffix(cli):
+    assert "End its name in .html" in cli.error("cluster", PENGUINS, "-k", 3, "--report", "r.pdf")
+
+
+def test_a_page_from_python_repeats_the_call(cli):
+    mstcluster.cluster({"x": [1, 2, 9]}, k=2).save_report("r.html")
+    assert "mstcluster.cluster(data, k=2)" in Page().text
+
+
+def test_a_plot_has_a_legend_the_columns_behind_its_axes_and_names(cli):
+    cli("cluster", PENGUINS, "-k", 3, "--names", "1=Big", "--plot", "p.svg")
+    texts = svg_texts("p.svg")
+    assert {"0: 132 rows", "1 Big: 123 rows"} <= set(texts)
+    assert any(text.startswith("more flipper_length_mm, more body_mass_g") for text in texts)
+    towns = {
+        "town": ["Ayr", "Bath", "Cork"],
+        "lat": [55, 51, 52],
+        "lon": [-4, -2, -8],
+        "n": [4, 9, 22],
+    }
+    mstcluster.cluster(towns, k=2, metric="geo", weights="n").save_plot("p.svg")
+    assert {"Ayr", "Bath", "Cork", "the data: 2 clusters, areas by n"} <= set(svg_texts("p.svg"))
+
+
+@pytest.mark.parametrize(
+    "command", ["cluster", "seed", "elbow", "compare", "predict", "check", "sql"]
+)
+def test_the_short_help_is_short(cli, command):
+    short, full = (cli(command, flag).out.splitlines() for flag in ("--help", "--help-all"))
+    assert len(short) <= 62
+    assert len(full) > len(short)

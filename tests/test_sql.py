@@ -1,0 +1,188 @@
+"""`sql` gives `predict`'s labels in real databases."""
+
+import sqlite3
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+import sqlglot
+from inputs import PENGUINS, ROOT, blobs, tied
+
+import mstcluster
+from mstcluster.settings.catalog import DIALECTS
+
+pytestmark = pytest.mark.filterwarnings("ignore::mstcluster.ClusterWarning")
+
+NAMES = ['a"; DROP TABLE t; --', "select", "ü 'x'\n`y` \\ /* ?", "x"]
+LEVELS = ["o'clock", '"); --', "back\\slash", "two\nlines", "%s {0} :x", "Ünï"]
+
+
+def in_duckdb(frame, query):
+    database = duckdb.connect()
+    database.register("t", frame)
+    return database.execute(query).df()
+
+
+def in_sqlite(frame, query):
+    database = sqlite3.connect(":memory:")
+    frame.to_sql("t", database, index=False)
+    found = pd.read_sql(query, database)
+    database.close()
+    return found
+
+
+RUN = {"duckdb": in_duckdb, "sqlite": in_sqlite}
+
+
+def assert_agrees(model, frame, dialect):
+    frame = frame.assign(place=range(len(frame)))
+    rows = RUN[dialect](frame, model.sql("t", dialect=dialect)).sort_values("place")
+    expected = model.predict(frame).added
+    assert list(rows) == [*frame, *expected]
+    for name in expected:
+        ours, theirs = (
+            c.astype(object).where(c.notna(), -1).tolist() for c in (rows[name], expected[name])
+        )
+        assert ours == theirs
+
+
+def awkward(rng, rows, gaps=0.15):
+    points = blobs(rng, rows, 4, 5, 2)[0]
+    points[:, 1] = np.exp(points[:, 1]) - 1
+    points[rng.integers(rows, size=6), 2] = 1e5 * rng.normal(size=6)
+    points[rng.random(points.shape) < gaps] = np.nan
+    points[:3] = [[np.nan], [0.0], [0.1]]
+    return pd.DataFrame(points, columns=NAMES)
+
+
+@pytest.mark.parametrize("dialect", RUN)
+@pytest.mark.parametrize("missing", ["available", "skip", "median"])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "correlation"])
+def test_numbers(rng, dialect, metric, missing):
+    frame = awkward(rng, 1500)
+    model = mstcluster.cluster(frame[:600], k=6, metric=metric, missing=missing, log="select").model
+    assert_agrees(model, frame, dialect)
+
+
+@pytest.mark.parametrize("dialect", RUN)
+@pytest.mark.parametrize("options", [{}, {"missing": "median"}, {"balance": 0}])
+def test_places(rng, dialect, options):
+    frame = pd.DataFrame({"lat": rng.uniform(-80, 80, 900), "lon": rng.uniform(-180, 180, 900)})
+    frame = frame.mask(rng.random(frame.shape) < 0.05)
+    assert_agrees(
+        mstcluster.cluster(frame[:400], k=7, metric="geo", **options).model, frame, dialect
+    )
+
+
+@pytest.mark.parametrize("dialect", RUN)
+@pytest.mark.parametrize("missing", ["available", "skip", "median"])
+def test_categories_ordinals_and_dates(rng, dialect, missing):
+    rows = 900
+    frame = pd.DataFrame(
+        {
+            NAMES[0]: rng.choice([*LEVELS, " o'clock ", "", "?!"], rows),
+            "size": rng.choice(["Low", "low", "ÉLEVÉ", "mid"], rows),
+            "code": rng.choice([1, 2, 30, np.nan], rows),
+            "flag": rng.random(rows) < 0.4,
+            "since": pd.Timestamp("2024-01-01")
+            + pd.to_timedelta(rng.integers(10**7, size=rows), "s"),
+            "x": rng.choice([1.5, 7, 20, -9999], rows),
+        }
+    )
+    options = {
+        "categorical": "code",
+        "ordinal": {"size": ["low", "mid", "élevé"]},
+        "na": ["?!", -9999],
+    }
+    names = dict(enumerate(LEVELS[:3]))
+    model = mstcluster.cluster(
+        frame, k=9, mixed=True, missing=missing, names=names, **options
+    ).model
+    frame.loc[:40, NAMES[0]], frame.loc[30:60, "size"] = "new", "unheard of"
+    assert_agrees(model, frame, dialect)
+
+
+@pytest.mark.parametrize("dialect", RUN)
+@pytest.mark.parametrize("scale", ["none", "auto"])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+def test_ties(rng, dialect, metric, scale):
+    points = tied(rng, 400, 3)
+    frame = pd.DataFrame(np.vstack([np.roll(points, n, axis=1) for n in range(3)])).add_prefix("x")
+    model = mstcluster.cluster(frame, k=8, algorithm="kmedoids", metric=metric, scale=scale).model
+    assert_agrees(model, frame.astype(int), dialect)
+
+
+@pytest.mark.parametrize("dialect", RUN)
+@pytest.mark.parametrize(("columns", "k"), [(1, 1), (1, 150), (150, 3)])
+def test_many_clusters_or_columns(rng, dialect, columns, k):
+    frame = pd.DataFrame(rng.normal(size=(300, columns))).add_prefix("x")
+    metric = "correlation" if columns > 1 else "euclidean"
+    assert_agrees(mstcluster.cluster(frame, k=k, metric=metric).model, frame, dialect)
+
+
+@pytest.mark.parametrize("dialect", RUN)
+def test_groups(rng, dialect):
+    frame = awkward(rng, 600).assign(shop=rng.choice([*LEVELS[:3], None], 600))
+    model = mstcluster.cluster(frame, k=3, by="shop").model
+    frame.loc[:20, "shop"] = "new"
+    assert_agrees(model, frame, dialect)
+
+
+@pytest.mark.parametrize("dialect", RUN)
+def test_a_model_of_format_1(dialect):
+    model = mstcluster.load_model(ROOT / "tests" / "models" / "format-1.json")
+    assert_agrees(
+        model,
+        pd.read_csv(PENGUINS, keep_default_na=False)
+        .replace({"NA": None})
+        .astype({"body_mass_g": float}, errors="ignore"),
+        dialect,
+    )
+
+
+def test_vectors_and_durations(rng):
+    frame = pd.DataFrame(
+        {
+            "v": list(rng.normal(size=(200, 5))),
+            "wait": pd.to_timedelta(rng.integers(999, size=200), "s"),
+        }
+    )
+    model = mstcluster.cluster(frame, k=4, columns="v,wait").model
+    assert_agrees(model, frame, "duckdb")
+    with pytest.raises(mstcluster.UserError, match="cannot express the vectors in 'v'"):
+        model.sql("t", dialect="sqlite")
+    with pytest.raises(mstcluster.UserError, match="cannot express the durations in 'wait'"):
+        model.sql("t", dialect="spark")
+
+
+def test_sqlite_takes_a_word_for_a_gap_and_refuses_an_absent_column():
+    model = mstcluster.cluster({"x": [0, 1, 50, 51, 52]}, k=2).model
+    query = model.sql("t", dialect="sqlite")
+    assert in_sqlite(pd.DataFrame({"x": ["NA", "", "50"]}), query)["cluster"].fillna(
+        -1
+    ).tolist() == [-1, -1, 0]
+    with pytest.raises(Exception, match="no such column"):
+        in_sqlite(pd.DataFrame({"y": [1]}), query)
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize(
+    ("name", "parts"), [("db.sales", 2), ("my table", 1), ("t; DROP TABLE t", 1), ("t --", 1)]
+)
+def test_the_command_prints_one_select(cli, dialect, name, parts):
+    cli("cluster", PENGUINS, "-k", 3, "--mixed", "--save-model", "model.json")
+    out = cli("sql", "--model", "model.json", "--table", name, "--dialect", dialect).out
+    [query] = sqlglot.parse(out, dialect)
+    [table] = query.find_all(sqlglot.exp.Table)
+    assert (query.key, len(table.parts), ".".join(p.name for p in table.parts)) == (
+        "select",
+        parts,
+        name,
+    )
+
+
+def test_a_name_that_a_dialect_forbids():
+    model = mstcluster.cluster({"a/b": [1, 2, 9]}, k=2).model
+    with pytest.raises(mstcluster.UserError, match="cannot express a column named 'a/b'"):
+        model.sql("t", dialect="bigquery")
