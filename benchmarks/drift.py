@@ -13,10 +13,19 @@ from benchmarks.harness import MSTCLUSTER, Place, best_command, blobs, heading, 
 
 FLIGHT_FEATURES = ["dep_delay", "arr_delay", "air_time", "distance", "sched_dep_time"]
 TABLES = (
-    ("ggplot2", "diamonds"), ("modeldata", "credit_data"), ("openintro", "ames"), ("modeldata", "attrition"),
-    ("nycflights13", "weather"), ("AER", "CreditCard"), ("ISLR", "College"), ("ISLR", "Wage"), ("MASS", "Boston"),
-    ("AER", "NMES1988"), ("modeldata", "concrete"), ("AER", "HMDA"),
-)  # fmt: skip
+    ("ggplot2", "diamonds"),
+    ("modeldata", "credit_data"),
+    ("openintro", "ames"),
+    ("modeldata", "attrition"),
+    ("nycflights13", "weather"),
+    ("AER", "CreditCard"),
+    ("ISLR", "College"),
+    ("ISLR", "Wage"),
+    ("MASS", "Boston"),
+    ("AER", "NMES1988"),
+    ("modeldata", "concrete"),
+    ("AER", "HMDA"),
+)
 
 Case = tuple[str, pd.DataFrame]
 Judge = Callable[[pd.DataFrame], bool]  # whether it raises an alarm

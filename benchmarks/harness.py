@@ -27,6 +27,7 @@ from mstcluster.threads import using_threads
 
 MSTCLUSTER = str(Path(sys.executable).with_name("mstcluster"))
 REPEAT_SECONDS = 3  # a run is repeated, up to five times, until this much time is spent
+LONG_SECONDS = 20  # and a shorter run than this at least once, in case it had to compile
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Finished:
 def best_time(work: Callable[[], Any]) -> tuple[float, Any]:
     """The least time of a few runs, and the last result."""
     times: list[float] = []
-    while len(times) < 5 and sum(times) < REPEAT_SECONDS:
+    while len(times) < 5 and sum(times) < (REPEAT_SECONDS if len(times) > 1 else LONG_SECONDS):
         time.sleep(0.1)  # the last library's threads spin for a while
         started = time.perf_counter()
         result = work()

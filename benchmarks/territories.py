@@ -95,6 +95,10 @@ def size_limits(place: Place) -> None:
         )
 
 
+def labels_of(data: object, k: int, **options: object) -> pd.Series:
+    return mstcluster.cluster(data, k, **options).labels
+
+
 def groups(_: Place) -> None:
     def with_pandas(frame: pd.DataFrame, k: int) -> pd.Series:
         def label(group: pd.DataFrame) -> pd.Series:
@@ -124,7 +128,7 @@ def groups(_: Place) -> None:
             .assign(store=np.arange(len(points)) // rows)
             .sample(frac=1, random_state=0)
         )
-        ours, labels = best_time(lambda: mstcluster.cluster(frame, k, by="store").labels)
+        ours, labels = best_time(partial(labels_of, frame, k, by="store"))
         theirs, others = best_time(partial(with_pandas, frame, k))
         extra = error(frame, labels) / error(frame, others) - 1
         row(
@@ -153,6 +157,6 @@ def correlation(_: Place) -> None:
     )
     for rows, width, k in ((20_000, 60, 20), (500_000, 12, 10)):
         points = blobs(rows, width, k, 5) + np.random.default_rng(0).normal(0, 9, (rows, 1))
-        ours = best_time(lambda: mstcluster.cluster(points, k, metric="correlation").labels)[0]
+        ours = best_time(partial(labels_of, points, k, metric="correlation"))[0]
         theirs = best_time(partial(by_hand, points, k))[0]
         row(f"{rows:,} × {width}", k, ours, theirs, ratio(theirs / ours))

@@ -1,6 +1,7 @@
 """Centers or seeds as users see them: numbered, sized, and in their own units."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.fetch import values_at
 from mstcluster.data.prepare import Prepared
-from mstcluster.describe.names import spelled_names
+from mstcluster.describe.names import row_names, spelled_names
 from mstcluster.features.feature import (
     FeatureSet,
     value_names,
@@ -29,18 +30,28 @@ SIZED_ROWS = 1000
 class Centers:
     """The arrays are in the order of the fit. `numbers` gives the order that users see."""
 
-    preparation: Preparation
+    prepared: Prepared
     numbers: Ints
     sizes: Ints
     points: Floats
-    values: Floats
     rows: Ints | None  # of the input, where the centers are rows
     weights: Floats | None = None
-    row_names: list[str] | None = None
     names: list[str | None] | None = None  # that the user gave
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def preparation(self) -> Preparation:
+        return self.prepared.preparation
+
+    @cached_property
+    def values(self) -> Floats:
+        return center_values(self.prepared, self.points, self.rows)
+
+    @cached_property
+    def row_names(self) -> list[str] | None:
+        return None if self.rows is None else row_names(self.prepared, self.rows)
 
     @property
     def features(self) -> FeatureSet:

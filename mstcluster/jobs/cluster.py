@@ -1,7 +1,7 @@
 """`cluster`: seed, fit, number and score."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from mstcluster.describe.agreement import agreement
 from mstcluster.describe.centers import Centers, center_values
 from mstcluster.describe.description import Description
 from mstcluster.describe.error import Tally, explained_variance, tally
-from mstcluster.describe.names import cluster_names, row_names
+from mstcluster.describe.names import cluster_names
 from mstcluster.describe.outliers import find_cutoffs
 from mstcluster.describe.silhouette import Silhouette, silhouette
 from mstcluster.describe.stability import cluster_stability
@@ -29,11 +29,19 @@ from mstcluster.model.baseline import make_model
 from mstcluster.model.checks import Check, apply_gates, worst_checks
 from mstcluster.model.drift import bad_values
 from mstcluster.model.model import Fitted, Saved
-from mstcluster.model.numbering import Match, check_moves, match_numbers, require_comparable
+from mstcluster.model.numbering import (
+    Match,
+    check_moves,
+    earlier_centers,
+    match_numbers,
+    require_comparable,
+    usual_limit,
+)
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.settings.declare import build
 from mstcluster.settings.results import Added, Gates
 
+NEARLY_AS_GOOD = 1.1  # times the SSE
 MANY_GROUPS = 50  # beyond which each gets a quick search, unless an effort is given
 
 
@@ -50,6 +58,11 @@ class Clustering:
     centers: Centers
     earlier: Fitted | None
     match: Match | None
+    is_continued: bool = False  # from the matched centers, where a fresh start strayed from them
+
+    @property
+    def farthest_move(self) -> float:
+        return self.match.moves[0].deviations if self.match else 0.0
 
     @cached_property
     def explained(self) -> float | None:
@@ -154,37 +167,54 @@ def gates_of(results: Groups[Clustering], is_renewal: bool) -> list[Check]:
 
 
 def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clustering:
-    method, dataset, preparation = plan.method, prepared.dataset, prepared.preparation
-    starts = read_starts(method.init_file, preparation, plan.reading.decimal)
+    method, dataset = plan.method, prepared.dataset
+    starts = read_starts(method.init_file, prepared.preparation, plan.reading.decimal)
     asked_k, choice = _given_k(plan.given.get("k"), starts, earlier), None
     if not asked_k and method.init:
         choice = trace_curve(prepared, plan, tabulated=False)
         asked_k = choice.verdict.suggested
-    k = asked_k
-    if plan.features.by and starts is None:
-        k = min(k, len(dataset.sample(k)))
-    run = run_method(dataset, k, method, starts)
+    k = (
+        min(asked_k, len(dataset.sample(asked_k)))
+        if plan.features.by and starts is None
+        else asked_k
+    )
+    number = partial(_numbered, prepared, plan, choice, asked_k, earlier)
+    result = number(run_method(dataset, k, method, starts))
+    if (
+        earlier
+        and starts is None
+        and k == len(earlier.centers)
+        and result.farthest_move > usual_limit(earlier)
+    ):
+        starts = earlier_centers(earlier, prepared.preparation)
+        steady = number(run_method(dataset, k, replace(method, polish=False), starts))
+        if (
+            steady.farthest_move < result.farthest_move
+            and steady.tally.sse <= NEARLY_AS_GOOD * result.tally.sse
+        ):
+            result = replace(steady, is_continued=True)
+    warn_if_unfinished(result.run.fit, method)
+    return result
+
+
+def _numbered(
+    prepared: Prepared,
+    plan: Plan,
+    choice: Elbow | None,
+    asked_k: int,
+    earlier: Fitted | None,
+    run: Run,
+) -> Clustering:
     fit = run.fit
-    warn_if_unfinished(fit, method)
     with watch.stage("score"):
-        counts = tally(dataset, fit.labels, fit.centers)
-        values = center_values(prepared, fit.centers, fit.center_rows)
+        counts = tally(prepared.dataset, fit.labels, fit.centers)
         numbers, match = largest_first(counts.weights, fit.centers), None
         if earlier:
-            numbers, match = match_numbers(values, preparation, numbers, earlier)
-        centers = Centers(
-            preparation,
-            numbers,
-            counts.sizes,
-            fit.centers,
-            values,
-            fit.center_rows,
-            weights=counts.weights if prepared.weights else None,
-            row_names=None if fit.center_rows is None else row_names(prepared, fit.center_rows),
-            names=cluster_names(
-                plan.added.names, numbers, earlier.name_by_number if earlier else {}
-            ),
-        )
+            values = center_values(prepared, fit.centers, fit.center_rows)
+            numbers, match = match_numbers(values, prepared.preparation, numbers, earlier)
+    weights = counts.weights if prepared.weights else None
+    names = cluster_names(plan.added.names, numbers, earlier.name_by_number if earlier else {})
+    centers = Centers(prepared, numbers, counts.sizes, fit.centers, fit.center_rows, weights, names)
     return Clustering(plan, prepared, choice, asked_k, run, counts, centers, earlier, match)
 
 

@@ -74,7 +74,9 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
     with watch.stage("fit"):
         ks = range(1, min(k_max + LOOK_AHEAD, len(sample)) + 1)
         pieces = (
-            None if plan.method.sample_size else rough_pieces(sample, 1, ks[-1], dataset.metric)
+            None
+            if plan.method.sample_size
+            else rough_pieces(sample, 1, ks[-1], dataset.metric, plan.method.effort)
         )
         found = solutions(sample.points, sample.weights, dataset.metric, ks, pieces)
         # The total is known exactly, so a sample's curve is scaled to start from it.

@@ -10,8 +10,7 @@ from mstcluster.algorithms.fit import largest_first
 from mstcluster.arrays import sum_by
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
-from mstcluster.describe.centers import Centers, center_values
-from mstcluster.describe.names import row_names
+from mstcluster.describe.centers import Centers
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.rules import Plan
 from mstcluster.kernels.distinct import first_copies
@@ -54,9 +53,5 @@ def seed(origin: Origin, plan: Plan) -> Seeded:
     sizes = np.diff(running, prepend=0).astype(np.int64)
     numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
     rows = None if seeds.places is None else sample.rows[seeds.places]
-    values = center_values(prepared, seeds.centers, rows)
-    names = None if rows is None else row_names(prepared, rows)
-    centers = Centers(
-        prepared.preparation, numbers, sizes, seeds.centers, values, rows, None, names
-    )
+    centers = Centers(prepared, numbers, sizes, seeds.centers, rows)
     return Seeded(plan, prepared, seeds, centers)

@@ -46,7 +46,7 @@ def transport(
     """`costs` are for a unit of weight. A row may be split. None if nothing meets the bounds."""
     (rows, k), labels = costs.shape, (costs + prices).argmin(axis=1)
     loads = sum_by(labels, weights, k)
-    taken = np.select([prices > 0, prices < 0], [high, low], loads.clip(low, high))
+    taken = loads_at(prices, loads, low, high)
     network = Network(
         costs=np.ascontiguousarray(costs),
         amounts=np.zeros((rows, k)),
@@ -67,6 +67,11 @@ def transport(
         waiting = labels[:0]
     found = network.prices[:-1] - network.prices[-1]
     return Shares(network.amounts, found) if state == SOLVED else None
+
+
+def loads_at(prices: Floats, loads: Floats, low: Floats | float, high: Floats | float) -> Floats:
+    """The nearest loads that agree with the prices."""
+    return np.where(prices > 0, high, np.where(prices < 0, low, loads.clip(low, high)))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The numbers that clusters go by: largest first, or as in an earlier model."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared
-from mstcluster.data.scaling import no_caps
 from mstcluster.errors import UserError, option
 from mstcluster.features.amounts import amount, share
 from mstcluster.features.feature import owners, value_names
@@ -19,9 +18,8 @@ from mstcluster.model.checks import Check
 from mstcluster.model.model import Fitted, Saved
 from mstcluster.wording import listed, quoted
 
-FAR_MOVE = (
-    0.5  # of the baseline's radius: the root of its rows' mean squared distance from their mean
-)
+FAR_MOVE = 0.5  # of the rows' root mean square distance from their mean
+LEAST_LIMIT = 1.5  # standard deviations
 
 
 class Change(NamedTuple):
@@ -71,12 +69,8 @@ def match_numbers(
     """Pair the centers with the earlier ones at the least total distance. No number is reused."""
     from scipy.optimize import linear_sum_assignment
 
-    today = dict(zip(value_names(preparation.features), values.T, strict=True))
-    absent = np.zeros(len(values))  # a level that has died out
-    aligned = np.array(
-        [today.get(name, absent) for name in value_names(earlier.preparation.features)]
-    ).T
-    recipe = replace(earlier.preparation, caps=no_caps(aligned.shape[1]))
+    aligned = _aligned(values, preparation, earlier.preparation)
+    recipe = earlier.preparation
     points = recipe.from_units(aligned)
     lengths = Targets(earlier.centers, recipe.metric).lengths_from(points)
     ours, theirs = linear_sum_assignment(lengths)
@@ -90,10 +84,21 @@ def match_numbers(
     return numbers, Match(moves, new, gone, earlier.next_number + len(new))
 
 
+def usual_limit(earlier: Fitted) -> float:
+    """Of a move, in standard deviations."""
+    return max(
+        FAR_MOVE * math.sqrt(sum(f.size or 1 for f in earlier.preparation.features)), LEAST_LIMIT
+    )
+
+
+def earlier_centers(earlier: Fitted, preparation: Preparation) -> Floats:
+    """As points of this run."""
+    values = earlier.preparation.to_units(earlier.centers)
+    return preparation.from_units(_aligned(values, earlier.preparation, preparation))
+
+
 def check_moves(match: Match, earlier: Fitted, limit: float | None) -> Check:
-    move, features = match.moves[0], earlier.preparation.features
-    if limit is None:
-        limit = max(FAR_MOVE * math.sqrt(sum(f.size or 1 for f in features)), 1)
+    move, limit = match.moves[0], usual_limit(earlier) if limit is None else limit
     detail = f"Cluster {move.cluster} moved most: {in_words(move)}."
     columns = [change.column for change in move.changes]
     return Check(
@@ -133,3 +138,10 @@ def _moves(
         changes = [Change(names[c], kinds[c], before[n, c], values[n, c]) for c in leading]
         moves.append(Move(int(earlier.numbers[places[n]]), lengths[n], deviations[n], changes))
     return moves
+
+
+def _aligned(values: Floats, ours: Preparation, theirs: Preparation) -> Floats:
+    """In the other's order. A level that only the other has gets a share of zero."""
+    by_name = dict(zip(value_names(ours.features), values.T, strict=True))
+    absent = np.zeros(len(values))
+    return np.array([by_name.get(name, absent) for name in value_names(theirs.features)]).T

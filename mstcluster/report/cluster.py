@@ -189,6 +189,8 @@ def _choice(result: Clustering) -> str:
 
 def _method(result: Clustering) -> str:
     fit, notes = result.run.fit, [result.plan.method.name]
+    if result.is_continued:
+        notes.append("started from the matched centers, which a fresh start would have left")
     if result.plan.method.algorithm != "tree":
         notes.append(
             f"{'converged' if fit.converged else 'not converged'} "

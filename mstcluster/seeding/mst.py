@@ -7,17 +7,22 @@ from mstcluster.settings.method import Method
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.cuts import Pieces, cut_tree
 
-TREE_ROWS, TREE_ROWS_A_CLUSTER = 2000, 30
+TREE_ROWS = {
+    "quick": (250, 12),
+    "normal": (2000, 30),
+    "thorough": (2000, 30),
+}  # or for each cluster
 
 
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
     if method.rough_tree:
-        return Proposal(centers=rough_pieces(sample, k, k, metric).centers(k))
+        return Proposal(centers=rough_pieces(sample, k, k, metric, method.effort).centers(k))
     tree = spanning_tree(sample.points, metric, method.mst)
     return Proposal(parts=cut_tree(sample.points, sample.weights, tree.edges, k, method), tree=tree)
 
 
-def rough_pieces(sample: Sample, fewest: int, most: int, metric: Metric) -> Pieces:
+def rough_pieces(sample: Sample, fewest: int, most: int, metric: Metric, effort: str) -> Pieces:
     """Where settling follows, a tree of some of the sample's rows gives pieces that are as good."""
-    few = sample.thinned(max(TREE_ROWS, TREE_ROWS_A_CLUSTER * most))
+    least, each = TREE_ROWS[effort]
+    few = sample.thinned(max(least, each * most))
     return Pieces.of(few.points, few.weights, spanning_tree(few.points, metric).edges, fewest, most)

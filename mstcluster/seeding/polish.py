@@ -35,10 +35,11 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(1e8, 3e7, 2, 0, 1),
+    "quick": Effort(0, 0, 0, 0, 1),
     "normal": Effort(1.2e9, 6e8, 12, 5, 4),
     "thorough": Effort(1e10, 5e9, 150, 30, 10),
 }
+SMALL_POOL = 4  # solutions, among which only the best is worth crossing
 SAMPLED_SHARE = 0.2  # of the work, where the sample's own noise would drown finer gains
 
 
@@ -46,7 +47,7 @@ def polish(settler: Settler, centers: Floats, effort: Effort, is_sample: bool) -
     """The best solutions found from these centers, best first."""
     search = _Search(settler, centers, effort.kept, 1e-4 if is_sample else 1e-5)
     k, share = len(centers), SAMPLED_SHARE if is_sample else 1
-    if k in (1, len(settler.points)):
+    if k in (1, len(settler.points)) or not effort.work:
         return search.solutions
     misses, last_gain = 0, settler.work
     for done, move in enumerate(watch.track(search.moves(), "Polishing")):
@@ -68,9 +69,12 @@ def polish(settler: Settler, centers: Floats, effort: Effort, is_sample: bool) -
 class _Search:
     def __init__(self, settler: Settler, centers: Floats, kept: int, tol: float) -> None:
         self.settler, self.k, self.kept, self.tol = settler, len(centers), kept, tol
-        self.rng = np.random.default_rng(0)
         self.latest = settler.settle(centers, tol)
         self.solutions = [self.latest]
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(0)
 
     @property
     def best(self) -> Settled:
@@ -81,12 +85,10 @@ class _Search:
             for rows in (2 * self.k, self.k):
                 yield self._breathe
                 yield partial(self._restart, rows)
-                yield lambda: self._cross(self.best, self.latest)
+                yield self._cross_with_latest
             yield self._breathe
-            if self.kept > 4:
-                yield lambda: self._cross(
-                    *(self.solutions[n] for n in self.rng.integers(len(self.solutions), size=2))
-                )
+            if len(self.solutions) > SMALL_POOL:
+                yield self._cross_any_two
 
     def consider(self, trial: Settled) -> None:
         self.latest = trial
@@ -102,6 +104,13 @@ class _Search:
     def _restart(self, rows: int) -> Settled:
         chances = self._odds / self.rng.exponential(size=len(self._odds))
         return self._merged(self.settler.points[np.argsort(-chances)[:rows]], 1)
+
+    def _cross_with_latest(self) -> Settled:
+        return self._cross(self.best, self.latest)
+
+    def _cross_any_two(self) -> Settled:
+        first, second = self.rng.integers(len(self.solutions), size=2)
+        return self._cross(self.solutions[first], self.solutions[second])
 
     def _cross(self, ours: Settled, theirs: Settled) -> Settled:
         is_new = Targets(ours.centers, EUCLIDEAN).keys_from(theirs.centers).min(axis=1) > 0

@@ -28,7 +28,7 @@ from mstcluster.threads import in_threads
 
 FIRST_ROWS, FIRST_ROWS_A_CLUSTER, GROWTH = 1000, 40, 6
 STARTS = {"quick": 1, "normal": 6, "thorough": 40}
-SAMPLE_TOLERANCE = 3e-4
+SAMPLE_TOLERANCE = 5e-4
 
 
 def within_limits(dataset: Dataset, free: Fit, method: Method) -> Fit:
@@ -44,7 +44,7 @@ def within_limits(dataset: Dataset, free: Fit, method: Method) -> Fit:
     distinct = Distinct.of(rows, amounts)
     centers, prices = _on_samples(distinct, dataset, free.centers, band, method)
     allotter = _Allotter(distinct.points, distinct.amounts, band, prices)
-    tol = method.tol if len(distinct.points) < 50_000 else 5 * method.tol
+    tol = method.tol * (1 if len(distinct.points) < 5000 else 5)
     end = lloyd(allotter, centers, dataset.metric, method.max_iter, tol, step="Balancing")
     labels, prices = whole_rows(rows, distinct, end.centers, allotter.found, band)
     misses = band.misses(sum_by(labels, amounts, k))
@@ -109,13 +109,14 @@ def _on_samples(
     while True:
         points, amounts = _sampled(distinct, size)
         scaled = band.scaled(amounts.sum() / distinct.amounts.sum())
-        settled = in_threads(partial(_settle, points, amounts, scaled, dataset.metric), contenders)
-        settled.sort(key=lambda pair: pair[0].totals.sse)
+        settle = partial(_settle, points, amounts, scaled, dataset.metric)
+        settled = sorted(
+            in_threads(settle, contenders, len(points) * k // 50),
+            key=lambda pair: pair[0].totals.sse,
+        )
         contenders = [(end.centers, prices) for end, prices in settled[: -(-len(settled) // 3)]]
         size *= GROWTH
-        if 2 * size > len(distinct.points) and (
-            len(contenders) == 1 or len(points) == len(distinct.points)
-        ):
+        if 3 * size > len(distinct.points) * len(contenders) ** 2 or points is distinct.points:
             return contenders[0]
 
 

@@ -14,7 +14,7 @@ from mstcluster.kernels.distances import Targets, paired_keys
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import cheapest_centers
-from mstcluster.kernels.transport import transport
+from mstcluster.kernels.transport import loads_at, transport
 
 FEW_A_CLUSTER = 200  # then all go in
 BORDER_A_CLUSTER = 40
@@ -38,8 +38,8 @@ def allot(
     if len(points) > FEW_A_CLUSTER * k:
         labels, margins = cheapest_centers(points, centers, prices)
         loads = held + sum_by(labels, amounts, k)
-        aims = np.select([prices > 0, prices < 0], [band.high, band.low], loads)
-        off = np.abs(loads - aims.clip(band.low, band.high)) / amounts.mean()
+        aims = loads_at(prices, loads, band.low, band.high)
+        off = np.abs(loads - aims) / amounts.mean()
         quota = 2 * off + 4 * off.mean() + BORDER_A_CLUSTER
         is_free = _on_borders(labels, margins, quota)
     while True:
@@ -52,7 +52,7 @@ def allot(
         misplaced = free
         if found:
             unsure = np.flatnonzero((margins <= np.ptp(found.prices - start)) & ~is_free)
-            now = cheapest_centers(points[unsure], centers, found.prices)[0]
+            now = cheapest_centers(points[unsure], centers, found.prices)[0] if len(unsure) else 0
             misplaced = unsure[now != labels[unsure]]
         if found and not len(misplaced):
             labels[free] = found.amounts.argmax(axis=1)

@@ -19,9 +19,9 @@ from mstcluster.settings.results import Limits
 from mstcluster.wording import number, percent
 
 # Each pair is for a file as large as the baseline, and for a small slice of time.
-MORE_OUTLIERS = 0.04, 0.1
-SHIFT = 0.1, 0.2
-SHRINK = 0.5, 0.7
+MORE_OUTLIERS = 0.04, 0.17
+SHIFT = 0.1, 0.35
+SHRINK = 0.5, 0.75
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,10 @@ def _outliers(
 ) -> Check:
     count, usual = sum(found.outliers for found in findings), max(model.outlier_share, 0.01)
     if limit is None:
-        limit = max(usual + allowance.between(*MORE_OUTLIERS), allowance.share_beyond(usual))
+        limit = max(
+            usual + allowance.between(*MORE_OUTLIERS), 3 * usual, allowance.share_beyond(usual)
+        )
+        limit = min(limit, (1 + usual) / 2)
     worst = sorted((pair for found in findings for pair in found.worst), reverse=True)[:EXAMPLES]
     columns = _leading(np.sum([found.blame for found in findings], axis=0), model)
     detail = (
@@ -86,9 +89,10 @@ def _shift(
 ) -> Check:
     """The share of the rows that would have to change cluster to restore the model's shares."""
     if limit is None:
-        # What chance gives on average: half the sum of half-normal means.
-        usual = 0.1 * np.sqrt(model.shares * (1 - model.shares)).sum()
-        limit = min(max(allowance.between(*SHIFT), (usual + 0.35) * allowance.chance), 1.0)
+        # More clusters have more borders to cross, by chance and by ordinary drift alike.
+        borders = np.sqrt(model.shares * (1 - model.shares)).sum()
+        by_chance = (0.1 * borders + 0.35) * allowance.chance
+        limit = min(max(allowance.between(*SHIFT), min(0.06 * borders, 0.3), by_chance), 1.0)
     detail = " ".join(
         f"Cluster {model.numbers[n]} went from {model.shares[n]:.1%} "
         f"to {model.shares[n] + changes[n]:.1%} of the rows."

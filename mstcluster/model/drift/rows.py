@@ -10,7 +10,7 @@ from mstcluster.model.model import Fitted
 from mstcluster.settings.results import Limits
 from mstcluster.wording import counted, percent
 
-MORE_MISSING = 0.05, 0.15
+MORE_MISSING = 0.05, 0.2
 MORE_COPIES = 0.1
 
 

@@ -7,13 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstcluster.arrays import Floats
+from mstcluster.arrays import Flags, Floats
 from mstcluster.data.prepare import Prepared
 from mstcluster.features.amounts import amount
+from mstcluster.features.far_values import is_placeholder
 from mstcluster.features.feature import Feature, value_starts
 from mstcluster.features.preparation import undo_logs
 from mstcluster.model.checks import Check
-from mstcluster.model.distributions import COMMON, NEW_LEVEL, PLACES, Distribution, rows_where
+from mstcluster.model.distributions import (
+    COMMON,
+    MOST_COMMON,
+    NEW_LEVEL,
+    PLACES,
+    Distribution,
+    rows_where,
+)
 from mstcluster.model.drift.allowance import Allowance
 from mstcluster.model.model import Fitted
 from mstcluster.settings.results import Limits
@@ -146,22 +154,10 @@ def _range(column: Column, limit: float | None) -> Finding:
 
 
 def _spike(column: Column, limit: float | None) -> Finding:
-    then, now, allowance = column.then, column.now, column.allowance
+    then, now = column.then, column.now
     before = then.equal_at(now.values)
-    gains, limits = now.equal - before, np.full(len(before), limit or 0.0)
-    if limit is None:
-        many = replace(allowance, tests=allowance.tests * min(len(now.values), 10))
-        # A new value may be as common as any was, unless it is of a kind that only a fault makes.
-        is_odd = (before == 0) & (
-            (then.is_whole & (now.values % 1 != 0))
-            | (np.abs(now.values - now.mean) <= 1e-3 * np.ptp(then.quantile(np.array([0.1, 0.9]))))
-        )
-        ordinary = allowance.between(*RARE_GAIN) + np.where(
-            before < COMMON, np.sort(then.equal)[-2:][0], TIMES * before
-        )
-        fixed = np.where(is_odd, COMMON, np.minimum(ordinary, allowance.between(*ANY_GAIN)))
-        by_chance = np.array([many.share_beyond(share) for share in before]) - before
-        limits = np.maximum(fixed, by_chance)
+    gains = now.equal - before
+    limits = _spike_limits(column, before) if limit is None else np.full(len(before), limit)
     worst = int((gains / (limits + 1e-9)).argmax())
     value, was = now.values[worst], percent(before[worst]) if before[worst] else "rare or absent"
     detail = (
@@ -171,6 +167,30 @@ def _spike(column: Column, limit: float | None) -> Finding:
     return Finding(
         max(float(gains[worst]), 0.0), float(limits[worst]), detail, (value, value, True)
     )
+
+
+def _spike_limits(column: Column, before: Floats) -> Floats:
+    """A new value may be as common as others were, unless it looks filled in."""
+    then, now, allowance = column.then, column.now, column.allowance
+    usual = np.where(before < COMMON, np.sort(then.equal)[-2:][0], TIMES * before)
+    ordinary = np.minimum(allowance.between(*RARE_GAIN) + usual, allowance.between(*ANY_GAIN))
+    each_value = replace(allowance, tests=allowance.tests * min(len(now.values), 10))
+    unlisted = np.sort(then.equal)[-MOST_COMMON] if len(then.equal) >= MOST_COMMON else 0.0
+    by_chance = np.array([each_value.share_beyond(share or unlisted) for share in before]) - before
+    is_filler = _are_fillers(then, now) & (before == 0)
+    return np.where(is_filler, max(COMMON, 2.5 / now.count), np.maximum(ordinary, by_chance))
+
+
+def _are_fillers(then: Distribution, now: Distribution) -> Flags:
+    """The column's mean, or a mark such as -9999 of a sign or a size that it never had."""
+    values, width = now.values, then.quantile(0.9) - then.quantile(0.1)
+    if then.is_whole:
+        is_mean = (values % 1 != 0) & (np.abs(values - now.mean) <= 0.2 * width)
+    else:
+        is_mean = np.abs(values - now.mean) <= 1e-4 * width
+    is_alien = (values < min(then.low * 10, 0)) | (values > max(then.high * 10, 0))
+    is_alien[is_alien] = list(map(is_placeholder, values[is_alien]))
+    return is_mean | is_alien
 
 
 def _distribution(column: Column, limit: float | None) -> Finding:
