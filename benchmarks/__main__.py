@@ -7,7 +7,17 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import commands, defaults, drift, estimators, growth, kernels, quality, territories
+from benchmarks import (
+    commands,
+    defaults,
+    drift,
+    estimators,
+    growth,
+    handover,
+    kernels,
+    quality,
+    territories,
+)
 from benchmarks.harness import Place
 from mstcluster import ClusterWarning
 from mstcluster.resources import available_cores
@@ -30,6 +40,7 @@ BENCHMARKS = {
         kernels.builders,
         kernels.silhouette,
         kernels.other_methods,
+        handover.handover,
         drift.drift,
         territories.size_limits,
         territories.groups,

@@ -27,7 +27,7 @@ def number(value: float | None, digits: int = 4) -> str:
     """About `digits` significant digits, without an exponent where people would not use one."""
     if value is None or value != value:
         return "-"
-    if 10 ** (digits - 1) <= abs(value) < 1e10:
+    if 10 ** (digits - 1) <= abs(value) < 1e13:
         return f"{value:,.0f}"
     if 1e-7 <= abs(value) < 1e10:
         return f"{Decimal(f'{value:.{digits}g}'):,f}"

@@ -1,5 +1,7 @@
 """What sets each cluster apart: the means and shares that differ most from those of all rows."""
 
+import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +13,7 @@ from mstcluster.describe.profile import Column, Profile
 from mstcluster.features.amounts import MOST_DIGITS, amount, digits_for, share
 
 MOST_TRAITS = 3
+YEARS = re.compile("(?i)year|yr")
 NOTABLE = 0.35  # in standard deviations, or for a share in Cohen's h
 CHANCE = 2.0  # standard errors, which a column that is no feature must clear first
 
@@ -39,7 +42,13 @@ class Line:
     def text(self, place: int, more_digits: int = 0) -> str:
         if self.is_share:
             return share(self.values[place], more_digits)
-        return amount(self.values[place], self.column.kind, self.digits + more_digits)
+        value, digits = self.values[place], self.digits + more_digits
+        size = max(abs(value), abs(self.values[-1]))
+        if self.column.kind != "number" or not 1e-4 < size < 1e12:
+            return amount(value, self.column.kind, digits)
+        places = max(digits - 1 - math.floor(math.log10(size)), 0)  # so that the points line up
+        grouping = "" if 1500 < size < 2200 and YEARS.search(self.column.name) else ","
+        return f"{round(value, places) + 0:{grouping}.{places}f}" if value else "0"
 
 
 @dataclass(frozen=True)
@@ -51,10 +60,12 @@ class Traits:
 
 def lines_of(profile: Profile, sizes: Ints, leanings: dict[str, Floats]) -> list[Line]:
     """`leanings` rank the features by their prepared values, which logs and caps have tamed."""
-    lines, chance = [], CHANCE / np.sqrt(np.maximum(sizes, 1))
+    lines = []
     for column in profile.columns:
         if not column.is_telling:
             continue
+        present = np.nan_to_num(1 - column.missing[:-1])  # a few rows do not speak for a cluster
+        chance = CHANCE / np.sqrt(np.maximum(sizes * present, 1))
         by_level: dict[str | None, Floats] = dict(column.shares.items())
         if column.mean is not None and (column.is_flag or not by_level):
             by_level = {None: column.mean} if column.deviation > 0 else {}
@@ -69,7 +80,7 @@ def lines_of(profile: Profile, sizes: Ints, leanings: dict[str, Floats]) -> list
                 effects = leanings[column.name] * (leanings[column.name] * effects > 0)
             elif not column.is_feature:
                 effects = np.sign(effects) * (np.abs(effects) - chance).clip(min=0)
-            lines.append(Line(column, level, values, effects))
+            lines.append(Line(column, level, values, effects * present))
     return lines
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Generic, Self, TextIO, TypeVar
 
 import pyarrow as pa
@@ -124,6 +126,8 @@ class Result(Generic[J]):
         given = repeatable(self._context.plan.given) | self._context.named
         with staged_file(path, self._context.listing) as destination, self._context.working():
             page = make() + Report(blocks=[self._command("To repeat this", job, given)])
+            name = self._source.survey.name
+            page = replace(page, title=page.title.replace(name, PurePath(name).name))
             text = as_page(page, as_flag if self._context.listing else as_keyword)
             with destination.open() as file:
                 file.write(text.encode())

@@ -53,7 +53,7 @@ def heading_of(results: Groups[Clustering]) -> Report:
     first, total = results.first, sum(len(result.centers) for result in results)
     lead, seeds = f"{counted(total, 'cluster')} in", first.run.seeds
     if results.by:
-        lead += f" {counted(len(results.members), 'group')} of"
+        lead = f"{counted(len(results.members), 'group')} with {lead}"
         facts = [("Groups", _groups(results)), ("Method", _effort(first))]
     else:
         sample = sampling(seeds.sample, "the tree is" if seeds.tree else "seeded") if seeds else ""

@@ -26,10 +26,10 @@ from mstcluster.report.value import (
 from mstcluster.wording import counted, number, percent, shortened
 
 FEW_CLUSTERS = 12  # which then go across the heat map
-MOST_LINES_DOWN, MOST_LINES_ACROSS, LINES_A_CARD = (30, 10), (9, 3), 6
+MOST_LINES_DOWN, MOST_LINES_ACROSS, LINES_A_CARD = (30, 10), (11, 3), 6
 MOST_GROUPS = 200
 STABILITY = (
-    f"Stability is how well a cluster comes back, from 0 to 1, in {DRAWS} refits on resampled "
+    f"How well a cluster comes back, from 0 to 1, in {DRAWS} refits on resampled "
     "rows. "
     "Below 0.6, do not rely on it."
 )
@@ -107,7 +107,19 @@ def _heat_map(segments: Segments) -> list[Block]:
     )
     if len(shown) < len(columns):
         note += f" These {len(shown)} of {len(columns):,} columns differ most."
-    return [Grid(list(map(str, headings)), rows, [0], note, is_heat_map=True)] if lines else []
+    return (
+        [
+            Grid(
+                list(map(str, headings)),
+                rows,
+                [0],
+                note,
+                style="heat" if is_across else "heat turned",
+            )
+        ]
+        if lines
+        else []
+    )
 
 
 def _shaded(line: Line, n: int) -> Shaded:
@@ -128,7 +140,7 @@ def _card(segments: Segments, n: int) -> Card:
     )
     notes = [f"{counted(int(found.sizes[n]), 'row')}, {load}", *segments.places[n : n + 1]]
     if segments.stability is not None:
-        notes.append(in_words(segments.stability[n]))
+        notes[0] += f", {in_words(segments.stability[n])}"
     rows: list[list[Cell]] = [
         [
             shortened(x.name, 32),

@@ -28,7 +28,7 @@ def report(results: Groups[Elbow], next_step: Command) -> Report:
         "command": next_step.text,
     }
     grid = groups.grid(results, lambda result: result.prepared.dataset.size, columns)
-    lead = f"K for {counted(len(results.members), 'group')} of"
+    lead = f"K for {counted(len(results.members), 'group')} in"
     return overview(lead, [r.prepared for r in results], (), results.source) + Report(
         data, [grid, next_step]
     )

@@ -127,7 +127,10 @@ def _features(recipe: Preparation) -> str:
     if recipe.metric.is_matrix:
         return "a distance matrix"
     if recipe.metric.is_geographic:
-        return "{} (latitude), {} (longitude)".format(*recipe.names)
+        pairs = zip(recipe.names, ("latitude", "longitude"), strict=True)
+        return ", ".join(
+            name if name.lower() == role else f"{name} ({role})" for name, role in pairs
+        )
     return listed(list(map(_described, recipe.features)), 16)
 
 

@@ -72,7 +72,5 @@ def _behind(axis: Floats, names: list[str]) -> str:
     leading = [n for n in np.argsort(-np.abs(axis))[:3] if abs(axis[n]) > np.abs(axis).max() / 2]
     if not names or axis[leading] @ axis[leading] < 0.1:
         return ""
-    return (
-        ", ".join(f"{'more' if axis[n] > 0 else 'less'} {shortened(names[n], 20)}" for n in leading)
-        + "\n"
-    )
+    words = [f"{'more' if axis[n] > 0 else 'less'} {shortened(names[n], 20)}" for n in leading]
+    return ", ".join(words if sum(map(len, words)) < 50 else words[:2]) + "\n"

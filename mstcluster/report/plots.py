@@ -105,7 +105,13 @@ def draw_clusters(canvas: Canvas, result: Clustering | Prediction, names_rows: b
     sample = dataset.sample(MOST_POINTS)
     plane = plane_for(prepared.preparation, sample)
     places, labels = plane.place(sample.points), dataset.labels_at(sample.rows, found.labels)
-    marks = Marks(found.centers, found.numbers, found.sizes, result.names)
+    marks = Marks(
+        found.centers,
+        found.numbers,
+        found.sizes,
+        result.names,
+        found.profile.weights if prepared.weights else None,
+    )
     scatter(axes, plane, places, labels, marks, sample.weights if prepared.weights else None)
     add_legend(axes, marks)
     if names_rows and dataset.size <= MOST_NAMED and (names := row_names(prepared, sample.rows)):

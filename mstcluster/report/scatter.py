@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from mstcluster.arrays import Floats, Ints
 from mstcluster.report.colors import color_of
 from mstcluster.report.plane import Plane
-from mstcluster.wording import counted, printable, shortened
+from mstcluster.wording import counted, percent, printable, shortened
 
 MOST_NUMBERED, MOST_IN_LEGEND = 60, 24
 
@@ -24,6 +24,7 @@ class Marks:
     numbers: Ints
     sizes: Ints
     names: Sequence[str | None] | None = None
+    weights: Floats | None = None
 
 
 def scatter(
@@ -95,6 +96,8 @@ def add_legend(axes: Axes, marks: Marks) -> None:
         name = f" {shortened(name, 22)}" if marks.names and (name := marks.names[n]) else ""
         handles.append(Line2D([], [], marker="o", linestyle="", color=color_of(marks.numbers[n])))
         texts.append(f"{marks.numbers[n]}{name}: {counted(int(marks.sizes[n]), 'row')}")
+        if marks.weights is not None:
+            texts[-1] += f", {percent(marks.weights[n] / marks.weights.sum())} of the weight"
     legend = axes.legend(
         handles,
         texts,
@@ -113,10 +116,10 @@ def add_names(axes: Axes, places: Floats, names: list[str]) -> None:
         axes.annotate(
             shortened(name, 22),
             (x, y),
-            xytext=(0, 4),
+            xytext=(0, 7),
             textcoords="offset points",
             ha="center",
             fontsize=6.5,
             parse_math=False,
-            zorder=3,
+            zorder=6,
         )

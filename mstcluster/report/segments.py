@@ -98,6 +98,8 @@ class Segments:
             self.description.prepared.truth,
             self.order,
         )
+        if self.description.prepared.preparation.metric.is_geographic:
+            lines = [line for line in lines if not line.column.is_feature]
         if len(order) > MOST_ACROSS:
             lines = [
                 line for line in lines if line.column.name == truth and len(order) <= MOST_CLUSTERS
@@ -109,9 +111,9 @@ class Segments:
         }
         numbers = map(str, self.description.numbers[order])
         headings = ["weighted mean" if self.is_weighted else "mean", *numbers, "all"]
-        total = len(shown) + len(
-            {x.column.name for x in self.description.lines if x.column.is_feature}
-            - {x.column.name for x in lines}
+        features = {x.column.name for x in self.description.lines if x.column.is_feature}
+        total = len(shown) + (
+            len(features - {x.column.name for x in lines}) if len(features) > 2 else 0
         )
         return (
             [Matrix(headings, shown, total, f"{option('profile')} has every column.")]

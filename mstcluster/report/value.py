@@ -53,7 +53,7 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     text_columns: Sequence[int] = ()  # the others hold numbers
     footnote: str = ""
-    is_heat_map: bool = False
+    style: Literal["", "heat", "heat turned"] = ""  # on a page; turned headings stand upright
 
 
 @dataclass(frozen=True)
