@@ -18,11 +18,22 @@ class Digest(NamedTuple):
 
     @classmethod
     def of(cls, slots: Ints, values: Floats, weights: Floats) -> "Digest":
-        known = np.flatnonzero(~np.isnan(values) & (weights > 0))
-        order = known[values[known].argsort()]
-        small = slots[order].astype(np.min_scalar_type(slots.max(initial=0)))
-        order = order[small.argsort(kind="stable")]
-        return cls(slots[order], values[order], weights[order])
+        known = ~np.isnan(values) & (weights > 0)
+        if not known.all():
+            slots, values, weights = slots[known], values[known], weights[known]
+        counts = np.bincount(slots)
+        ordered, small = (
+            np.arange(len(counts)).repeat(counts),
+            slots.astype(np.min_scalar_type(len(counts))),
+        )
+        if (weights == weights[:1]).all():  # then values can be sorted alone, which is far faster
+            values = values[small.argsort(kind="stable")]
+            for part in np.split(values, np.cumsum(counts)):
+                part.sort()
+            return cls(ordered, values, weights)
+        order = values.argsort()
+        order = order[small[order].argsort(kind="stable")]
+        return cls(ordered, values[order], weights[order])
 
     def thinned(self) -> "Digest":
         """In a slot of many values, each equal step of weight keeps only its middle one."""
@@ -39,12 +50,15 @@ class Digest(NamedTuple):
             self.slots[middles], self.values[middles], np.add.reduceat(self.weights, starts)
         )
 
+    def all_medians(self, count: int) -> Floats:
+        """For each slot but the last, and then for all slots together."""
+        together = Digest.of(np.zeros_like(self.slots), self.values, self.weights)
+        return np.append(self.medians(count)[:-1], together.medians(1))
+
     def medians(self, count: int) -> Floats:
         """NaN for an empty slot. A median that falls between two values is their mean."""
-        totals, below = (
-            sum_by(self.slots, self.weights, count),
-            np.cumsum(self.weights / sum_by(self.slots, self.weights)[self.slots]),
-        )
+        totals = sum_by(self.slots, self.weights, count)
+        below = np.cumsum(self.weights / totals[self.slots])
         used, found = np.flatnonzero(totals), np.full(count, np.nan)
         halves = np.arange(len(used)) + 0.5
         lower, upper = (

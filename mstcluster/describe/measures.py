@@ -40,7 +40,8 @@ class Brief:
 class Measure:
     kind: str = "text"
     sums: Floats | None = None  # (slots, values, 4), if it has numbers
-    digest: Digest | None = None
+    medians: Floats | None = None  # if it is the only partition
+    digest: Digest | None = None  # if not
     words: int = 0  # cells that are neither numbers nor missing
     levels: dict[str, Floats] | None = None  # their weight by slot, if there are few
     present: Floats = field(default_factory=lambda: np.zeros(1))  # the weight of cells not blank
@@ -129,12 +130,12 @@ def _with_numbers(
         offsets = np.nan_to_num(sums[..., MEAN] / sums[..., WEIGHT])
         sums[..., SQUARES] -= offsets * sums[..., MEAN]
     sums[..., MEAN] = origins + offsets
-    digest = None
-    if brief.is_full and not feature.size:
-        digest = Digest.of(slots, block_of(values, feature)[0], weights)
-    return replace(
-        found, sums=sums, digest=digest if brief.is_alone else digest and digest.thinned()
-    )
+    if not brief.is_full or feature.size:
+        return replace(found, sums=sums)
+    digest = Digest.of(slots, block_of(values, feature)[0], weights)
+    if brief.is_alone:
+        return replace(found, sums=sums, medians=digest.all_medians(brief.slots))
+    return replace(found, sums=sums, digest=digest.thinned())
 
 
 @kernel

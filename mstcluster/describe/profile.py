@@ -216,12 +216,8 @@ def _pool(sums: Floats) -> Floats:
 def _medians(pieces: tuple[Measure, ...], count: int) -> Floats | None:
     digests = [piece.digest for piece in pieces if piece.digest]
     if not digests:
-        return None
-    slots, values, weights = map(np.concatenate, zip(*digests, strict=True))
-    by_cluster = digests[0] if len(digests) == 1 else Digest.of(slots, values, weights)
-    return np.append(
-        by_cluster.medians(count)[:-1], Digest.of(0 * slots, values, weights).medians(1)
-    )
+        return pieces[0].medians
+    return Digest.of(*map(np.concatenate, zip(*digests, strict=True))).all_medians(count)
 
 
 def _lines(column: Column) -> list[tuple[str, str, list[str | None], Floats]]:
