@@ -16,6 +16,7 @@ from benchmarks import (
     handover,
     kernels,
     quality,
+    records,
     territories,
 )
 from benchmarks.harness import Place
@@ -34,6 +35,10 @@ BENCHMARKS = {
         defaults.honest_k,
         defaults.gaps_and_far_values,
         kernels.default_method,
+        records.optimum,
+        records.wide_rows,
+        records.many_centers,
+        records.embedding_memory,
         estimators.estimators,
         kernels.lloyd,
         kernels.tree,

@@ -162,6 +162,7 @@ class KMeans(_WithCenters):
             runs = check_scalar(self.n_init, "n_init", Integral, min_val=1)
         is_random = callable(self.init) or (is_named and self.init != "mst")
         shift = self.tol * float(np.mean(dataset.moments.deviation**2))
+        is_usual = is_named and (self.tol, self.max_iter) == (1e-4, 300)
         given, found = accept("cluster", {"max_iter": self.max_iter, "tol": 0}), []
         for state in range(dataset.salt, dataset.salt + (runs if is_random else 1)):
             if is_named:
@@ -170,7 +171,11 @@ class KMeans(_WithCenters):
             else:
                 seeding, starts = {"init_file": "init"}, self._starts(X, state)[:k]
             options = given | seeding | {"random_state": state}
-            found.append(arrays.cluster_points(dataset, k, options, starts, shift))
+            found.append(
+                arrays.cluster_points(
+                    dataset, k, options, starts, least_shift=shift, stops_as_usual=is_usual
+                )
+            )
         best = min(found, key=lambda clusters: clusters.error)
         if X.dtype == np.float32:  # so that the labels are those of the rounded centers
             centers = best.centers.astype(np.float32).astype(np.float64)

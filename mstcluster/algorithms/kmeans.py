@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from mstcluster.algorithms.fit import Fit
-from mstcluster.arrays import Floats
+from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.assignment import Assignment, farthest_point
 from mstcluster.kernels.lloyd import lloyd
@@ -17,28 +17,43 @@ from mstcluster.points.partition import Partition
 from mstcluster.seeding.seeds import Seeds
 from mstcluster.settings.method import Method
 
+CHEAP_ROWS, CHEAP_TERMS = 100_000, 1e8  # up to which the last iterations cost next to nothing
+
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
-    extent = dataset.moments.extent
+    centers, extent = seeds.centers, dataset.moments.extent
+    if seeds.iterations and method.stops_as_usual:
+        labels = dataset.nearest(centers)
+        if dataset.partitions.add_up("Counting", partial(_loads, len(centers)), labels).all():
+            return Fit(labels, centers, None, seeds.iterations)
     reach = np.maximum(extent.high, -extent.low)
     extractors = extractors_for(
         extent.rows, reach, extent.lightest, extent.heaviest, seeds.sample.points
     )
-    run = partial(
-        lloyd,
-        centers=seeds.centers,
-        metric=dataset.metric,
-        max_iter=method.max_iter,
-        tol=method.tol,
-        least_shift=method.least_shift,
-    )
+    rows: Assignment | _Passes = _Passes(dataset.partitions, extractors)
     if dataset.in_memory:
-        rows = Assignment(dataset.whole.points, dataset.whole.weights, extractors, seeds.centers)
-        found, labels = run(rows, step="K-Means"), Partitioned.of(rows.labels)
-    else:
-        found = run(_Passes(dataset.partitions, extractors))
-        labels = dataset.nearest(found.centers)
-    return Fit(labels, found.centers, None, found.iterations, found.converged)
+        rows = Assignment(dataset.whole.points, dataset.whole.weights, extractors, centers)
+    is_cheap = dataset.size <= CHEAP_ROWS and dataset.size * centers.size <= CHEAP_TERMS
+    found = lloyd(
+        rows,
+        centers,
+        dataset.metric,
+        method.max_iter,
+        method.tol,
+        method.least_shift,
+        step="K-Means" if dataset.in_memory else "",
+        goes_on=is_cheap and method.stops_as_usual,
+    )
+    labels = (
+        Partitioned.of(rows.labels)
+        if isinstance(rows, Assignment)
+        else dataset.nearest(found.centers)
+    )
+    return Fit(labels, found.centers, None, seeds.iterations + found.iterations, found.converged)
+
+
+def _loads(k: int, partition: Partition, labels: Ints) -> Floats:
+    return sum_by(labels, partition.weights, k)
 
 
 class _Passes:

@@ -11,12 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints, sum_by
-from mstcluster.describe.curve import LOOK_AHEAD, Curve, bend, solutions
+from mstcluster.describe.curve import LOOK_AHEAD, Curve, Solution, bend, solutions
 from mstcluster.kernels.distances import Targets, paired_keys
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.metrics import EUCLIDEAN, Metric
 from mstcluster.points.sample import Sample
-from mstcluster.seeding.settle import Settled
 
 # Relative to structureless points: the least bend and the most rows on borders, pair by pair.
 CLEAR_IF = ((5.0, math.inf), (1.5, 0.85), (0.65, 0.5))
@@ -56,7 +55,7 @@ def is_clear(curve: Curve, k: int, sample: Sample, metric: Metric, columns: Colu
     )
 
 
-def _second_nearest(points: Floats, settled: Settled) -> tuple[Ints, Floats]:
+def _second_nearest(points: Floats, settled: Solution) -> tuple[Ints, Floats]:
     """Each point's next center, and how far toward it the point lies: 0.5 on the border."""
     centers, labels = settled.centers, settled.labels
 
@@ -74,13 +73,13 @@ def _second_nearest(points: Floats, settled: Settled) -> tuple[Ints, Floats]:
     return np.concatenate(seconds), np.concatenate(ways)
 
 
-def _border_share(points: Floats, weights: Floats, settled: Settled) -> float:
+def _border_share(points: Floats, weights: Floats, settled: Solution) -> float:
     """The share of a cluster that is nearly as close to another, averaged over the clusters."""
     flags = _second_nearest(points, settled)[1] > 0.5 - BORDER
     return _typical(sum_by(settled.labels, flags * weights) / settled.weights, settled)
 
 
-def _valley(points: Floats, weights: Floats, settled: Settled) -> float:
+def _valley(points: Floats, weights: Floats, settled: Solution) -> float:
     """Along the line to its closest rival, a cluster's least density over that at the two ends."""
     seconds, ways = _second_nearest(points, settled)
     groups, ratios = members_of(settled.labels, len(settled.centers)), []
@@ -98,7 +97,7 @@ def _valley(points: Floats, weights: Floats, settled: Settled) -> float:
     return _typical(np.minimum(ratios, 2), settled)
 
 
-def _typical(by_cluster: Floats, settled: Settled) -> float:
+def _typical(by_cluster: Floats, settled: Solution) -> float:
     """A cluster of a few outliers has little say."""
     return float(np.average(by_cluster, weights=np.minimum(np.bincount(settled.labels), 50)))
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.arrays import Floats
+from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.metrics import Metric
 from mstcluster.seeding.settle import Settled, Settler
 from mstcluster.threads import stream_in_threads
@@ -16,11 +17,28 @@ from mstcluster.tree.cuts import Pieces
 TOLERANCE = 2e-4
 LOOK_AHEAD = 3  # the bend at K needs the curve this far beyond it
 
-Curve = dict[int, Settled]
+
+class Solution(Protocol):
+    @property
+    def centers(self) -> Floats: ...
+    @property
+    def weights(self) -> Floats: ...
+    @property
+    def labels(self) -> Ints: ...
+    @property
+    def sse(self) -> float: ...
+
+
+Curve = dict[int, Solution]
 
 
 def solutions(
-    points: Floats, weights: Floats, metric: Metric, ks: Sequence[int], pieces: Pieces | None = None
+    points: Floats,
+    weights: Floats,
+    metric: Metric,
+    ks: Sequence[int],
+    pieces: Pieces | None = None,
+    tol: float = TOLERANCE,
 ) -> Curve:
     """For rising values of K. From one to the next, the SSE never rises."""
     if not ks:
@@ -31,15 +49,15 @@ def solutions(
     settler, rng = Settler(points, weights, metric), np.random.default_rng(0)
 
     def solve(k: int) -> Settled:
-        return settler.settle(pieces.centers(k), TOLERANCE)
+        return settler.settle(pieces.centers(k), tol)
 
-    found: Curve = {}
+    found: dict[int, Settled] = {}
     solved = watch.track(stream_in_threads(solve, ks), "Trying each K", len(ks))
     for k, settled in zip(ks, solved, strict=True):
         if k - 1 in found and settled.sse > found[k - 1].sse:  # one more center cannot do worse
-            settled = settler.settle(settler.with_more(found[k - 1], 1, rng), TOLERANCE)
+            settled = settler.settle(settler.with_more(found[k - 1], 1, rng), tol)
         found[k] = settled
-    return found
+    return dict(found)
 
 
 def bend(curve: Curve, k: int) -> float:

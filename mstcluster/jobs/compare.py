@@ -52,7 +52,9 @@ class Comparison:
 def compare(origin: Origin, plan: Plan) -> Comparison:
     prepared, k = prepare(origin, plan.features, plan.method.random_state).first, plan.given["k"]
     metric = prepared.dataset.metric
-    sample_for(prepared.dataset, k, Method())  # a K that no method can reach is one error
+    sample_for(
+        prepared.dataset, k, Method().rows_to_sample(k)
+    )  # a K that no method can reach is one error
     methods: dict[str, Method] = {}
     entries = []
     for name, given in watch.track(entrants(plan).items(), "Comparing"):

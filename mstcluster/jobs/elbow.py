@@ -13,12 +13,14 @@ from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
 from mstcluster.describe.choice_of_k import SMALL_KS, Soundness, Verdict, choose_k, soundness_at
 from mstcluster.describe.clarity import Columns, is_clear
-from mstcluster.describe.curve import LOOK_AHEAD, calinski_harabasz, solutions
+from mstcluster.describe.curve import LOOK_AHEAD, TOLERANCE, Curve, calinski_harabasz, solutions
 from mstcluster.describe.error import one_cluster_sse
+from mstcluster.describe.long_curve import LONG, PIECES_A_CLUSTER, ROWS_A_CLUSTER, long_curve
 from mstcluster.describe.silhouette import mean_silhouette
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import owners, values_of_kind
 from mstcluster.jobs.rules import Plan
+from mstcluster.kernels.metrics import Metric
 from mstcluster.points.dataset import FIRST_DRAW
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.mst import rough_pieces
@@ -27,6 +29,7 @@ from mstcluster.settings.method import Method
 
 DEFAULT_K_MAX = 100
 TABULATED = 12
+TOLERANCES = {"quick": 10 * TOLERANCE, "normal": TOLERANCE, "thorough": TOLERANCE / 20}
 SILHOUETTE_ROWS = 2000
 
 
@@ -67,25 +70,21 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
     if plan.features.by:  # a small group does not stop the run
         k_min = min(k_min, len(dataset.sample(k_min)))
     k_max = plan.given.get("k_max") or max(min(math.isqrt(dataset.size), DEFAULT_K_MAX), k_min + 1)
+    rows = plan.method.sample_size or max(
+        plan.method.rows_to_sample(min(k_max, LONG)), ROWS_A_CLUSTER * k_max
+    )
     with watch.stage("seed"):
-        method = Method(sample_size=plan.method.rows_to_sample(k_max))
-        sample = sample_for(dataset, k_min, method).in_canonical_order()
-    k_max = min(k_max, len(sample))
+        sample = sample_for(dataset, k_min, rows).in_canonical_order()
     with watch.stage("fit"):
-        ks = range(1, min(k_max + LOOK_AHEAD, len(sample)) + 1)
-        pieces = (
-            None
-            if plan.method.sample_size
-            else rough_pieces(sample, 1, ks[-1], dataset.metric, plan.method.effort)
-        )
-        found = solutions(sample.points, sample.weights, dataset.metric, ks, pieces)
+        found = _curve(sample, min(k_max + LOOK_AHEAD, len(sample)), dataset.metric, plan.method)
+        k_max = min(k_max, max(found))
         # The total is known exactly, so a sample's curve is scaled to start from it.
         calibration = 1 if sample.is_complete else one_cluster_sse(dataset) / found[1].sse
         sse = {k: settled.sse * calibration for k, settled in found.items()}
     with watch.stage("score"):
         small = dataset.sample(FIRST_DRAW).in_canonical_order()
         soundness = cache(partial(soundness_at, sample=small, metric=dataset.metric))
-        columns = _columns(prepared, method.rows_to_sample(k_max))
+        columns = _columns(prepared, rows)
         clear = partial(is_clear, found, sample=sample, metric=dataset.metric, columns=columns)
         considered = range(k_min, k_max + 1)
         verdict = choose_k(found, considered, dataset.size, clear, soundness)
@@ -98,7 +97,7 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
         sound = {1: Soundness(1.0, 1.0)}
         if any(k in SMALL_KS for k in notable):
             sound |= soundness(SMALL_KS)
-        if larger := tuple(k for k in notable if k > SMALL_KS[-1]):
+        if larger := tuple(k for k in notable if SMALL_KS[-1] < k <= LONG):
             sound |= soundness(larger)
     curve = [
         Step(
@@ -112,6 +111,20 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
         for k, index in indexes.items()
     ]
     return Elbow(plan, prepared, sample, curve, notable, verdict)
+
+
+def _curve(sample: Sample, highest: int, metric: Metric, method: Method) -> Curve:
+    if highest > LONG + LOOK_AHEAD and len(sample) > 2 * PIECES_A_CLUSTER * highest:
+        return long_curve(sample, metric, highest)
+    pieces = None if method.sample_size else rough_pieces(sample, 1, highest, metric, method.effort)
+    return solutions(
+        sample.points,
+        sample.weights,
+        metric,
+        range(1, highest + 1),
+        pieces,
+        TOLERANCES[method.effort],
+    )
 
 
 def _columns(prepared: Prepared, sample_size: int) -> Columns | None:

@@ -158,8 +158,13 @@ def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Metho
     by_means = algorithm.centers == "means" and (cut == "gain" or polish) and not seeds_only
     pick = given.get("pick", "mean" if by_means else "medoid")
     method = replace(Method(**given), algorithm=name, init=init, cut=cut, polish=polish, pick=pick)
-    is_exact = seeds_only or cut != "gain" or not polish or given.keys() & {"mst", "sample_size"}
-    method = replace(method, rough_tree=not is_exact)
+    is_exact = cut != "gain" or not polish or given.keys() & {"mst", "sample_size"}
+    method = replace(
+        method,
+        rough_tree=not is_exact,
+        shows_tree=seeds_only,
+        stops_as_usual=not given.keys() & {"tol", "max_iter"},
+    )
     refuse_ignored(method, given)
     refuse_unsound(method, traits)
     return method

@@ -38,6 +38,7 @@ from mstcluster.kernels.lanes import (
     greater,
     known_or,
     lesser,
+    multiply,
     root,
     select,
     splat,
@@ -141,7 +142,7 @@ def search(
             for place in range(waiting, waiting + 2 * PANEL_ROWS):
                 put(queue, place, start)  # spare lanes measure a row for nothing
             for place in range(0, waiting, PANEL_ROWS):
-                _measure(points, groups, scale, group, scratch, place)
+                measure_panel(points, groups, scale, group, scratch, place, None)
                 _record(groups, scale, group, bounds, scratch, start, place, waiting - place)
             measured += waiting * (item(groups.starts, group + 1) - item(groups.starts, group))
         listed = changed
@@ -162,10 +163,19 @@ def search(
 
 
 @helper
-def _measure(
-    points: Floats, groups: GroupArrays, scale: float, group: int, scratch: Scratch, place: int
+def measure_panel(
+    points: Floats,
+    groups: GroupArrays,
+    scale: float,
+    group: int,
+    scratch: Scratch,
+    place: int,
+    factors: Singles | None,
 ) -> None:
-    """For a panel of queued rows, find the group's nearest center and its two least distances."""
+    """For a panel of queued rows, find the group's nearest center and its two least distances.
+
+    The key to each of the group's members is first multiplied by its factor.
+    """
     queue, panel, singles, width = scratch.queue, scratch.panel, groups.singles, points.shape[1]
     for lane in range(0, PANEL_ROWS, BLOCK_ROWS):
         for at in range(0, width, BLOCK_COLUMNS):
@@ -194,13 +204,20 @@ def _measure(
             to_b = add_square(to_b, values, item(singles, b * width + column))
             to_c = add_square(to_c, values, item(singles, c * width + column))
             to_d = add_square(to_d, values, item(singles, d * width + column))
-        ranking = _rank(ranking, to_a, a)
+        if factors is not None:
+            to_a, to_b = (
+                multiply(to_a, item(factors, at)),
+                multiply(to_b, item(factors, min(at + 1, last))),
+            )
+            to_c = multiply(to_c, item(factors, min(at + 2, last)))
+            to_d = multiply(to_d, item(factors, min(at + 3, last)))
+        ranking = rank_center(ranking, to_a, a)
         if b != a:
-            ranking = _rank(ranking, to_b, b)
+            ranking = rank_center(ranking, to_b, b)
         if c != b:
-            ranking = _rank(ranking, to_c, c)
+            ranking = rank_center(ranking, to_c, c)
         if d != c:
-            ranking = _rank(ranking, to_d, d)
+            ranking = rank_center(ranking, to_d, d)
     store(scratch.found, 0, root(ranking[0]))
     store(scratch.found, PANEL_ROWS, root(ranking[1]))
     store(scratch.found, 2 * PANEL_ROWS, ranking[2])
@@ -212,7 +229,7 @@ def _add_known(keys: Lanes, values: Lanes, center: float) -> Lanes:
 
 
 @helper
-def _rank(
+def rank_center(
     ranking: tuple[Lanes, Lanes, Lanes], keys: Lanes, center: int
 ) -> tuple[Lanes, Lanes, Lanes]:
     first, second, winner = ranking

@@ -46,7 +46,7 @@ class CenterGroups:
             drift=np.zeros(k),
             group_drift=np.zeros(self.count),
             separations=np.zeros((self.count, k)),
-            origin=np.sort(centers, axis=0)[k // 2],  # amid the data, whatever the outliers
+            origin=origin_amid(centers),
             singles=np.empty(centers.shape, np.float32),
             rounding=np.empty(k),
             has_gaps=has_gaps,
@@ -69,6 +69,12 @@ class CenterGroups:
                 centers, lambda keys, _: np.minimum.reduceat(keys, starts[:-1], axis=1), keys=True
             )
             separations[:] = np.sqrt(np.concatenate(nearest).T) / SLACK
+
+
+def origin_amid(points: Floats) -> Floats:
+    """Amid the data, whatever the outliers, so that a large offset costs no digits."""
+    few = points[:: len(points) // 32 + 1]
+    return np.sort(few, axis=0)[len(few) // 2]
 
 
 def _norms(vectors: Floats) -> Floats:

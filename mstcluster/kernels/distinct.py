@@ -3,7 +3,7 @@
 import numpy as np
 
 from mstcluster.arrays import Floats, Hashes, Ints, SmallInts
-from mstcluster.kernels.jit import kernel
+from mstcluster.kernels.jit import helper, kernel
 from mstcluster.threads import in_threads, spans, thread_count
 
 
@@ -35,17 +35,26 @@ def first_copies(points: Floats, hashes: Hashes | None = None) -> Ints:
 
 @kernel
 def _hash(bits: Hashes, start: np.uint64, hashes: Hashes) -> None:
-    sign, infinity, half = np.uint64(1 << 63), np.uint64(0x7FF << 52), np.uint64(32)
-    multiplier = np.uint64(0xD6E8FEB86659FD93)
-    for row in range(len(bits)):
-        state = start
+    """Four rows at a time, since each step must wait for the one before."""
+    last, half = len(bits) - 1, np.uint64(32)
+    for a in range(0, len(bits), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        of_a = of_b = of_c = of_d = start
         for column in range(bits.shape[1]):
-            size = bits[row, column] & ~sign
-            if size:  # both zeros are one value, and so are all NaNs
-                state ^= bits[row, column] if size <= infinity else sign
-            state = (state ^ state >> half) * multiplier
-            state = (state ^ state >> half) * multiplier
-        hashes[row] = state ^ state >> half
+            of_a, of_b = _mixed(of_a, bits[a, column]), _mixed(of_b, bits[b, column])
+            of_c, of_d = _mixed(of_c, bits[c, column]), _mixed(of_d, bits[d, column])
+        hashes[a], hashes[b] = of_a ^ of_a >> half, of_b ^ of_b >> half
+        hashes[c], hashes[d] = of_c ^ of_c >> half, of_d ^ of_d >> half
+
+
+@helper
+def _mixed(state: np.uint64, value: np.uint64) -> np.uint64:
+    sign, infinity, half = np.uint64(1 << 63), np.uint64(0x7FF << 52), np.uint64(32)
+    multiplier, size = np.uint64(0xD6E8FEB86659FD93), value & ~sign
+    if size:  # both zeros are one value, and so are all NaNs
+        state ^= value if size <= infinity else sign
+    state = (state ^ state >> half) * multiplier
+    return (state ^ state >> half) * multiplier
 
 
 @kernel

@@ -36,23 +36,24 @@ def lloyd(
     tol: float,
     least_shift: float = 0.0,
     step: str = "",
+    goes_on: bool = False,
 ) -> Solution:
-    """`step` names the progress bar, if the run deserves one."""
+    """`step` names the progress bar, if the run deserves one.
+
+    If it `goes_on`, it does not stop when it has converged, but when no label changes.
+    """
     centers, totals = _assign(rows, centers)
-    means = metric.project(totals.means(centers))
+    means, converged = metric.project(totals.means(centers)), False
     iterations = range(1, max_iter + 1)
     for iteration in watch.track(iter(iterations), step) if step else iterations:
-        before, is_still = (
-            totals.sse,
-            least_shift and np.square(means - centers).sum() <= least_shift,
-        )
+        before, is_still = totals.sse, np.square(means - centers).sum() < least_shift
         centers, totals = _assign(rows, means)
         means = metric.project(totals.means(centers))
-        is_flat = tol and 0 <= before - totals.sse <= tol * totals.sse
+        converged |= bool(is_still or (tol and 0 <= before - totals.sse <= tol * totals.sse))
         # The sums are exact, so the means repeat exactly when no label has changed.
-        if is_still or is_flat or np.array_equal(means, centers):
+        if (converged and not goes_on) or np.array_equal(means, centers):
             return Solution(centers, totals, iteration, True)
-    return Solution(centers, totals, max_iter, False)
+    return Solution(centers, totals, max_iter, converged)
 
 
 def _assign(rows: Rows, centers: Floats) -> tuple[Floats, Totals]:

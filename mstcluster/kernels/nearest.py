@@ -4,6 +4,8 @@ A point with gaps is measured on the values that it has. Keys that differ only b
 a database that adds their terms in its own way finds the same center.
 """
 
+from functools import partial
+
 import numpy as np
 
 from mstcluster import watch
@@ -13,16 +15,23 @@ from mstcluster.kernels.center_groups import CenterGroups
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.metrics import EUCLIDEAN, SQUARED, Metric
+from mstcluster.kernels.products import UNSURE, Screen
 from mstcluster.kernels.tiles import pair_key
 from mstcluster.threads import in_threads, spans
 
 TIE = 1 + 1e-12
+WIDE, MANY = 40, 32  # columns and centers, from which a matrix product is faster
 
 
 def nearest_centers(points: Floats, centers: Floats, metric: Metric) -> Ints:
     if metric.code != SQUARED:
         return _full_search(points, centers, metric)
     blocks, labels = row_blocks(points, len(centers)), np.empty(len(points), np.int64)
+    if points.shape[1] >= WIDE and len(centers) >= MANY:
+        found = in_threads(
+            partial(_screened, Screen(centers), centers), [points[s] for s in blocks]
+        )
+        return np.concatenate([labels[:0], *found])
     groups = CenterGroups(centers, any(in_threads(lambda span: has_gaps(points[span]), blocks)))
     groups.move_to(centers)
 
@@ -72,6 +81,18 @@ def row_blocks(points: Floats, k: int) -> list[slice]:
     rows = min(max((1 << 26) // ((points.shape[1] + 8) * max(k, 16)), 4 * CHUNK), 1 << 16)
     blocks = max(1, round(len(points) / rows))
     return spans(len(points), -(-len(points) // (blocks * 16)) * 16)
+
+
+def _screened(screen: Screen, centers: Floats, points: Floats) -> Ints:
+    labels = screen.labels(points)
+    unsure = np.flatnonzero(labels == UNSURE)
+    if len(unsure) < len(points) // 20:
+        labels[unsure] = _full_search(points[unsure], centers, EUCLIDEAN)
+    else:  # gaps, or a far center that widens the product's error
+        groups = CenterGroups(centers, has_gaps(points))
+        groups.move_to(centers)
+        labels[unsure] = _searched(points[unsure], groups).labels[: len(unsure)]
+    return labels
 
 
 def _searched(points: Floats, groups: CenterGroups) -> Bounds:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.kernels.access import item, load, load_first, prefetch
 from mstcluster.kernels.exact_sums import bin_extractors, deposit
 from mstcluster.kernels.jit import helper, kernel
@@ -33,6 +33,21 @@ class Totals:
 
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(self.by_bin + other.by_bin, self.absent + other.absent, self.sse + other.sse)
+
+    def folded(self, is_kept: Flags, places: Ints) -> "Totals":
+        """The other clusters' sums are added to the kept ones at their `places`."""
+
+        def fold(sums: Floats) -> Floats:
+            kept = sums[is_kept]
+            for gone in np.flatnonzero(~is_kept):
+                kept[places[gone]] += sums[gone]
+            return kept
+
+        return Totals(
+            fold(self.by_bin),
+            fold(self.absent) if isinstance(self.absent, np.ndarray) else 0.0,
+            self.sse,
+        )
 
     @cached_property
     def weights(self) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -62,10 +63,10 @@ def dataset_of(values: np.ndarray, weights: Floats, metric: str, salt: int) -> D
 
 
 def cluster_points(
-    dataset: Dataset, k: int, given: Given, starts: Floats | None = None, least_shift: float = 0.0
+    dataset: Dataset, k: int, given: Given, starts: Floats | None = None, **stopping: Any
 ) -> Clusters:
     """Numbered largest first, unless there are `starts`, whose order is kept."""
-    method = replace(method_from(given, dataset.metric), least_shift=least_shift)
+    method = replace(method_from(given, dataset.metric), **stopping)
     fit = run_method(dataset, k, method, starts).fit
     labels, whole = fit.labels.whole, dataset.whole
     order, centers = np.arange(k), fit.centers

@@ -81,7 +81,7 @@ def draw_seeds(seeding: Seeded, figure: Figure) -> None:
     plane = plane_for(seeding.prepared.preparation, seeds.sample)
     places = plane.place(seeds.sample.points)
     stride = len(places) // (5 * MOST_POINTS) + 1
-    if seeds.tree:
+    if seeds.tree and seeds.cut_parts is not None:
         ends = np.column_stack([seeds.tree.edges.low, seeds.tree.edges.high])
         is_cut = seeds.cut_parts[ends[:, 0]] != seeds.cut_parts[ends[:, 1]]
         kept, cut = list(places[ends[~is_cut][::stride]]), list(places[ends[is_cut]])

@@ -15,7 +15,7 @@ TREE_ROWS = {
 
 
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
-    if method.rough_tree:
+    if method.rough_tree and not method.shows_tree:
         return Proposal(centers=rough_pieces(sample, k, k, metric, method.effort).centers(k))
     tree = spanning_tree(sample.points, metric, method.mst)
     return Proposal(parts=cut_tree(sample.points, sample.weights, tree.edges, k, method), tree=tree)

@@ -1,6 +1,6 @@
 """From a dataset to K starting centers: sample, propose, polish, pick."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from mstcluster.points.sample import Sample
 from mstcluster.seeding.polish import EFFORTS, contenders, polish
 from mstcluster.seeding.proposal import Proposal
 from mstcluster.seeding.random_rows import draw_places
-from mstcluster.seeding.settle import Settled, Settler
+from mstcluster.seeding.settle import PAIR_TERMS, Settled, Settler
 from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS
 from mstcluster.settings.method import Method
 from mstcluster.threads import in_threads
@@ -25,6 +25,8 @@ from mstcluster.wording import counted
 
 SEARCHED_ROWS = 3000  # or 100 for each cluster
 JUDGING_FACTOR = 5  # times the sample
+MANY_CENTERS, MANY_WIDE_CENTERS, MANY_VALUES = 250, 50, 16_000
+COSTLY_SWEEP = 3e8  # terms
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,14 @@ class Seeds:
     sample: Sample
     centers: Floats
     places: Ints | None  # in the sample, where the centers are rows
-    parts: Ints  # of the sample's points
-    tree: SpanningTree | None  # if it spans the sample
-    cut_parts: Ints  # the parts before any polishing
+    parts: Ints  # of the sample's points; empty where nothing needs them
+    tree: SpanningTree | None = None  # if it spans the sample
+    cut_parts: Ints | None = None  # the tree's parts, before any polishing
+    iterations: int = 0  # over all rows, if the centers have settled there already
 
 
-def sample_for(dataset: Dataset, k: int, method: Method) -> Sample:
-    sample = dataset.sample(method.rows_to_sample(k))
+def sample_for(dataset: Dataset, k: int, rows: int) -> Sample:
+    sample = dataset.sample(rows)
     if len(sample) < k and sample.is_complete:
         raise UserError(
             f"Cannot make {k:,} clusters: there {'is' if len(sample) == 1 else 'are'} only "
@@ -49,42 +52,75 @@ def sample_for(dataset: Dataset, k: int, method: Method) -> Sample:
     return sample
 
 
+def are_many(dataset: Dataset, k: int) -> bool:
+    """Whether measuring every row against every center is too costly to repeat."""
+    columns = len(dataset.moments.mean)
+    is_large = k >= MANY_CENTERS or (k >= MANY_WIDE_CENTERS and k * columns >= MANY_VALUES)
+    return is_large and dataset.size * k * (columns + PAIR_TERMS) >= COSTLY_SWEEP
+
+
 def choose_seeds(
     dataset: Dataset, k: int, method: Method, given: Floats | None = None, by_row: bool = False
 ) -> Seeds:
     """`given` centers replace the seeding. With `by_row`, ties always go to the earlier row."""
-    sample, metric = sample_for(dataset, k, method), dataset.metric
+    if (
+        given is None
+        and method.rough_tree
+        and are_many(dataset, k)
+        and (seeds := _many(dataset, k, method))
+    ):
+        return seeds
+    sample, metric = sample_for(dataset, k, method.rows_to_sample(k)), dataset.metric
     if method.cut == "gain" and not by_row:
         sample = sample.in_canonical_order()
+    seeds = _proposed(sample, k, method, metric, given)
+    if not method.polish:
+        return seeds
+    best, *rivals = _polished(sample, seeds.centers, method, metric)
+    centers, places = _pick(sample, best.labels, k, method, metric)
+    if rivals and places is None and not method.sample_size:
+        more = dataset.sample(JUDGING_FACTOR * len(sample)).in_canonical_order()
+        centers = _settled_again(more, [best, *rivals], metric)[0].centers
+    return replace(seeds, centers=centers, places=places, parts=best.labels)
+
+
+def _proposed(
+    sample: Sample, k: int, method: Method, metric: Metric, given: Floats | None
+) -> Seeds:
     if given is None:
         proposal = SEEDINGS[str(method.init)].load().propose(sample, k, method, metric)
     elif ALGORITHMS[method.algorithm].centers == "rows":
         proposal = Proposal(_nearest_distinct(sample, given, metric))
     else:
         proposal = Proposal(centers=given)
-    centers, places, parts = proposal.centers, proposal.places, proposal.parts
-    if places is not None:
-        centers = sample.points[places]
-    if method.polish:
-        if centers is None:
-            centers = group_means(sample.points, sample.weights, np.asarray(parts))[0]
-        best, *rivals = _polished(sample, centers, method, metric)
-        centers, places = _pick(sample, best.labels, k, method, metric)
-        if rivals and places is None and not method.sample_size:
-            more = dataset.sample(JUDGING_FACTOR * len(sample)).in_canonical_order()
-            centers = _settled_again(more, [best, *rivals], metric)[0].centers
+    if (parts := proposal.parts) is not None:
+        picking = replace(method, pick="mean") if method.polish else method
+        return Seeds(sample, *_pick(sample, parts, k, picking, metric), parts, proposal.tree, parts)
+    centers = sample.points[proposal.places] if proposal.centers is None else proposal.centers
+    parts = (
+        np.empty(0, np.int64) if method.polish else nearest_centers(sample.points, centers, metric)
+    )
+    return Seeds(sample, centers, proposal.places, parts)
+
+
+def _many(dataset: Dataset, k: int, method: Method) -> Seeds | None:
+    """None if the rows are too few or too alike to keep K centers in use."""
+    from mstcluster.seeding.many import SCHEDULES, descend
+
+    schedule, metric = SCHEDULES[method.effort], dataset.metric
+    sample = sample_for(dataset, k, schedule.rows * k).in_canonical_order()
+    descent = descend(dataset, sample, k, schedule)
+    if len(descent.centers) < k:
+        return None
+    if method.pick == "mean" and not method.shows_tree:
         return Seeds(
-            sample,
-            centers,
-            places,
-            best.labels,
-            proposal.tree,
-            best.labels if parts is None else parts,
+            sample, descent.centers, None, np.empty(0, np.int64), iterations=descent.iterations
         )
-    if centers is None:
-        centers, places = _pick(sample, np.asarray(parts), k, method, metric)
-    parts = nearest_centers(sample.points, centers, metric) if parts is None else parts
-    return Seeds(sample, centers, places, parts, proposal.tree, parts)
+    sample = dataset.sample(method.rows_to_sample(k)).in_canonical_order()
+    parts = (
+        Settler(sample.points, sample.weights, metric).settle(descent.centers, max_iter=0).labels
+    )
+    return Seeds(sample, *_pick(sample, parts, k, method, metric), parts)
 
 
 def _polished(sample: Sample, centers: Floats, method: Method, metric: Metric) -> list[Settled]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.kernels.assignment import Assignment
+from mstcluster.kernels.center_groups import origin_amid
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.hartigan import Points, hartigan
 from mstcluster.kernels.lloyd import lloyd
@@ -73,9 +74,7 @@ class Settler:
 
     @cached_property
     def _origin(self) -> Floats:
-        """Amid the data, so that running means lose no digits to a large offset."""
-        few = self.points[:: len(self.points) // 32 + 1]
-        return np.sort(few, axis=0)[len(few) // 2]
+        return origin_amid(self.points)
 
     @cached_property
     def _near_zero(self) -> Points:

@@ -76,7 +76,7 @@ class Fitting:
     tol: float = tuning(
         real(0),
         "kmeans: the relative fall in SSE that counts as converged; 0 waits until no label "
-        "changes. Default: {}.",
+        "changes. Default: {}, or 0 on small inputs.",
         1e-5,
     )
     restarts: int = tuning(whole(1), "clarans: searches to run. Default: {}.", 2)
@@ -100,7 +100,9 @@ class Method(Fitting, Seeding):
     """A whole method. `rules.method_from` makes one from the options that were given."""
 
     rough_tree: bool = False  # the tree need not span the whole sample
+    shows_tree: bool = False  # then it does, unless the centers are many
     rough_sizes: bool = False  # size limits need only be met as far as the weights allow
+    stops_as_usual: bool = False  # no stopping rule was given, so the input's size may choose one
     least_shift: float = 0.0  # scikit-learn's stopping rule, on the centers' squared moves
 
     @property

@@ -26,6 +26,17 @@ def merge_order(centers: Floats, weights: Floats, k: int) -> Ints:
     return merges
 
 
+def merge_costs(centers: Floats, weights: Floats, merges: Ints) -> list[float]:
+    """What each merge adds to the squared error."""
+    centers, weights, costs = centers.copy(), weights.copy(), []
+    for gone, kept in merges.T:
+        share, step = weights[gone] / (weights[gone] + weights[kept]), centers[gone] - centers[kept]
+        costs.append(float(share * weights[kept] * (step @ step)))
+        centers[kept] += share * step
+        weights[kept] += weights[gone]
+    return costs
+
+
 def merged_groups(count: int, merges: Ints, k: int) -> Ints:
     """Which of k groups each of `count` centers is in."""
     return components(count, merges[0, : count - k], merges[1, : count - k])

@@ -5,24 +5,27 @@ only renames and removes entries, so a list is searched again only when too few 
 horizon, and then only from the rows that may have an outsider near enough to enter it.
 """
 
-from itertools import pairwise
-
 import numpy as np
 
-from mstcluster import watch
-from mstcluster.algorithms.rank_order.list_search import RUN, Lists, Stream, enter, search
 from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.errors import option
 from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.kdtree import build_kdtree
 from mstcluster.kernels.lanes import WIDTH
+from mstcluster.kernels.list_search import (
+    RUN,
+    TASK_ROWS,
+    Lists,
+    Stream,
+    boxes_of,
+    enter,
+    fill_lists,
+)
 from mstcluster.kernels.metrics import Metric
-from mstcluster.kernels.tiles import aligned_empty
 from mstcluster.resources import require_memory
 from mstcluster.threads import in_threads
 
 SPARE_ENTRIES = 23
-TASK_ROWS = 1024
 
 
 class Neighbours:
@@ -66,9 +69,7 @@ class Neighbours:
         self.order = self.locality[first_seen[inverse].argsort(kind="stable")]
         self.placed, self.arranged_for = self.points[self.order], len(first_seen)
         self.runs = np.arange(0, len(classes), RUN)
-        self.boxes = np.stack(
-            [end.reduceat(self.placed, self.runs) for end in (np.minimum, np.maximum)], axis=1
-        )
+        self.boxes = boxes_of(self.placed)
 
     def _refresh(self, classes: Ints, stale: Flags) -> None:
         lists, placed = self.lists, classes[self.order]
@@ -83,17 +84,8 @@ class Neighbours:
         starts = np.flatnonzero(np.diff(placed[asking], prepend=-1))
         size = min(len(asking) // 8 + 4 * WIDTH, TASK_ROWS)
         cuts = np.unique(starts[starts.searchsorted(np.arange(0, len(asking), size), "right") - 1])
-
-        def search_from(span: tuple[int, int]) -> None:
-            panel, lanes = (
-                aligned_empty(1, 1 if self.metric.is_matrix else self.points.shape[1], WIDTH),
-                aligned_empty(4, WIDTH),
-            )
-            for start in range(*span, TASK_ROWS):
-                chosen = asking[start : min(start + TASK_ROWS, span[1])]
-                watch.count_distances(search(stream, chosen, self.metric.code, lists, panel, lanes))
-
-        in_threads(search_from, list(pairwise([*cuts.tolist(), len(asking)])))
+        tasks = np.split(asking, cuts[1:])
+        in_threads(lambda chosen: fill_lists(stream, chosen, self.metric, lists), tasks)
         self.horizons[stale] = lists.keys[stale, -1]
 
 

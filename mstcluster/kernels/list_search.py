@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.access import load, store
 from mstcluster.kernels.jit import helper, kernel
+from mstcluster.kernels.kdtree import build_kdtree
 from mstcluster.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -23,8 +25,11 @@ from mstcluster.kernels.lanes import (
     select,
     splat,
 )
-from mstcluster.kernels.tiles import TILE_ROWS, box_keys, tile
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_keys, tile
+from mstcluster.threads import in_threads, spans
 
+TASK_ROWS = 1024
 RUN = 64  # rows to a bounding box
 PLACE, OWN, LIMIT, CLOSEST = range(4)  # the rows of `lanes`
 
@@ -45,8 +50,36 @@ class Stream(NamedTuple):
     boxes: Floats
 
 
+def boxes_of(points: Floats) -> Floats:
+    runs = np.arange(0, len(points), RUN)
+    return np.stack([end.reduceat(points, runs) for end in (np.minimum, np.maximum)], axis=1)
+
+
+def fill_lists(stream: Stream, asking: Ints, metric: Metric, lists: Lists) -> None:
+    panel = aligned_empty(1, 1 if metric.is_matrix else stream.points.shape[1], WIDTH)
+    lanes = aligned_empty(4, WIDTH)
+    for span in spans(len(asking), TASK_ROWS):
+        watch.count_distances(_search(stream, asking[span], metric.code, lists, panel, lanes))
+
+
+def nearest_others(points: Floats, metric: Metric, count: int) -> Lists:
+    """Each point's nearest other points: the lists where every point is a class of its own."""
+    rows = np.arange(len(points))
+    order, shape = rows if metric.is_matrix else build_kdtree(points).rows, (len(rows), count)
+    placed, lists = (
+        points[order],
+        Lists(np.full(shape, len(rows)), np.full(shape, np.inf), np.zeros(len(rows))),
+    )
+    boxes = boxes_of(placed)
+    stream = Stream(placed, order, order, np.full(len(boxes), -1), boxes)
+    in_threads(
+        lambda span: fill_lists(stream, rows[span], metric, lists), spans(len(rows), TASK_ROWS)
+    )
+    return lists
+
+
 @kernel
-def search(
+def _search(
     stream: Stream, asking: Ints, code: int, lists: Lists, panel: Floats, lanes: Floats
 ) -> int:
     """Enter in their classes' lists whatever is near the rows at the places in `asking`."""

@@ -1,0 +1,91 @@
+"""The SSE up to a large K, from one descent that settles at some values of K and merges between.
+
+Between two settled values the SSE follows the costs of the merges, so a bend keeps its exact place.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats, Ints
+from mstcluster.describe.curve import Curve
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.groups import group_means
+from mstcluster.kernels.metrics import Metric
+from mstcluster.points.dataset import Dataset
+from mstcluster.points.sample import Sample
+from mstcluster.seeding.many.cells import cut_forest
+from mstcluster.seeding.many.descent import Descent
+from mstcluster.seeding.settle import Settled
+from mstcluster.tree.ward import merge_costs, merge_order, merged_groups
+
+LONG = 150  # the highest K from which a curve is found in this way
+ROWS_A_CLUSTER, PIECES_A_CLUSTER = 40, 2
+STEPS = 16  # one center in so many is merged between two settlings
+ITERATIONS, FARTHER = 3, 16
+
+
+@dataclass(frozen=True)
+class Merged:
+    """A settled solution after some merges. Few are ever looked at."""
+
+    start: Settled
+    merges: Ints
+    k: int
+    sse: float
+
+    @cached_property
+    def _groups(self) -> Ints:
+        return merged_groups(len(self.start.centers), self.merges, self.k)
+
+    @cached_property
+    def labels(self) -> Ints:
+        return self._groups[self.start.labels]
+
+    @cached_property
+    def centers(self) -> Floats:
+        return group_means(self.start.centers, self.start.weights, self._groups)[0]
+
+    @property
+    def weights(self) -> Floats:
+        return group_means(self.start.centers, self.start.weights, self._groups)[1]
+
+
+def long_curve(sample: Sample, metric: Metric, highest: int) -> Curve:
+    dataset = Dataset.of(sample.points, sample.weights, metric)
+    descent = Descent(
+        dataset, sample, cut_forest(sample, PIECES_A_CLUSTER * highest, metric), FARTHER
+    )
+    curve: Curve = {}
+    upper = _settled(descent, sample, metric)
+    with watch.current().progress("Trying each K", None):
+        while (count := len(upper.centers)) > 1:
+            merges = merge_order(
+                upper.centers, upper.weights, 1 + (count - 1) * (STEPS - 1) // STEPS
+            )
+            groups = merged_groups(count, merges, count - merges.shape[1])
+            descent.fold(np.unique(groups, return_index=True)[1][groups])
+            lower = _settled(descent, sample, metric)
+            merges = (
+                merges
+                if len(lower.centers) > groups.max()
+                else merge_order(upper.centers, upper.weights, len(lower.centers))
+            )
+            rises = np.cumsum([0, *merge_costs(upper.centers, upper.weights, merges)])
+            floor = max(upper.sse, curve[count + 1].sse if count + 1 in curve else 0)
+            sses = floor + rises / (rises[-1] or 1) * max(lower.sse - floor, 0)
+            curve |= {
+                count - n: Merged(upper, merges, count - n, sse) for n, sse in enumerate(sses[:-1])
+            }
+            upper = lower
+    return {k: curve.get(k, upper) for k in range(1, min(max(curve, default=1), highest) + 1)}
+
+
+def _settled(descent: Descent, sample: Sample, metric: Metric) -> Settled:
+    for _ in range(ITERATIONS if len(descent.centers) > 1 else 0):
+        descent.iterate()
+    labels = np.asarray(descent.renamed)[descent.labels.whole]
+    sse = float(sample.weights @ paired_keys(sample.points, descent.centers, labels, metric))
+    return Settled(descent.centers, descent.totals.weights, labels, sse)

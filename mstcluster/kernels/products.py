@@ -1,0 +1,73 @@
+"""Nearest centers of wide points, screened by a matrix product in single precision.
+
+‖x - c‖² is ‖x‖² - 2·x·c + ‖c‖², and BLAS finds the products at twice the speed of differences. A
+row whose two best centers are closer than the product's worst error is left for a full search.
+"""
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.arrays import Floats, Ints, Singles
+from mstcluster.kernels.access import item, load, store
+from mstcluster.kernels.bounded_search import FAR, PANEL_ROWS, rank_center
+from mstcluster.kernels.center_groups import SINGLE_ROUNDING, origin_amid
+from mstcluster.kernels.jit import kernel
+from mstcluster.kernels.lanes import splat, subtract
+from mstcluster.threads import spans
+
+BLOCK_ROWS = 480  # whole panels, and no power of two, whose rows would share cache sets
+UNSURE = -1
+
+
+class Screen:
+    def __init__(self, centers: Floats) -> None:
+        self.origin = origin_amid(centers)
+        offsets = centers - self.origin
+        self.scale = 1 / max(np.abs(offsets).max(), 1e-150)
+        self.singles = (offsets * self.scale).astype(np.float32)
+        self.halves = (
+            np.einsum("ij,ij->i", self.singles, self.singles, dtype=np.float64).astype(np.float32)
+            / 2
+        )
+
+    def labels(self, points: Floats) -> Ints:
+        """UNSURE for a near tie, and for a row with a gap."""
+        k, width = self.singles.shape
+        block, products = (
+            np.zeros((BLOCK_ROWS, width), np.float32),
+            np.empty((k, BLOCK_ROWS), np.float32),
+        )
+        found, labels = np.empty((3, BLOCK_ROWS), np.float32), np.empty(len(points), np.int64)
+        radius = np.sqrt(2 * float(self.halves.max()))
+        for span in spans(len(points), BLOCK_ROWS):
+            rows = span.stop - span.start
+            _narrow(points[span], self.origin, self.scale, block)
+            with np.errstate(all="ignore"):
+                _rank(np.matmul(self.singles, block.T, out=products), self.halves, found)
+                lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
+                error = (width + 8) * SINGLE_ROUNDING * radius * (
+                    lengths + radius
+                ) + 1e-11 * lengths**2
+                labels[span] = np.where(found[1] - found[0] > 2 * error, found[2], UNSURE)[:rows]
+        watch.count_distances(len(points) * k)
+        return labels
+
+
+@kernel
+def _narrow(points: Floats, origin: Floats, scale: float, block: Singles) -> None:
+    for row in range(len(points)):
+        for column in range(points.shape[1]):
+            block[row, column] = (points[row, column] - origin[column]) * scale
+
+
+@kernel
+def _rank(products: Singles, halves: Singles, found: Singles) -> None:
+    """For each row, the least and the second least of half a key, and the first's center."""
+    rows = products.shape[1]
+    for at in range(0, rows, PANEL_ROWS):
+        ranking = splat(FAR), splat(FAR), splat(np.float32(0))
+        for center in range(len(halves)):
+            keys = subtract(item(halves, center), load(products, center * rows + at))
+            ranking = rank_center(ranking, keys, center)
+        for place in range(3):
+            store(found, place * rows + at, ranking[place])

@@ -1,0 +1,45 @@
+"""Many centers: a forest's pieces merge down to K while all the rows settle among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstcluster import watch
+from mstcluster.points.dataset import Dataset
+from mstcluster.points.sample import Sample
+from mstcluster.seeding.many.cells import cut_forest
+from mstcluster.seeding.many.descent import Descent
+
+SETTLED = 0.003  # of the rows still change
+
+
+@dataclass(frozen=True)
+class Schedule:
+    rows: int  # of the sample, for each center
+    pieces: float  # for each center
+    merges: int  # rounds
+    between: int  # iterations before each round
+    after: int  # iterations at the end, at most
+    farther: int  # centers on a shortlist beyond the nearest
+
+
+SCHEDULES = {
+    "quick": Schedule(8, 1.4, 1, 1, 2, 4),
+    "normal": Schedule(20, 2.0, 4, 2, 14, 24),
+    "thorough": Schedule(40, 3.0, 10, 3, 60, 64),
+}
+
+
+def descend(dataset: Dataset, sample: Sample, k: int, schedule: Schedule) -> Descent:
+    """It ends with K centers, unless many fell empty."""
+    cells = cut_forest(sample, round(schedule.pieces * k), dataset.metric)
+    descent = Descent(dataset, sample, cells, schedule.farther)
+    counts = np.geomspace(len(cells.pieces), k, schedule.merges + 1)[1:].round().astype(int)
+    for count in watch.track(counts, "Merging"):
+        for _ in range(schedule.between):
+            descent.iterate()
+        descent.merge_to(count)
+    for _ in watch.track(range(schedule.after), "Settling"):
+        if descent.iterate() <= SETTLED * dataset.size:
+            break
+    return descent

@@ -1,0 +1,57 @@
+"""Pieces of a large sample, from a forest: a few coarse cells, and one exact tree in each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.groups import group_means, members_of
+from mstcluster.kernels.metrics import Metric
+from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.points.sample import Sample
+from mstcluster.seeding.mst import rough_pieces
+from mstcluster.seeding.settle import Settler
+from mstcluster.threads import in_threads
+from mstcluster.tree.build import spanning_tree
+from mstcluster.tree.gain_cut import gain_cut
+
+PIECES_A_CELL, ROWS_A_CELL = 40, 60
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Cells:
+    centers: Floats
+    pieces: Floats  # their means, cell by cell
+    starts: Ints  # of each cell among the pieces, and one past the last
+
+
+def cut_forest(sample: Sample, count: int, metric: Metric) -> Cells:
+    """About `count` pieces, and no fewer."""
+    wanted = max(count // PIECES_A_CELL, 2)
+    few = sample.thinned(ROWS_A_CELL * wanted)
+    starts = rough_pieces(few, wanted, wanted, metric, "quick").centers(wanted)
+    centers = Settler(few.points, few.weights, metric).settle(starts, 1e-2, 5).centers
+    points, weights = sample.points, sample.weights
+    used, labels = np.unique(nearest_centers(points, centers, metric), return_inverse=True)
+    centers, groups = centers[used], members_of(labels, len(used))
+    errors = sum_by(labels, weights * paired_keys(points, centers, labels, metric))
+    shares = _shared_out(count, errors**POWER, np.bincount(labels))
+
+    def cut(cell: int) -> Floats:
+        inside, mass = points[groups[cell]], weights[groups[cell]]
+        pieces = gain_cut(inside, mass, spanning_tree(inside, metric).edges, shares[cell])
+        return group_means(inside, mass, pieces)[0]
+
+    pieces = np.concatenate(in_threads(cut, range(len(used))))
+    return Cells(centers, metric.project(pieces), np.append(0, np.cumsum(shares)))
+
+
+def _shared_out(count: int, claims: Floats, rows: Ints) -> Ints:
+    """In proportion to the claims, with at least one for each cell and at most one a row."""
+    claims = claims / (claims.sum() or 1) + 1e-9
+    scale = float(count)
+    while (shares := np.clip(np.round(claims * scale), 1, rows)).sum() < min(count, rows.sum()):
+        scale *= 1.02
+    return shares.astype(np.int64)

@@ -1,0 +1,151 @@
+"""Centers that settle by shortlists, and that can be merged on the way.
+
+An exact iteration measures every row against every center. Here a row meets only the centers
+nearest to its own, and in turns those a little farther, so an iteration costs the same whatever K
+is. Keys are weighed as in Hartigan's method, which frees the rows that their own pull on a center
+would hold in place.
+"""
+
+from functools import partial, reduce
+from operator import add, itemgetter
+
+import numpy as np
+
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.metrics import EUCLIDEAN
+from mstcluster.kernels.shortlists import PRUNED_COLUMNS, Shortlists, choose_from, nearby_centers
+from mstcluster.kernels.totals import Sums, Totals, extractors_for, transfer
+from mstcluster.points.dataset import Dataset
+from mstcluster.points.partition import Partition
+from mstcluster.points.sample import Sample
+from mstcluster.seeding.many.cells import Cells
+from mstcluster.threads import in_threads, spans, thread_count
+
+NEAREST, TURNS = 11, 5  # the centers that are always listed, and the turns that the others take
+FRESH = 6  # iterations for which the centers' neighbours count as known
+PARTNERS = 6  # neighbours that a center may merge with
+
+
+class Descent:
+    def __init__(self, dataset: Dataset, sample: Sample, cells: Cells, farther: int) -> None:
+        """`farther` is how many centers beyond the nearest are listed in a turn."""
+        self.dataset, self.centers, self.iterations = dataset, cells.pieces, 0
+        count, columns = cells.pieces.shape
+        self.turns = 1 if columns <= PRUNED_COLUMNS else TURNS
+        self.listed = NEAREST + self.turns * min(farther, 2 * columns)
+        self.extractors = _extractors(dataset, sample)
+        self.nearby: Ints | None = None
+        self.renamed: Ints | None = None  # since the labels were made; None before there are any
+        self.labels = dataset.nearest(cells.centers)
+        self.totals = self._step(
+            Shortlists(np.arange(count), cells.starts, np.ones(count, np.float32))
+        )[0]
+        self._move()
+
+    def iterate(self) -> int:
+        """Returns how many rows changed."""
+        weights, nearby, moments = self.totals.weights, self._neighbours(), self.dataset.moments
+        own, turn = np.arange(len(weights))[:, None], NEAREST + self.iterations % self.turns
+        members = np.hstack([own, nearby[:, :NEAREST], nearby[:, turn :: self.turns]])
+        row = moments.weight / moments.extent.rows
+        joining, leaving = (
+            weights / (weights + row),
+            weights / np.maximum(weights - row, weights / 2),
+        )
+        factors = np.where(members == own, leaving[own], joining[members]).astype(np.float32)
+        starts = np.arange(len(weights) + 1) * members.shape[1]
+        change, count = self._step(Shortlists(members.ravel(), starts, factors.ravel()))
+        self.totals += change
+        self._move()
+        return count
+
+    def merge_to(self, count: int) -> None:
+        """In rounds of the cheapest pairs by Ward's rule, with no center in two of them."""
+        while len(self.centers) > count:
+            into, wanted = np.arange(len(self.centers)), len(self.centers) - count
+            taken: set[int] = set()
+            for center, partner in self._cheapest_pairs(2 * wanted):
+                if len(taken) < 2 * wanted and not {center, partner} & taken:
+                    into[center] = partner
+                    taken |= {center, partner}
+            self.fold(into)
+            self.nearby = self.nearby if taken else None
+
+    def fold(self, into: Ints) -> None:
+        """Each center joins the one that `into` gives for it, which must itself stay."""
+        is_kept = into == np.arange(len(into))
+        places = (np.cumsum(is_kept) - 1)[into]
+        self.totals, self.renamed = self.totals.folded(is_kept, places), places[self.renamed]
+        self.centers = self.dataset.metric.project(self.totals.means(self.centers[is_kept]))
+        self.nearby = None if self.nearby is None else places[self.nearby[is_kept]]
+
+    def _cheapest_pairs(self, most: int) -> list[list[int]]:
+        centers, weights, own = self.centers, self.totals.weights, np.arange(len(self.centers))
+        partners = self._neighbours()[:, :PARTNERS].T.copy()
+        keys = np.array([paired_keys(centers, centers, others, EUCLIDEAN) for others in partners])
+        costs = np.where(
+            partners == own,
+            np.inf,
+            keys * weights[partners] * weights / (weights[partners] + weights),
+        )
+        least, best = costs.min(axis=0), partners[costs.argmin(axis=0), own]
+        cheapest = least.argsort(kind="stable")[: min(most, np.isfinite(least).sum())]
+        return np.column_stack([cheapest, best[cheapest]]).tolist()
+
+    def _neighbours(self) -> Ints:
+        if self.nearby is None:
+            self.nearby = nearby_centers(self.centers, min(self.listed, len(self.centers) - 1))
+        return self.nearby
+
+    def _step(self, lists: Shortlists) -> tuple[Totals, int]:
+        gaps = self.dataset.moments.has_gaps
+        relabel = partial(_relabel, self.centers, lists, self.renamed, self.extractors, gaps)
+        found = self.dataset.partitions.keep("Settling", relabel, self.labels)
+        totals, counts = zip(*found.gather("Settling", itemgetter(1, 2)), strict=True)
+        self.labels, self.renamed = (
+            found.keep("Settling", itemgetter(0)),
+            np.arange(len(self.centers)),
+        )
+        self.iterations += 1
+        self.nearby = self.nearby if self.iterations % FRESH else None
+        return reduce(add, totals), sum(counts)
+
+    def _move(self) -> None:
+        self.centers = self.dataset.metric.project(self.totals.means(self.centers))
+        if not (is_used := self.totals.weights > 0).all():
+            self.fold(np.where(is_used, np.arange(len(is_used)), is_used.argmax()))
+
+
+def _extractors(dataset: Dataset, sample: Sample) -> Floats:
+    """The coarsest bin is fine enough, unless weights or offsets span many digits."""
+    moments, extent = dataset.moments, dataset.moments.extent
+    reach = np.maximum(extent.high, -extent.low)
+    extractors = extractors_for(extent.rows, reach, extent.lightest, extent.heaviest, sample.points)
+    is_tame = reach.max() * extent.heaviest < 1e3 * moments.deviation.max() * extent.lightest
+    return extractors[:1] if is_tame else extractors
+
+
+def _relabel(
+    centers: Floats,
+    lists: Shortlists,
+    renamed: Ints | None,
+    extractors: Floats,
+    gaps: bool,
+    partition: Partition,
+    former: Ints,
+) -> tuple[Ints, Totals, int]:
+    """The labels, what they change in the totals, and how many changed."""
+    points, weights = partition.points, partition.weights
+    former = former if renamed is None else renamed[former]
+    labels = choose_from(points, former, centers, lists, gaps)
+    former = np.full(len(labels), -1) if renamed is None else former
+    changed = np.flatnonzero(labels != former)
+
+    def move(span: slice) -> Totals:
+        sums, rows = Sums(extractors, len(centers), gaps), changed[span]
+        transfer(points, weights, centers, rows, former[rows], labels, sums.extractors, sums.values)
+        return sums.totals()
+
+    shares = spans(len(changed), max(len(changed) // thread_count() + 1, 8 * len(centers)))
+    return labels, reduce(add, in_threads(move, shares or [slice(0, 0)])), len(changed)
