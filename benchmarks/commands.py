@@ -94,6 +94,13 @@ def start_up(place: Place) -> None:
         best_command(place, sys.executable, "-c", "import click"),
     )
     row("--help", "import click", ours.seconds, bare.seconds, ratio(ours.seconds / bare.seconds))
+    bare = best_command(
+        place, sys.executable, "-c", "import click, numba, numpy, pyarrow, rich.console"
+    )
+    for small in (source, save(blobs(300, 8, 5), place.scratch / "small.parquet")):
+        ours = best_command(place, MSTCLUSTER, "cluster", small, "-k", 5)
+        times = ours.seconds, bare.seconds, f"{ours.seconds / bare.seconds:.2f}x"
+        row(f"300 rows of {small.suffix[1:]}", "importing five libraries", *times)
 
 
 def growth(place: Place) -> None:

@@ -16,8 +16,12 @@ if TYPE_CHECKING:
 CHECK_FAILED, CANNOT_RUN, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 SHOW_CURSOR = b"\x1b[?25h"
 
+_is_ours = False  # whether the process exists only for the command
+
 
 def run() -> "NoReturn":
+    global _is_ours
+    _is_ours = True
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
@@ -37,6 +41,18 @@ def run() -> "NoReturn":
         _leave(code)
 
 
+def do_without_pandas() -> None:
+    """Arrow imports it only to ask whether a value is one of pandas' own, which none here is."""
+    if _is_ours:
+        sys.meta_path.insert(0, _NoPandas())
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
 def _secure_streams() -> None:
     """A file that we open must not take the number of a closed stream.
 
@@ -53,7 +69,7 @@ def _secure_streams() -> None:
 def _tune_libraries() -> None:
     from mstcluster.resources import address_space_limit
 
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    gc.set_threshold(700_000)  # imports make many objects and no garbage
     # Work is split over our own threads. These would only take time and memory to start.
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[name] = "1"

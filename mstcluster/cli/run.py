@@ -16,7 +16,7 @@ import click
 from mstcluster import watch
 from mstcluster.cli import STARTED
 from mstcluster.cli.options import Values
-from mstcluster.cli.process import CHECK_FAILED
+from mstcluster.cli.process import CHECK_FAILED, do_without_pandas
 from mstcluster.errors import UserError, without_secrets
 from mstcluster.library.spelling import as_flag
 from mstcluster.report.progress import TerminalWatch
@@ -77,7 +77,7 @@ class Run:
         return f"{_stem(self.listing.given)}.{role}{suffix}"
 
     def rows(self) -> Destination:
-        is_folder = str(self.values["engine"]).lower() == "dask" or bool(self.values["scheduler"])
+        is_folder = _uses_dask(self.values)
         name = self.main_output("clustered", is_folder)
         return self.outputs.reserve_rows(name, self.listing, is_folder)
 
@@ -139,6 +139,8 @@ def start(values: Values, *other_inputs: str | None) -> Iterator[Run]:
     if str(values["threads"]).isdecimal():
         os.environ["OMP_NUM_THREADS"] = values["threads"]  # Arrow sizes its own pool by this
     listing = find_files(values["source"])
+    if not (_uses_dask(values) or _may_need_pandas(listing)):
+        do_without_pandas()
     record = watch.Watch() if _is_silent(values, listing) else TerminalWatch(as_flag)
     record.started = STARTED
     with watch.watching(record), Outputs(listing, *filter(None, other_inputs)) as outputs:
@@ -150,6 +152,22 @@ def save_each(*outputs: tuple[Destination | None, Callable[[Destination], None]]
     for destination, save in outputs:
         if destination:
             save(destination)
+
+
+def _may_need_pandas(listing: Listing) -> bool:
+    """Arrow needs it to spell out a time in nanoseconds, which only Parquet can hold."""
+    first, *others = listing.files
+    if first.is_stream or first.system or format_of(first.name).packing:
+        return True
+    if not first.is_parquet() or others:
+        return first.is_parquet()
+    from mstcluster.tables.parquet_reader import has_nanoseconds
+
+    return has_nanoseconds(first)
+
+
+def _uses_dask(values: Values) -> bool:
+    return str(values["engine"]).lower() == "dask" or bool(values.get("scheduler"))
 
 
 def _is_silent(values: Values, listing: Listing) -> bool:

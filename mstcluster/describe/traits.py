@@ -80,6 +80,8 @@ def lines_of(profile: Profile, sizes: Ints, leanings: dict[str, Floats]) -> list
                 effects = leanings[column.name] * (leanings[column.name] * effects > 0)
             elif not column.is_feature:
                 effects = np.sign(effects) * (np.abs(effects) - chance).clip(min=0)
+            if column.kind == "vector":  # one value of an embedding says little to anyone
+                effects = effects / 100
             lines.append(Line(column, level, values, effects * present))
     return lines
 

@@ -26,6 +26,9 @@ class _Kernel(CPUDispatcher):
         super().__init__(function, targetoptions={"nopython": True, "nogil": True, **_OPTIONS})
         self._cache = KernelCache(function)
 
+    def _compilation_chain_init_hook(self) -> None:
+        """numba would find and import every installed extension of its own. None is used."""
+
     def compile(self, signature: tuple) -> Any:
         """numba calls this once for each new combination of argument types."""
         if numba.config.DISABLE_JIT:

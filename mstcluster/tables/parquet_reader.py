@@ -21,6 +21,7 @@ from mstcluster.tables.table import Table, refuse_text_options
 from mstcluster.threads import thread_count
 from mstcluster.wording import quoted
 
+BATCH_VALUES = 1 << 20  # of one column
 CODECS = {"UNCOMPRESSED": "none", "LZ4_RAW": "lz4"}  # where the writer has another name for one
 
 
@@ -29,7 +30,9 @@ def read_parquet(
 ) -> Table:
     refuse_text_options(reading, file.name)
     with _opened(file, contents) as stream:
-        parquet = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us")
+        parquet = pq.ParquetFile(
+            stream, coerce_int96_timestamp_unit="us", buffer_size=1 << 20, pre_buffer=False
+        )
         require_width(len(parquet.schema_arrow), file.name)
         about = [parquet.metadata.row_group(group) for group in range(parquet.num_row_groups)]
         groups = range(len(about)) if groups is None else groups
@@ -48,6 +51,11 @@ def read_parquet(
         codec=CODECS.get(codec, codec.lower()),
         keys=dict.fromkeys(index, "row index"),
     )
+
+
+def has_nanoseconds(file: File) -> bool:
+    with _opened(file, None) as stream:
+        return any("[ns" in str(kind) for kind in pq.ParquetFile(stream).schema_arrow.types)
 
 
 def row_group_sizes(file: File) -> list[int]:
@@ -76,9 +84,14 @@ def _opened(file: File, contents: bytes | None) -> Iterator[Any]:
 
 
 def _read(parquet: pq.ParquetFile, groups: range, columns: list[str] | None = None) -> pa.Table:
-    """One group at a time: the reader's own buffers then stay small."""
-    read = [parquet.read_row_group(n, columns, use_threads=thread_count() > 1) for n in groups]
-    return pa.concat_tables(read) if read else parquet.schema_arrow.empty_table()
+    """A little at a time: the reader's own buffers are several times what it returns."""
+    batches, use_threads = [], thread_count() > 1
+    for number in groups:
+        group = parquet.metadata.row_group(number)
+        values = max((group.column(n).num_values for n in range(group.num_columns)), default=0)
+        rows = max(group.num_rows * BATCH_VALUES // max(values, 1), 1)
+        batches += parquet.iter_batches(min(rows, BATCH_VALUES), [number], columns, use_threads)
+    return pa.Table.from_batches(batches) if batches else parquet.schema_arrow.empty_table()
 
 
 def _unpacked_size(group: pq.RowGroupMetaData) -> int:

@@ -22,6 +22,7 @@ from mstcluster.threads import spans, stream_in_threads
 from mstcluster.wording import printable
 
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+GROUP_ROWS, GROUP_BYTES = 1 << 19, 1 << 24  # of a row group, and of one column in it
 BATCH_BYTES = 1 << 22
 FORMULA = r"^\s*(?:[=@]|[-+][\d.,]*[^\d.,])"
 
@@ -109,7 +110,9 @@ def _write_parquet(cells: pa.Table, stream: IO[bytes], codec: str | None) -> Non
         use_dictionary=rest,
         compression=codec or (codecs if is_flat else "snappy"),
     ) as writer:
-        for span in watch.track(spans(cells.num_rows, 1 << 19), "Writing"):
+        widest = max((column.nbytes for column in cells.columns), default=0)
+        rows = min(GROUP_ROWS, cells.num_rows * GROUP_BYTES // max(widest, 1))
+        for span in watch.track(spans(cells.num_rows, rows), "Writing"):
             writer.write_table(cells[span])
 
 
