@@ -8,7 +8,9 @@ from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import pairwise_distances, silhouette_score
 
 from benchmarks.harness import (
+    MSTCLUSTER,
     Place,
+    best_command,
     best_time,
     blobs,
     dataset_from,
@@ -16,6 +18,7 @@ from benchmarks.harness import (
     heading,
     ratio,
     row,
+    save,
     seed_and_fit,
     sse_of,
 )
@@ -214,31 +217,61 @@ def silhouette(_: Place) -> None:
         row(columns, ours, theirs, ratio(theirs / ours))
 
 
-def other_methods(_: Place) -> None:
+def medoids(place: Place) -> None:
     from kmedoids import fasterpam
 
-    heading("Other methods", "method and peer", "input", "mstcluster", "peer", "lead", "result")
-    for apart in (12, 6, 0):
-        points = blobs(20_000, 8, 20, apart)
-        dataset = dataset_from(points)
-        ours, fit = best_time(lambda d=dataset: seed_and_fit(d, 20, algorithm="kmedoids"))
-        theirs, peer = best_time(
-            lambda p=points: fasterpam(pairwise_distances(p), 20, random_state=0)
+    from benchmarks.territories import places
+
+    rng, world = np.random.default_rng(0), places()[["latitude", "longitude"]].to_numpy()
+    cases = [(f"blobs {apart} apart", blobs(20_000, 8, 20, apart), 20) for apart in (12, 6, 0)]
+    cases += [
+        ("skewed", rng.lognormal(size=(22_000, 7)), 10),
+        ("one wide cloud", blobs(15_000, 100, 5, 3), 10),
+        ("places", rng.permutation(world)[:20_000], 50),
+        ("places", world, 20),
+        ("blobs 6 apart", blobs(1_000_000, 8, 20), 20),
+        ("blobs 6 apart", blobs(100_000, 64, 10), 10),
+    ]
+    columns = (
+        "input",
+        "K",
+        "mstcluster",
+        "FasterPAM",
+        "total distance",
+        "command, in times the default's",
+    )
+    heading("`-a kmedoids`", *columns)
+    for name, points, k in cases:
+        ours, fit = best_time(partial(seed_and_fit, dataset_from(points), k, algorithm="kmedoids"))
+        peer = ["-", "-"]
+        if len(points) < 25_000:  # the peer needs the whole matrix
+            theirs, found = best_time(
+                lambda p=points, k=k: fasterpam(pairwise_distances(p), k, random_state=0)
+            )
+            total = np.linalg.norm(points - fit.centers[fit.labels.whole], axis=1).sum()
+            peer = [theirs, f"{total / found.loss - 1:+.2%}"]
+        words = (
+            MSTCLUSTER,
+            "cluster",
+            save(points, place.scratch / "in.parquet"),
+            "-k",
+            k,
+            "--scale",
+            "none",
         )
-        extra = np.linalg.norm(points - fit.centers[fit.labels.whole], axis=1).sum() / peer.loss - 1
-        row(
-            "kmedoids, FasterPAM",
-            f"20,000 × 8, {apart} apart",
-            ours,
-            theirs,
-            ratio(theirs / ours),
-            f"{extra:+.2%} distance",
+        slow, usual = (
+            best_command(place, *words, *more).seconds for more in (["-a", "kmedoids"], [])
         )
+        row(f"{name}, {len(points):,} × {points.shape[1]}", k, ours, *peer, slow / usual)
+
+
+def rank_order(_: Place) -> None:
+    heading("Rank-Order", "peer", "input", "mstcluster", "its time", "lead", "result")
     dataset = dataset_from(blobs(100_000, 8, 20, 12))
     ours, fit = best_time(lambda: seed_and_fit(dataset, 0, algorithm="rank-order"))
     theirs, _ = best_time(lambda: HDBSCAN(copy=True, n_jobs=-1).fit(dataset.whole.points))
     row(
-        "rank-order, HDBSCAN",
+        "HDBSCAN",
         "100,000 × 8",
         ours,
         theirs,

@@ -1,20 +1,25 @@
 """How good the clusters are, on public data."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 
+import mstcluster
 from benchmarks.harness import (
     MSTCLUSTER,
     Place,
+    best_time,
     command,
     dataset_from,
     geometric_mean,
     heading,
+    ratio,
     row,
     seed_and_fit,
     sse_of,
@@ -165,12 +170,46 @@ def choice_of_k(place: Place) -> None:
 
 def shapes(place: Place) -> None:
     from genieclust import Genie
+    from lumbermark import Lumbermark
 
-    heading("Adjusted Rand index", "set", "method", "mstcluster", "genieclust")
-    for name, dataset, labels, reference in labelled_sets(place, "shapes/*.parquet"):
-        ours = seed_and_fit(dataset, reference.n_clusters, algorithm="tree").labels.whole
-        theirs = Genie(n_clusters=reference.n_clusters).fit_predict(dataset.whole.points)
-        row(name, "tree", *(adjusted_rand_score(labels, found) for found in (ours, theirs)))
+    def ours(points: np.ndarray, k: int, **options: str) -> np.ndarray:
+        return mstcluster.cluster(
+            points, k, algorithm="tree", scale="none", **options
+        ).labels.to_numpy(int)
+
+    methods = {
+        "`-a tree`": ours,
+        "`--cut balanced`": partial(ours, cut="balanced"),
+        "Lumbermark": lambda points, k: Lumbermark(k).fit_predict(points),
+        "genieclust": lambda points, k: Genie(k).fit_predict(points),
+    }
+    heading("Mean adjusted Rand index, on the rows that have a label", "sets", *methods)
+    for folder in ("shapes", "centroid"):
+        scores = []
+        for path in place.public(f"{folder}/*.parquet"):
+            frame = pd.read_parquet(path)
+            truth, points = frame.pop("label").dropna(), frame.to_numpy(float)
+            found = (method(points, truth.nunique())[truth.index] for method in methods.values())
+            scores.append([adjusted_rand_score(truth, labels) for labels in found])
+        if scores:
+            row(f"{folder}, {len(scores)}", *np.mean(scores, axis=0))
+    heading(
+        "Seconds on 200,000 rows (adjusted Rand index)", "input", "`-a tree`", "Lumbermark", "lead"
+    )
+    cases = {
+        "two moons": make_moons(200_000, noise=0.06, random_state=0),
+        "ten blobs in 5 columns": make_blobs(200_000, 5, centers=10, random_state=0),
+    }
+    for name, (points, truth) in cases.items():
+        runs = [
+            best_time(partial(methods[m], points, truth.max() + 1))
+            for m in ("`-a tree`", "Lumbermark")
+        ]
+        row(
+            name,
+            *(f"{t:.3g} ({adjusted_rand_score(truth, found):.3f})" for t, found in runs),
+            ratio(runs[1][0] / runs[0][0]),
+        )
     for name, dataset, labels, _ in labelled_sets(place, "real/digits.parquet"):
         found = seed_and_fit(dataset, 0, algorithm="rank-order").labels.whole
-        row(name, "rank-order", adjusted_rand_score(labels, found), "-")
+        print(f"\nRank-Order on {name}: {adjusted_rand_score(labels, found):.3f}")

@@ -153,7 +153,10 @@ def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Metho
         init = "file" if "init_file" in given else given.get("init", init)
     cut = None
     if init == "mst":
-        cut = given.get("cut", "gain" if traits.has_means and algorithm.centers else "balanced")
+        usual = "gain" if traits.has_means else "balanced"
+        if not algorithm.centers:
+            usual = "balanced" if "max_gini" in given else "sparse"
+        cut = given.get("cut", usual)
     polish = given.get("polish", cut == "gain" and bool(algorithm.centers))
     by_means = algorithm.centers == "means" and (cut == "gain" or polish) and not seeds_only
     pick = given.get("pick", "mean" if by_means else "medoid")

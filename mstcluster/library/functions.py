@@ -88,7 +88,7 @@ def compare(data: Any, k: int, **options: Any) -> Comparison:
     >>> import mstcluster
     >>> found = mstcluster.compare({"spend": [10, 12, 11, 95, 99]}, k=2, methods="kmeans,tree")
     >>> found.methods["method"].tolist()
-    ['kmeans:mst:gain', 'tree:mst:balanced']
+    ['kmeans:mst:gain', 'tree:mst:sparse']
     """
     context = Context(data, rules.plan_compare(accept("compare", {"k": k, **options})))
 

@@ -18,7 +18,9 @@ def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
     if method.rough_tree and not method.shows_tree:
         return Proposal(centers=rough_pieces(sample, k, k, metric, method.effort).centers(k))
     tree = spanning_tree(sample.points, metric, method.mst)
-    return Proposal(parts=cut_tree(sample.points, sample.weights, tree.edges, k, method), tree=tree)
+    return Proposal(
+        parts=cut_tree(sample.points, sample.weights, tree.edges, k, method, metric), tree=tree
+    )
 
 
 def rough_pieces(sample: Sample, fewest: int, most: int, metric: Metric, effort: str) -> Pieces:

@@ -71,7 +71,7 @@ def choose_seeds(
     ):
         return seeds
     sample, metric = sample_for(dataset, k, method.rows_to_sample(k)), dataset.metric
-    if method.cut == "gain" and not by_row:
+    if method.cut in ("gain", "sparse") and not by_row:
         sample = sample.in_canonical_order()
     seeds = _proposed(sample, k, method, metric, given)
     if not method.polish:

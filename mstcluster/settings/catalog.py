@@ -77,6 +77,6 @@ SEEDINGS = {
     "random": Entry("seeding.random_rows", random=True),
 }
 BUILDERS = ("auto", "prim", "kruskal", "boruvka")
-CUTS = ("gain", "longest", "balanced")
+CUTS = ("gain", "sparse", "longest", "balanced")
 PICKS = ("medoid", "random", "mean")
 DIALECTS = ("postgres", "duckdb", "sqlite", "bigquery", "snowflake", "spark")

@@ -29,8 +29,8 @@ class Seeding:
     )
     cut: str | None = tuning(
         one_of(CUTS),
-        "Where to cut it: gain (default), longest or balanced (default for "
-        f"{option('algorithm', 'tree')} and for metrics without means).",
+        f"Where to cut it: gain (default), sparse (default for {option('algorithm', 'tree')}), "
+        "longest or balanced (default for metrics without means).",
         "gain",
     )
     pick: str = tuning(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.groups import group_means
+from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.union_find import components
 from mstcluster.settings.method import Method
 from mstcluster.tree.balanced_cut import balanced_cut
@@ -14,13 +15,19 @@ from mstcluster.tree.ward import merge_order, merged_groups
 PIECES_A_CLUSTER = 6
 
 
-def cut_tree(points: Floats, weights: Floats, edges: Edges, k: int, method: Method) -> Ints:
+def cut_tree(
+    points: Floats, weights: Floats, edges: Edges, k: int, method: Method, metric: Metric
+) -> Ints:
     """Each point's part."""
     if method.cut == "longest":
         kept = edges.take(slice(len(points) - k))
         return components(len(points), kept.low, kept.high)
     if method.cut == "balanced":
         return balanced_cut(weights, edges, k, method.max_gini)
+    if method.cut == "sparse":
+        from mstcluster.tree.sparse_cut import sparse_cut
+
+        return sparse_cut(points, weights, edges, k, metric)
     return Pieces.of(points, weights, edges, k, k).parts(k)
 
 

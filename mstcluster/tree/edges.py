@@ -9,6 +9,7 @@ import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.kernels.jit import helper
+from mstcluster.kernels.union_find import join_all
 
 
 class Edges(NamedTuple):
@@ -39,6 +40,13 @@ def in_order(edges: Edges) -> Edges:
     order = by_rows[keys[by_rows].argsort(kind="stable")]
     low[tied], high[tied] = low[order], high[order]
     return Edges(low, high, keys)
+
+
+def lightest_forest(count: int, batches: list[Edges]) -> Edges:
+    edges = in_order(joined(batches))
+    kept = np.empty(len(edges.keys), np.bool_)
+    join_all(np.arange(count), edges.low, edges.high, kept)
+    return edges.take(kept)
 
 
 @helper

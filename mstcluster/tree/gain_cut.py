@@ -29,8 +29,7 @@ def gain_cut(points: Floats, weights: Floats, edges: Edges, pieces: int) -> Ints
     count, columns = points.shape
     if pieces >= count:
         return np.arange(count)
-    order, parents, inside = np.zeros((3, count), np.int64)
-    _peel(edges.low, edges.high, np.zeros(count, np.int64), order, parents)
+    (order, parents), inside = hang(edges), np.zeros(count, np.int64)
     tree = Rooted(
         order, parents, aligned_empty(count, columns + -columns % WIDTH), np.empty(count), inside
     )
@@ -50,6 +49,13 @@ def gain_cut(points: Floats, weights: Floats, edges: Edges, pieces: int) -> Ints
         np.arange(pieces), np.diff([*sorted(part[1] for part in parts), count])
     )
     return labels
+
+
+def hang(edges: Edges) -> tuple[Ints, Ints]:
+    """From row 0: the rows with children before parents, and each one's parent."""
+    order, parents, degrees = np.zeros((3, len(edges.low) + 1), np.int64)
+    _peel(edges.low, edges.high, degrees, order, parents)
+    return order, parents
 
 
 @kernel

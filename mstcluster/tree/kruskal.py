@@ -19,9 +19,9 @@ from mstcluster.kernels.jit import helper, kernel
 from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, greater, pick
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.tiles import TILE_ROWS, panels_of, tile
-from mstcluster.kernels.union_find import find, join_all
+from mstcluster.kernels.union_find import find
 from mstcluster.threads import spans, stream_in_threads
-from mstcluster.tree.edges import Edges, blank_edges, in_order, joined, pair_code
+from mstcluster.tree.edges import Edges, blank_edges, in_order, joined, lightest_forest, pair_code
 
 DENSER = 6  # each sweep visits this many times the pairs of the one before
 BAND = 32  # rows that share one reading of each panel
@@ -66,7 +66,7 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
             filled = _filter(layout, metric.code, stride, cursor, stop, reach, found)
             batches.append(found.take(np.arange(filled)))
             if len(batches) * len(found.keys) > EDGES_HELD:
-                batches = [_lightest_forest(len(points), batches)]
+                batches = [lightest_forest(len(points), batches)]
         watch.count_distances(int(cursor[2]))
         return joined(batches)
 
@@ -77,15 +77,8 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
         held.append(batch)
         size += len(batch.keys)
         if size > max(EDGES_HELD, len(points)):
-            held, size = [_lightest_forest(len(points), held)], 0
-    return _lightest_forest(len(points), held)
-
-
-def _lightest_forest(count: int, batches: list[Edges]) -> Edges:
-    edges = in_order(joined(batches))
-    kept = np.empty(len(edges.keys), np.bool_)
-    join_all(np.arange(count), edges.low, edges.high, kept)
-    return edges.take(kept)
+            held, size = [lightest_forest(len(points), held)], 0
+    return lightest_forest(len(points), held)
 
 
 def _lay_out(points: Floats, metric: Metric, tree: Edges) -> Layout:
