@@ -124,6 +124,8 @@ def _judges(baseline: pd.DataFrame, features: list[str] | None) -> dict[str, Jud
 
 def _evidently(baseline: pd.DataFrame, frame: pd.DataFrame) -> bool:
     """Its preset has a test for each column, and the table fails if any does."""
+    # Evidently imports this at its start, for other tests than these. pandas 3.1 dropped it.
+    vars(pd.core.dtypes.common).setdefault("infer_dtype_from_object", None)
     from evidently import Report
     from evidently.presets import DataDriftPreset
 

@@ -1,5 +1,7 @@
-"""The commands in the README and the recipes run as written."""
+"""The examples in the manual and the docstrings run as written."""
 
+import doctest
+import importlib
 import os
 import re
 import shutil
@@ -54,9 +56,23 @@ def test_recipes(shell):
     }
     found = blocks((ROOT / "docs" / "recipes.md").read_text())
     outputs = [shell(commands[kind](text)) for kind, text in found]
-    assert "123 Gentoo" in outputs[0]
+    assert any("123 Gentoo" in output for output in outputs)
+    assert any("A,1,2,3,5,0\nB,90,120,150,200,0\nC,5,4,2,1,1\n" in output for output in outputs)
+    assert "'Long-billed'" in Path("segments.sql").read_text()
     assert Path("segments.parquet").exists()
     assert any("Every check passed" in output for output in outputs)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_python_examples(shell, page):
+    failed, tried = doctest.testfile(str(ROOT / page), module_relative=False)
+    assert tried and not failed
+
+
+@pytest.mark.parametrize("name", ["", ".library.functions", ".library.model", ".sklearn"])
+def test_docstring_examples(cli, name):
+    failed, tried = doctest.testmod(importlib.import_module(f"mstcluster{name}"))
+    assert tried and not failed
 
 
 def test_the_options_page_is_current():
@@ -64,6 +80,13 @@ def test_the_options_page_is_current():
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
-            assert (page.parent / target).exists(), (page, target)
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
+        for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            linked = page.parent / target if target else page
+            assert linked.exists(), (page, target)
+            assert not anchor or anchor in anchors(linked), (page, target, anchor)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text().lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
