@@ -213,6 +213,11 @@ class KMedoids(_WithCenters):
         self.n_clusters, self.metric, self.init = n_clusters, metric, init
         self.max_iter, self.random_state = max_iter, random_state
 
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the sum of the distances to the nearest medoids."""
+        nearest = np.asarray(self.transform(X)).min(axis=1)
+        return -float(_weights(sample_weight, len(nearest)) @ nearest)
+
     def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.Clusters:
         init = INITS[_require_choice("init", self.init, tuple(INITS))]
         options = {"init": init, "max_iter": self.max_iter, "random_state": dataset.salt}

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -174,3 +175,12 @@ def test_damaged_pandas_notes_are_dropped(cli):
     pq.write_table(pa.table({"x": X}, metadata={"pandas": b'{"index_col\xff'}), "in.parquet")
     cli(*RUN, "in.parquet")
     assert written("in.clustered.parquet")["x"].tolist() == X
+
+
+def test_a_databases_own_types_come_out_readable(cli):
+    cells = "INTERVAL '1 month 2 days 3.5 seconds' a, '-infinity'::DATE b, '\\x00A'::BLOB c"
+    duckdb.sql(f"COPY (SELECT x, {cells} FROM unnest({X}) t(x)) TO 'in.parquet'")
+    assert "ISO 8601" in cli.json(*RUN, "in.parquet", "-o", "out.csv")["notes"][0]
+    assert written("out.csv").loc[0, "a":"c"].tolist() == ["P1M2DT3.5S", "-infinity", "0x0041"]
+    duckdb.sql(f"COPY (SELECT x, ['infinity'::DATE] FROM unnest({X}) t(x)) TO 'in.parquet'")
+    assert ".parquet" in cli.error(*RUN, "in.parquet", "-o", "out.csv")

@@ -84,6 +84,11 @@ def test_any_layout_gives_the_same_labels_and_stays_unchanged(rng, kind):
         assert np.array_equal(form, frozen)
 
 
+def test_medoids_score_as_their_inertia(rng):
+    model = KMedoids(3).fit(points := rng.normal(size=(80, 2)))
+    assert model.score(points) == pytest.approx(-model.inertia_)
+
+
 def test_a_distance_matrix(rng):
     points = blobs(rng, 80, 2, 3)[0]
     plain, matrix = KMedoids(3).fit(points), cdist(points, points)

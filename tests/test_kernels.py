@@ -118,3 +118,13 @@ def test_weighted_median_is_that_of_the_repeated_values(rng):
         values, weights = rng.normal(size=8), rng.integers(1, 4, 8)
         found = weighted_quantiles(values, weights.astype(float), np.array(weights.sum() / 2))
         assert found == pytest.approx(np.median(np.repeat(values, weights)))
+
+
+@pytest.mark.parametrize("offset", [0, 1e7])
+def test_wide_rows_are_screened_to_the_labels_of_a_full_search(rng, offset):
+    centers = tied(rng, 50, 64) + offset
+    on_borders = (centers[:-1] + centers[1:]) / 2
+    points = np.vstack([blobs(rng, 3000, 64, 9, 1)[0] + offset, on_borders, centers])
+    points[::500, :9] = np.nan
+    keys = np.array([np.nansum((points - center) ** 2, axis=1) for center in centers])
+    assert np.array_equal(nearest_centers(points, centers, EUCLIDEAN), keys.argmin(axis=0))

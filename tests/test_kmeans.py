@@ -139,3 +139,17 @@ def test_polishing_finds_the_clusters_that_the_cut_misses(cli, rng):
 def test_the_default_polishes(cli, rng):
     words = "cluster", table(rng.lognormal(size=(800, 5))), "-k", 25
     assert cli.json(*words)["sse"] < 0.99 * cli.json(*words, "--no-polish")["sse"]
+
+
+def test_on_a_small_table_the_centers_are_the_means_of_the_output(cli, rng):
+    cli("cluster", table(rng.random((30_000, 3)), "in.csv"), "-k", 12)
+    means = pd.read_csv("in.clustered.csv").groupby("cluster").mean()
+    assert np.allclose(pd.read_csv("in.centers.csv")[means.columns], means, rtol=1e-12)
+
+
+def test_more_effort_finds_less_error_than_ten_restarts(cli, rng):
+    points = rng.lognormal(size=(300, 4))
+    words = "cluster", table(points), "-k", 15, *UNSCALED, "--effort"
+    quick, normal, thorough = (cli.json(*words, e)["sse"] for e in ("quick", "normal", "thorough"))
+    assert thorough <= normal < quick
+    assert normal < KMeans(15, n_init=10, random_state=0).fit(points).inertia_

@@ -209,3 +209,19 @@ def test_dask_leaves_no_scratch_behind(cli, monkeypatch, tmp_path):
     with mstcluster.cluster(table([1, 2, 9]), 2, engine="dask") as result:
         assert result.labels.tolist() == [0, 0, 1]
     assert names() == ["in.parquet"]
+
+
+def test_odd_columns_are_carried_as_text_and_a_named_index_as_a_column(cli):
+    frame = pd.DataFrame({"x": [1.5, 2.5, 9.5], "mixed": ["b", "a", 1], "huge": [10**30] * 3})
+    frame["band"] = pd.cut(frame["x"], [0, 5, 10])
+    mstcluster.cluster(frame.set_axis(pd.Index([7, 3, 5], name="shop")), 2).save_rows("out.parquet")
+    rows = pl.read_parquet("out.parquet").rows()
+    assert rows[1:] == [
+        (2.5, "a", str(10**30), "(0, 5]", 3, 0),
+        (9.5, "1", str(10**30), "(5, 10]", 5, 1),
+    ]
+
+
+def test_a_lazy_table_is_told_to_collect():
+    with pytest.raises(ValueError, match=r"collect\(\)"):
+        mstcluster.cluster(pl.LazyFrame({"x": [1, 5]}), 2)

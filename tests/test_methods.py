@@ -254,3 +254,13 @@ def test_long_quadratic_jobs_are_announced(cli, rng, monkeypatch, options, faste
     monkeypatch.setattr(watch, "TERMS_A_SECOND", 1)
     warnings = cli.json("cluster", source, *options.split())["warnings"]
     assert any("hours" in warning and faster in warning for warning in warnings)
+
+
+def test_kmedoids_finds_central_rows_that_the_sample_lacks(cli, rng):
+    points = blobs(rng, 13_000, 30, 3, 0.2)[0]
+    report = cli.json("cluster", table(points), "-k", 3, "-a", "kmedoids", *UNSCALED)
+    medoids = source_rows(report["clusters"])
+    for candidate in np.linalg.norm(points - points.mean(axis=0), axis=1).argsort()[:20]:
+        lengths = cdist(points, points[[*medoids, candidate]])
+        swapped = min(np.delete(lengths, n, axis=1).min(axis=1).sum() for n in range(3))
+        assert swapped >= report["total_distance"] * (1 - 1e-9)

@@ -10,6 +10,7 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from inputs import COMMAND, PENGUINS, column, names, process, shell, table
 
@@ -136,3 +137,13 @@ def test_a_long_step_shows_a_bar_on_a_terminal():
     assert running.communicate(b"x\n1\n9\n", timeout=120)[0] == b"x,cluster\n1,0\n9,1\n"
     os.close(ours)
     os.close(theirs)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_nanoseconds_survive_in_a_process_that_may_do_without_pandas(cli, stream):
+    times = pd.to_datetime(["2024-01-01 00:00:00.000000001", "2024-01-02 00:00:00.000000002"])
+    source = table([[1.5], [9.5]], at=times, nested=[[time] for time in times])
+    given = {"input": Path(source).read_bytes()} if stream else {}
+    done = process("cluster", "-" if stream else source, "-k", 2, "-o", "out.csv", **given)
+    assert done.returncode == 0, done.stderr
+    assert ":00.000000002" in Path("out.csv").read_text()

@@ -6,9 +6,11 @@ from inputs import UNSCALED, blobs, column, distinct, same_groups, table, text_f
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist
 
+from mstcluster.kernels.list_search import nearest_others
 from mstcluster.kernels.metrics import EUCLIDEAN, MANHATTAN
 from mstcluster.tree import kruskal, ward
 from mstcluster.tree.balanced_cut import balanced_cut
+from mstcluster.tree.boruvka import nearest_rows
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.gain_cut import gain_cut
 from mstcluster.tree.ward import merge_order, merged_groups
@@ -117,3 +119,36 @@ def test_ward_returns_often_enough_to_answer_a_signal(rng):
     state = rng.normal(size=(count, 2)), np.ones(count), np.full(count, -1), np.empty(count)
     done, measured = ward._merge(*state, np.empty((2, count - 1), np.int64), 0, budget)
     assert (done, measured <= budget + count) == (0, True)
+
+
+@pytest.mark.parametrize(("metric", "name"), [(EUCLIDEAN, "sqeuclidean"), (MANHATTAN, "cityblock")])
+def test_visitors_and_neighbours_are_those_of_a_full_search(rng, metric, name):
+    for points in (distinct(tied(rng, 900, 3, 12)), rng.normal(size=(700, 6)), np.eye(3)):
+        visitors = np.vstack([points[:50] + 0.5, 3 * rng.normal(size=(333, points.shape[1]))])
+        expected = cdist(visitors, points, name).argmin(axis=1)
+        assert np.array_equal(nearest_rows(points, visitors, metric), expected)
+        count = min(7, len(points) - 1)
+        ranked = cdist(points, points, name).argsort(axis=1, kind="stable")
+        assert np.array_equal(
+            nearest_others(points, metric, count).classes, ranked[:, 1 : count + 1]
+        )
+
+
+def test_the_sparse_cut_is_not_fooled_by_a_trail_or_by_uneven_sizes(cli, rng):
+    large, small = rng.normal(size=(3000, 2)), rng.normal([9, 0], 0.5, (200, 2))
+    trail = np.column_stack([np.linspace(3, 8, 15), np.zeros(15)])
+    source = table(np.vstack([large, small, trail, [[-30, 0]]]))
+    truth, run = np.repeat([0, 1], [3000, 200]), ("-k", 2, "-a", "tree", *UNSCALED)
+    assert same_groups(cli.labels(source, *run)[:3200], truth)
+    assert not same_groups(cli.labels(source, *run, "--cut", "longest")[:3200], truth)
+
+
+@pytest.mark.parametrize("rows", [2, 3, 9, 60, 12_000])
+def test_the_sparse_cut_gives_k_parts_in_any_row_order(cli, rng, rows):
+    points = distinct(tied(rng, 3 * rows, 3, 40))[:rows]
+    order = rng.permutation(rows)
+    for k in {1, 2, min(rows, 7), min(rows, 60)}:
+        run = "-k", k, "-a", "tree", *UNSCALED
+        labels = cli.labels(table(points), *run)
+        assert len(set(labels)) == k
+        assert np.array_equal(cli.labels(table(points[order]), *run), labels[order])

@@ -12,6 +12,7 @@ from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.seeds import Seeds
+from mstcluster.tree.build import ALWAYS_PRUNED_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,14 @@ def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints
     if len(sample) < len(labels):
         labels = labels[first_copies(rows.points)]
     if len(others := np.flatnonzero(labels < 0)):
-        labels[others] = sample_labels[
-            nearest_centers(rows.points[others], sample.points, dataset.metric)
-        ]
+        is_narrow = rows.points.shape[1] <= ALWAYS_PRUNED_COLUMNS and not dataset.metric.is_matrix
+        if is_narrow:
+            from mstcluster.tree.boruvka import nearest_rows
+
+            nearest = nearest_rows(sample.points, rows.points[others], dataset.metric)
+        else:
+            nearest = nearest_centers(rows.points[others], sample.points, dataset.metric)
+        labels[others] = sample_labels[nearest]
     return labels
 
 

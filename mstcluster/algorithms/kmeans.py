@@ -22,7 +22,8 @@ CHEAP_ROWS, CHEAP_TERMS = 100_000, 1e8  # up to which the last iterations cost n
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
     centers, extent = seeds.centers, dataset.moments.extent
-    if seeds.iterations and method.stops_as_usual:
+    has_settled = bool(seeds.iterations) and method.stops_as_usual
+    if has_settled:
         labels = dataset.nearest(centers)
         if dataset.partitions.add_up("Counting", partial(_loads, len(centers)), labels).all():
             return Fit(labels, centers, None, seeds.iterations)
@@ -38,7 +39,7 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
         rows,
         centers,
         dataset.metric,
-        method.max_iter,
+        0 if has_settled else method.max_iter,  # then only to refill the empty clusters
         method.tol,
         method.least_shift,
         step="K-Means" if dataset.in_memory else "",
@@ -49,7 +50,8 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
         if isinstance(rows, Assignment)
         else dataset.nearest(found.centers)
     )
-    return Fit(labels, found.centers, None, seeds.iterations + found.iterations, found.converged)
+    iterations = seeds.iterations if has_settled else found.iterations
+    return Fit(labels, found.centers, None, iterations, found.converged or has_settled)
 
 
 def _loads(k: int, partition: Partition, labels: Ints) -> Floats:

@@ -127,13 +127,14 @@ def _survey(interest: Interest, table: Table) -> Survey:
 
 def _combined(surveys: list[Survey]) -> Survey:
     first, several = surveys[0], len({survey.name for survey in surveys}) > 1
+    notes = (f"{n} in {s.name}" if several else n for s in surveys for n in s.notes)
     return replace(
         first,
         schema=common_schema([(survey.name, survey.schema) for survey in surveys]),
         rows=sum(survey.rows for survey in surveys),
         blank_rows=sum(survey.blank_rows for survey in surveys),
         dialect=common_dialect([(survey.name, survey.dialect) for survey in surveys]),
-        notes=[f"{n} in {s.name}" if several else n for s in surveys for n in s.notes],
+        notes=list(dict.fromkeys(notes)),
         contents={
             name: reduce(add, (survey.contents[name] for survey in surveys))
             for name in first.contents

@@ -42,8 +42,7 @@ def mean_silhouette(sample: Sample, labels: Ints, scored: Sample, metric: Metric
         return None
     order = labels.argsort(kind="stable")
     starts, ordered_weights = labels[order].searchsorted(np.arange(len(mass))), weights[order]
-    by_row = sample.rows.argsort()
-    places = by_row[sample.rows.searchsorted(scored.rows, sorter=by_row)]
+    places = sample.places_of(scored.rows)
     is_weighted = (weights != 1).any()
 
     def score(lengths: Floats, span: slice) -> Floats:

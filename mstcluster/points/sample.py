@@ -64,6 +64,11 @@ class Sample:
         names = "points", "rows", "copies", "own_weights", "importance", "hashes"
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
+    def places_of(self, rows: Ints) -> Ints:
+        """These rows of the input must be in the sample."""
+        by_row = self.rows.argsort()
+        return by_row[self.rows.searchsorted(rows, sorter=by_row)]
+
     def thinned(self, size: int) -> "Sample":
         if size >= len(self):
             return self

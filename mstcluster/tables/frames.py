@@ -1,6 +1,11 @@
-"""A caller's frame or array as a table. It is copied, so the caller may go on changing it."""
+"""A caller's frame or array as a table.
+
+It is copied, so the caller may go on changing it. Arrow's memory is immutable, and so is shared.
+"""
 
 import sys
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +13,7 @@ import pyarrow as pa
 
 from mstcluster.errors import UserError
 from mstcluster.settings.inputs import Reading
-from mstcluster.tables.arrow_types import with_plain_types
+from mstcluster.tables.arrow_types import value_type, with_plain_types
 from mstcluster.tables.header import require_width
 from mstcluster.tables.table import Table, refuse_text_options
 from mstcluster.threads import in_threads, spans
@@ -19,14 +24,13 @@ NAME = "the data"
 def table_from(data: Any, reading: Reading) -> Table:
     refuse_text_options(reading, NAME)
     if is_pandas(data):
-        frame = data if data.ndim == 2 else data.to_frame()
-        columns = in_threads(lambda n: _from_series(frame.iloc[:, n]), range(frame.shape[1]))
-        cells = pa.table(columns, names=list(map(_column_name, frame.columns)))
-    elif isinstance(data, dict) or hasattr(data, "__arrow_c_stream__"):
-        cells = _from_columns(data)
-    else:
-        return _table(_from_array(data), reading, is_array=True)
-    return _table(cells, reading, is_array=False)
+        cells, index = _from_frame(data if data.ndim == 2 else data.to_frame())
+        return replace(_table(cells, reading), keys=dict.fromkeys(index, "row index"))
+    if isinstance(data, dict) or hasattr(data, "__arrow_c_stream__"):
+        return _table(_from_columns(data), reading)
+    if hasattr(data, "collect"):
+        raise UserError("`data` is a lazy table. Give the result of its collect().")
+    return replace(_table(_from_array(data), reading), is_array=True)
 
 
 def is_pandas(data: Any) -> bool:
@@ -34,10 +38,21 @@ def is_pandas(data: Any) -> bool:
     return pandas is not None and isinstance(data, pandas.DataFrame | pandas.Series)
 
 
-def _table(cells: pa.Table, reading: Reading, is_array: bool) -> Table:
+def _table(cells: pa.Table, reading: Reading) -> Table:
     require_width(cells.num_columns, NAME)
-    cells = with_plain_types(cells)
-    return Table(cells, NAME, lambda row: f"row {row:,}", reading, is_array=is_array)
+    return Table(with_plain_types(cells), NAME, lambda row: f"row {row:,}", reading)
+
+
+def _from_frame(frame: Any) -> tuple[pa.Table, list[str]]:
+    """Also the names of the columns that a named index adds, so that saved rows keep their keys."""
+    names = list(map(_column_name, frame.columns))
+    columns = in_threads(lambda n: _from_series(frame.iloc[:, n]), range(len(names)))
+    index = {
+        _column_name(name): _from_series(frame.index.get_level_values(level).to_series())
+        for level, name in enumerate(frame.index.names)
+        if name is not None and _column_name(name) not in names
+    }
+    return pa.table([*columns, *index.values()], names=[*names, *index]), list(index)
 
 
 def _column_name(label: Any) -> str:
@@ -47,10 +62,11 @@ def _column_name(label: Any) -> str:
 def _from_series(series: Any) -> pa.Array:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
         return pa.array(_numbers(series.to_numpy()).copy())
-    try:
-        return pa.array(series.sparse.to_dense() if hasattr(series, "sparse") else series.copy())
-    except (pa.ArrowException, TypeError, OverflowError):  # objects of several types
-        return pa.array(series.astype(str), mask=series.isna().to_numpy())
+    with suppress(pa.ArrowException, TypeError, OverflowError):  # objects of several types
+        cells = pa.array(series.sparse.to_dense() if hasattr(series, "sparse") else series.copy())
+        if not isinstance(value_type(cells.type), pa.ExtensionType):  # periods and intervals
+            return cells
+    return pa.array(list(map(str, series)), pa.large_string(), mask=series.isna().to_numpy())
 
 
 def _from_columns(data: Any) -> pa.Table:
@@ -60,7 +76,8 @@ def _from_columns(data: Any) -> pa.Table:
             return pa.table({name: pa.concat_arrays([column]) for name, column in data.items()})
         return pa.table(data)
     except (pa.ArrowException, TypeError) as error:
-        raise UserError(f"`data` is not a table ({error}). Give columns of equal length.") from None
+        fix = "Give columns of equal length, each of one type that Arrow has."
+        raise UserError(f"`data` is not a table ({error}). {fix}") from None
 
 
 def _from_array(data: Any) -> pa.Table:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -39,7 +40,8 @@ def read_parquet(
         require_room(sum(_unpacked_size(about[group]) for group in groups), file.name)
         cells = _with_nanoseconds(_read(parquet, groups), parquet, stream, groups, file.name)
         first = sum(group.num_rows for group in about[: groups.start])
-        cells, index = with_index_columns(with_plain_types(cells), first)
+        cells, notes = _without_foreign_types(with_plain_types(cells), parquet.schema)
+        cells, index = with_index_columns(cells, first)
         columns = range(parquet.metadata.num_columns) if about else ()
         codecs = {about[0].column(n).compression for n in columns}
     codec = min(codecs, default="SNAPPY")  # "UNCOMPRESSED" only if no column has another
@@ -48,6 +50,7 @@ def read_parquet(
         file.name,
         lambda row: f"row {first + row:,} of {file.name}",
         reading,
+        notes=notes,
         codec=CODECS.get(codec, codec.lower()),
         keys=dict.fromkeys(index, "row index"),
     )
@@ -117,6 +120,27 @@ def _with_nanoseconds(
                     )
                 cells = cells.set_column(place, field, column)
     return cells
+
+
+def _without_foreign_types(cells: pa.Table, schema: pq.ParquetSchema) -> tuple[pa.Table, list[str]]:
+    """Arrow has neither intervals nor variants, and reads both as bytes. Also a note on each."""
+    intervals = {column.path for column in schema if column.converted_type == "INTERVAL"}
+    notes = []
+    for place, field in enumerate(cells.schema):
+        if field.name in intervals:
+            texts = pa.array(map(_iso_interval, cells[place].to_pylist()), pa.string())
+            cells = cells.set_column(place, field.name, texts)
+            notes.append(f"read the intervals in {quoted(field.name)} as ISO 8601 text")
+        elif pa.types.is_struct(field.type) and field.type.names[:2] == ["metadata", "value"]:
+            notes.append(f"read the variants in {quoted(field.name)} as their stored fields")
+    return cells, notes
+
+
+def _iso_interval(cell: bytes | None) -> str | None:
+    if cell is None:
+        return None
+    months, days, milliseconds = struct.unpack("<3I", cell)
+    return f"P{months}M{days}DT{milliseconds / 1000:.12g}S"
 
 
 def _times_in(column: pa.ChunkedArray | pa.Array) -> np.ndarray:

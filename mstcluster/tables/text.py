@@ -8,7 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mstcluster.errors import UserError
 from mstcluster.tables.arrow_types import as_strings, is_text
+
+FAR_DATE = "A date lies too far off to be written as text. Name an output that ends in .parquet."
 
 
 def utf8_of(chunk: pa.StringArray) -> memoryview:
@@ -49,8 +52,24 @@ def as_text(column: pa.ChunkedArray, decimal: str = ".") -> pa.ChunkedArray:
         return _iso_durations(column)
     if not pa.types.is_nested(kind) and not isinstance(kind, pa.BaseExtensionType):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # binary that is no text
-            return column.cast(pa.string())
-    return pa.chunked_array([pa.array(map(_spelled_out, column.to_pylist()), pa.string())])
+            text = column.cast(pa.string())
+            if pa.types.is_temporal(kind) and contains_any(text, "<"):
+                return _with_infinities(text)
+            if not contains_any(text, "\0"):
+                return text
+    try:
+        return pa.chunked_array([pa.array(map(_spelled_out, column.to_pylist()), pa.string())])
+    except OverflowError:
+        raise UserError(FAR_DATE) from None
+
+
+def _with_infinities(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Databases store an infinite date as the largest integer, which Arrow cannot print."""
+    largest = rf"^<value out of range: (-?)({2**31 - 1}|{2**63 - 1})>$"
+    text = pc.replace_substring_regex(text, largest, r"\1infinity")
+    if contains_any(text, "<"):
+        raise UserError(FAR_DATE)
+    return text
 
 
 def _iso_durations(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -21,6 +21,7 @@ from mstcluster.threads import in_threads, spans
 from mstcluster.tree.edges import Edges, blank_edges, in_order, pair_code
 
 MIXED = -1  # a node with rows of several parts; also a row whose nearest outsider is not known
+VISITORS_A_TASK = 8192
 
 
 class Forest(NamedTuple):
@@ -48,9 +49,7 @@ def build(points: Floats, metric: Metric) -> Edges:
     found, joined = blank_edges(count - 1), 0
 
     def search(places: slice) -> None:
-        panel, lanes = aligned_empty(1, points.shape[1], WIDTH), aligned_empty(4, WIDTH)
-        stack = np.empty(len(tree.children), np.int64)
-        pairs = _search(tree, forest, metric.code, places.start, places.stop, panel, lanes, stack)
+        pairs = _search(tree, forest, metric.code, places.start, places.stop, *_scratch(tree))
         watch.count_distances(pairs)
 
     tasks = spans(count, min(count // 16 + 1024, (1 << 17) // points.shape[1] ** 2 + 1024))
@@ -60,6 +59,55 @@ def build(points: Floats, metric: Metric) -> Edges:
             in_threads(search, tasks)
             joined = _join(tree, forest, found, joined)
     return in_order(found)
+
+
+def nearest_rows(points: Floats, visitors: Floats, metric: Metric) -> Ints:
+    """Each visitor's nearest point, by the same search: to a visitor, all are outsiders."""
+    tree, queue = build_kdtree(points), build_kdtree(visitors)
+    parts, node_parts = np.zeros(len(points), np.int64), np.zeros(len(tree.children), np.int64)
+    places, rows = np.empty((2, len(visitors)), np.int64)
+
+    def search(span: slice) -> None:
+        scratch = _scratch(tree)
+        pairs = _visit(
+            tree, parts, node_parts, metric.code, queue.points[span], places[span], *scratch
+        )
+        watch.count_distances(pairs)
+
+    in_threads(search, spans(len(visitors), VISITORS_A_TASK))
+    rows[queue.rows] = tree.rows[places]
+    return rows
+
+
+def _scratch(tree: KdTree) -> tuple[Floats, Floats, Ints]:
+    """A panel, its lanes' state, and a stack of nodes."""
+    panel = aligned_empty(1, tree.points.shape[1], WIDTH)
+    return panel, aligned_empty(4, WIDTH), np.empty(len(tree.children), np.int64)
+
+
+@kernel
+def _visit(
+    tree: KdTree,
+    parts: Ints,
+    node_parts: Ints,
+    code: int,
+    visitors: Floats,
+    places: Ints,
+    panel: Floats,
+    lanes: Floats,
+    stack: Ints,
+) -> int:
+    pairs = 0
+    for start in range(0, len(visitors), WIDTH):
+        used = min(WIDTH, len(visitors) - start)
+        for lane in range(WIDTH):
+            for column in range(panel.shape[1]):
+                panel[0, column, lane] = visitors[start + min(lane, used - 1), column]
+            lanes[1, lane], lanes[2, lane] = MIXED, np.inf
+        pairs += _descend(tree, parts, node_parts, code, panel, lanes, stack) * used
+        for lane in range(used):
+            places[start + lane] = int(lanes[3, lane])
+    return pairs
 
 
 @kernel
@@ -105,7 +153,7 @@ def _search(
 
     Threads share the ceilings without a lock. A lost update only leaves one too high.
     """
-    parts, _, nearest, keys, ceilings, _ = forest
+    parts, node_parts, nearest, keys, ceilings, _ = forest
     pairs = 0
     while start < stop:
         used = 0
@@ -119,7 +167,7 @@ def _search(
             start += 1
         for lane in range(used, WIDTH):
             lanes[2, lane] = -1.0  # nothing is this near
-        pairs += _descend(tree, forest, code, panel, lanes, stack) * used
+        pairs += _descend(tree, parts, node_parts, code, panel, lanes, stack) * used
         for lane in range(used):
             place, part = int(lanes[0, lane]), int(lanes[1, lane])
             keys[place], nearest[place] = lanes[2, lane], int(lanes[3, lane])
@@ -130,7 +178,13 @@ def _search(
 
 @helper
 def _descend(
-    tree: KdTree, forest: Forest, code: int, panel: Floats, lanes: Floats, stack: Ints
+    tree: KdTree,
+    parts: Ints,
+    node_parts: Ints,
+    code: int,
+    panel: Floats,
+    lanes: Floats,
+    stack: Ints,
 ) -> int:
     """Rows of `lanes`: place, part, best key (at first the ceiling), and the place that gave it."""
     own, best = load(lanes, WIDTH), load(lanes, 2 * WIDTH)
@@ -140,7 +194,7 @@ def _descend(
         depth -= 1
         node = stack[depth]
         reach = at_most(box_keys(tree.boxes, node, panel, 0, code), best)
-        if not reach & ~equal(own, float(forest.node_parts[node])):
+        if not reach & ~equal(own, float(node_parts[node])):
             continue
         child = tree.children[node]
         if child:
@@ -161,7 +215,7 @@ def _descend(
                 row = float(tree.rows[place])
                 # From one row, equal edges rank as their other ends do.
                 wins = below(keys[offset], best) | equal(keys[offset], best) & below(row, best_row)
-                wins &= ~equal(own, float(forest.parts[place]))
+                wins &= ~equal(own, float(parts[place]))
                 best, best_row = select(wins, keys[offset], best), select(wins, row, best_row)
                 best_place = select(wins, float(place), best_place)
     store(lanes, 2 * WIDTH, best)
