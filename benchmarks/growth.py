@@ -21,7 +21,7 @@ def weighted_tree(place: Place, rows: int) -> list:
 def tied_ranks(place: Place, rows: int) -> list:
     levels = pd.DataFrame(rng.integers(10, size=(rows, 5))).add_prefix("c")
     levels.to_parquet(path := place.scratch / "levels.parquet")
-    return ["cluster", path, "-a", "rank-order", "--categorical", "c*"]
+    return ["cluster", path, "-a", "rank-order", "--categorical", "c*", "--scale", "standard"]
 
 
 def names_in_another_case(place: Place, columns: int) -> list:

@@ -175,6 +175,17 @@ def test_rank_order_keeps_its_lists_exact_over_many_rounds(monkeypatch, seed):
     assert same_groups(rank_order(points, method, EUCLIDEAN)[0], expected)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_rank_order_keeps_its_lists_exact_among_categories(monkeypatch, seed):
+    monkeypatch.setattr(neighbours, "SPARE_ENTRIES", 2 + 3 * (seed % 4))
+    levels = np.random.default_rng(seed).integers(5 + seed % 3, size=(300, 4))
+    points = distinct(np.eye(8)[levels].reshape(300, -1))
+    low, high = (None, 0.0)[seed % 2], (np.inf, 1.9)[seed % 4 // 2]
+    method = Method(rank_threshold=8 + seed, min_cohesion=low, max_cohesion=high)
+    expected = references.rank_order(cdist(points, points), method.rank_threshold, low, high)
+    assert same_groups(rank_order(points, method, EUCLIDEAN)[0], expected)
+
+
 def test_the_cohesion_split_changes_the_result(cli, rng):
     points = blobs(rng, 150, 2, 3, 5)[0]
     matrix, source = cdist(points, points), table(np.concatenate([points, points[:20]]))

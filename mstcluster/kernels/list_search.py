@@ -152,6 +152,8 @@ def _offer(lists: Lists, lanes: Floats, keys: Lanes, other: int) -> Lanes:
 @helper
 def enter(lists: Lists, own: int, other: int, key: float) -> None:
     classes, keys, _ = lists
+    if (key, other) >= (keys[own, -1], classes[own, -1]):
+        return
     place = 0  # of its present entry, or else of the one that would fall off
     while place < classes.shape[1] - 1 and classes[own, place] != other:
         place += 1

@@ -3,6 +3,9 @@
 Classes are as near as their closest rows. A list is known to be whole up to its *horizon*. Merging
 only renames and removes entries, so a list is searched again only when too few are left below its
 horizon, and then only from the rows that may have an outsider near enough to enter it.
+
+Ties go to the lower class, and merging lowers a class. So a list that needs entries at its very
+horizon, as among categories, must also meet the rows that have just been absorbed.
 """
 
 import numpy as np
@@ -37,6 +40,7 @@ class Neighbours:
         require_memory(24 * shape[0] * shape[1], "The table of Rank-Order's neighbours", fix)
         self.lists = Lists(np.full(shape, len(rows)), np.full(shape, np.inf), np.zeros(len(rows)))
         self.horizons = np.zeros(len(rows))
+        self.last_tied = np.full(len(rows), -1)  # at its horizon, a list is whole up to this class
         self.locality = rows if metric.is_matrix else build_kdtree(points).rows
         self._arrange(rows)
         self._refresh(rows, np.ones(len(rows), np.bool_))
@@ -46,19 +50,23 @@ class Neighbours:
         rows = np.arange(len(classes))
         was_split, touched = np.zeros((2, len(rows)), np.bool_)
         was_split[merged[merged != classes]] = True
-        _carry_over(
-            self.lists, self.horizons, before, merged, was_split, touched, np.full(len(rows), -1)
-        )
+        known, seen = (self.lists, self.horizons, self.last_tied), np.full(len(rows), -1)
+        _carry_over(*known, before, merged, was_split, touched, seen)
         broken = was_split[merged]
         self.lists.floors[broken] = self.horizons[broken] = 0
+        self.last_tied[broken] = -1
         self.lists.classes[broken], self.lists.keys[broken] = len(rows), np.inf
         is_class = classes == rows
         count = int(is_class.sum())
-        last_needed = self.lists.keys[:, max(min(self.length, count - 1), 1) - 1]
-        stale = is_class & (last_needed >= self.horizons)
+        needed = max(min(self.length, count - 1), 1) - 1
+        keys, others = self.lists.keys[:, needed], self.lists.classes[:, needed]
+        is_tied = is_class & (keys == self.horizons) & (others <= self.last_tied)
+        stale = is_class & (keys >= self.horizons) & ~is_tied
+        self.last_tied[~is_tied] = -1
         if count < 0.8 * self.arranged_for:
             self._arrange(classes)
         self._refresh(classes, stale)
+        touched[is_tied] |= self._meet_absorbed(classes, np.flatnonzero(merged != before), is_tied)
         return np.flatnonzero(stale | (touched & is_class))
 
     def _arrange(self, classes: Ints) -> None:
@@ -87,12 +95,28 @@ class Neighbours:
         tasks = np.split(asking, cuts[1:])
         in_threads(lambda chosen: fill_lists(stream, chosen, self.metric, lists), tasks)
         self.horizons[stale] = lists.keys[stale, -1]
+        self.last_tied[stale] = lists.classes[stale, -1]
+
+    def _meet_absorbed(self, classes: Ints, absorbed: Ints, is_tied: Flags) -> Flags:
+        """For each of these lists, whether it has changed."""
+        asking, before = np.flatnonzero(is_tied[classes]), self.lists.classes[is_tied]
+        if len(asking) and len(absorbed):
+            rows = np.append(absorbed[classes[absorbed].argsort(kind="stable")], asking)
+            points = self.points[rows]
+            boxes = boxes_of(points)[: -(-len(absorbed) // RUN)]
+            stream = Stream(points, rows, classes[rows], np.full(len(boxes), -1), boxes)
+            lists = self.lists._replace(floors=self.lists.floors.copy())  # these need all rows
+            fill_lists(stream, np.arange(len(absorbed), len(rows)), self.metric, lists)
+        is_full = is_tied & (self.lists.keys[:, -1] <= self.horizons)
+        self.last_tied[is_full] = np.minimum(self.last_tied, self.lists.classes[:, -1])[is_full]
+        return (before != self.lists.classes[is_tied]).any(axis=1)
 
 
 @kernel
 def _carry_over(
     lists: Lists,
     horizons: Floats,
+    last_tied: Ints,
     before: Ints,
     merged: Ints,
     was_split: Flags,
@@ -118,7 +142,8 @@ def _carry_over(
             touched[a] = True
             classes[a, place], keys[a, place] = nobody, np.inf
             if was_split[other]:
-                horizons[a] = min(horizons[a], key)
+                if key <= horizons[a]:
+                    horizons[a], last_tied[a] = key, -1
             elif seen[other] != a:
                 at, seen[other], kept = kept, a, kept + 1
                 while at and keys[a, at - 1] == key and classes[a, at - 1] > other:
@@ -129,4 +154,4 @@ def _carry_over(
             for place in range(kept):
                 enter(lists, leader, classes[a, place], keys[a, place])
             horizons[leader] = min(horizons[leader], horizons[a], keys[leader, -1])
-            touched[leader] = True
+            touched[leader], last_tied[leader] = True, -1
