@@ -43,10 +43,8 @@ def whole_commands(place: Place) -> None:
         (3_000_000, "csv", ["pandas", "polars"]),
         (3_000_000, "parquet", ["polars"]),
     ):
-        source, k = (
-            save(blobs(rows, 8, K).round(6), place.scratch / f"{rows}.{kind}"),
-            min(K, rows // 60),
-        )
+        source = save(blobs(rows, 8, K).round(6), place.scratch / f"{rows}.{kind}")
+        k = min(K, rows // 60)
         for peer in peers:
             theirs = *script(f"cluster_{peer}"), source, f"theirs.{kind}", k
             race(f"cluster {rows:,} × 8, {kind}", peer, ("cluster", source, "-k", k), theirs)
@@ -89,10 +87,8 @@ def start_up(place: Place) -> None:
         peer.seconds,
         ratio(cold.seconds / peer.seconds),
     )
-    ours, bare = (
-        best_command(place, MSTCLUSTER, "--help"),
-        best_command(place, sys.executable, "-c", "import click"),
-    )
+    ours = best_command(place, MSTCLUSTER, "--help")
+    bare = best_command(place, sys.executable, "-c", "import click")
     row("--help", "import click", ours.seconds, bare.seconds, ratio(ours.seconds / bare.seconds))
     bare = best_command(
         place, sys.executable, "-c", "import click, numba, numpy, pyarrow, rich.console"

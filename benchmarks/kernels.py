@@ -270,11 +270,4 @@ def rank_order(_: Place) -> None:
     dataset = dataset_from(blobs(100_000, 8, 20, 12))
     ours, fit = best_time(lambda: seed_and_fit(dataset, 0, algorithm="rank-order"))
     theirs, _ = best_time(lambda: HDBSCAN(copy=True, n_jobs=-1).fit(dataset.whole.points))
-    row(
-        "HDBSCAN",
-        "100,000 × 8",
-        ours,
-        theirs,
-        ratio(theirs / ours),
-        f"{fit.iterations} rounds",
-    )
+    row("HDBSCAN", "100,000 × 8", ours, theirs, ratio(theirs / ours), f"{fit.iterations} rounds")

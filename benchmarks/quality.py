@@ -39,10 +39,8 @@ RANDOM_RUNS = 5
 def labelled_sets(place: Place, pattern: str = "centroid/*.parquet"):
     """Each set's name, dataset and labels, and what Lloyd reaches from the labelled means."""
     for path in place.public(pattern):
-        frame, dataset = (
-            pd.read_parquet(path),
-            dataset_from(path, columns=("*",), exclude=("label",)),
-        )
+        frame = pd.read_parquet(path)
+        dataset = dataset_from(path, columns=("*",), exclude=("label",))
         means = frame.groupby("label").mean().to_numpy()
         reference = KMeans(len(means), init=means, tol=0).fit(dataset.whole.points)
         yield path.stem, dataset, frame["label"], reference
@@ -56,10 +54,8 @@ def missed(centers: np.ndarray, reference: np.ndarray) -> int:
 
 def _outcome(dataset, reference, options: dict) -> np.ndarray:
     """Missed clusters, percent of SSE above the reference, and iterations: means over the runs."""
-    runs, found = (
-        RANDOM_RUNS if options.get("init") in ("prim-sample", "kmeans++", "random") else 1,
-        [],
-    )
+    runs = RANDOM_RUNS if options.get("init") in ("prim-sample", "kmeans++", "random") else 1
+    found = []
     for state in range(runs):
         fit = seed_and_fit(
             replace(dataset, salt=state), reference.n_clusters, random_state=state, **options

@@ -97,11 +97,9 @@ class _WithCenters(base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin, 
 
     def _keep(self, X: np.ndarray, found: arrays.Clusters, padded: Ints) -> None:
         self.cluster_centers_ = found.centers[padded].astype(X.dtype)
-        self.inertia_, self.n_iter_, self._n_features_out = (
-            found.error,
-            found.iterations,
-            len(padded),
-        )
+        self.inertia_ = found.error
+        self.n_iter_ = found.iterations
+        self._n_features_out = len(padded)
 
     def _nearest(self, X: np.ndarray) -> Ints:
         return nearest_centers(
@@ -150,7 +148,8 @@ class KMeans(_WithCenters):
         check_is_fitted(self)
         with arrays.running():
             points = arrays.as_points(self._validated(X, reset=False), self.metric)
-            weights, labels = _weights(sample_weight, len(points)), self._nearest(points)
+            weights = _weights(sample_weight, len(points))
+            labels = self._nearest(points)
             return -arrays.total_error(points, weights, self._centers, labels, METRICS[self.metric])
 
     def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.Clusters:

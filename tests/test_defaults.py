@@ -63,10 +63,8 @@ def test_a_row_that_is_mostly_missing_is_labelled_with_a_warning():
 
 def test_order_engine_and_predict_agree_with_gaps_and_caps(cli, rng):
     points = holed(rng, np.exp(blobs(rng, 30_000, 4, 5, 1)[0]).round(2), 0.1)
-    labels, order = (
-        cli.labels(table(points), "-k", 5, "--save-model", "m.json"),
-        rng.permutation(30_000),
-    )
+    labels = cli.labels(table(points), "-k", 5, "--save-model", "m.json")
+    order = rng.permutation(30_000)
     assert np.array_equal(cli.labels(table(points[order]), "-k", 5, "--threads", 3), labels[order])
     Path("parts").mkdir()
     for number, rows in enumerate(np.array_split(points, 3)):

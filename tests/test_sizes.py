@@ -48,10 +48,8 @@ def test_an_allotment_is_the_cheapest_from_any_prices(seed, monkeypatch):
     monkeypatch.setattr("mstcluster.algorithms.sizes.allotment.BORDER_A_CLUSTER", 1)
     rows, k = rng.integers(10, 150), rng.integers(2, 8)
     points = tied(rng, rows, 2) if seed % 3 else lopsided(rng, rows)
-    weights, centers = (
-        rng.lognormal(size=rows) ** (seed % 5 > 1),
-        points[:k] + seed % 4 * rng.normal(size=(k, 2)),
-    )
+    weights = rng.lognormal(size=rows) ** (seed % 5 > 1)
+    centers = points[:k] + seed % 4 * rng.normal(size=(k, 2))
     low, high = weights.sum() / k * (1 + np.array([-1, 1]) * rng.choice([0, 0.05, 0.6], 2))
     found = allot(points, weights, centers, rng.normal(size=k) * 5, Band(low, high), np.zeros(k))
     amounts = np.eye(k)[found.labels] * weights[:, None]

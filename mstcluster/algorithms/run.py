@@ -32,7 +32,8 @@ def run_method(dataset: Dataset, k: int, method: Method, starts: Floats | None =
 
 
 def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Run:
-    algorithm, centers = ALGORITHMS[method.algorithm].load(), ALGORITHMS[method.algorithm].centers
+    algorithm = ALGORITHMS[method.algorithm].load()
+    centers = ALGORITHMS[method.algorithm].centers
     with watch.stage("seed"):
         whole = dataset if centers == "means" else dataset.completed()
         seeds = choose_seeds(whole, k, method, starts) if method.init else None

@@ -43,7 +43,8 @@ class Flag(click.Option):
         names = [LETTERS.get(name), long_flag(name) if len(name) > 1 else None]
         details: Values = {"metavar": kind.placeholder, "multiple": kind.repeats}
         if kind is EITHER_WAY:
-            names, details = [f"{long_flag(name)}/{long_flag(f'no_{name}')}"], {"default": None}
+            names = [f"{long_flag(name)}/{long_flag(f'no_{name}')}"]
+            details = {"default": None}
         elif kind is SWITCH:
             details = {"is_flag": True}
         text = spell(declared.help, as_flag)
@@ -63,7 +64,8 @@ class Command(click.Command):
         if "all" not in ctx.meta:
             flags = [f for f in flags if not (isinstance(f, Flag) and f.declared.advanced)]
         sections: dict[str, list[tuple[str, str]]] = {}
-        counts, heading = Counter(getattr(flag, "section", "") for flag in flags), "Options"
+        counts = Counter(getattr(flag, "section", "") for flag in flags)
+        heading = "Options"
         for flag in flags:
             if isinstance(flag, Flag) and counts[flag.section] > 1:  # one alone gets no heading
                 heading = flag.section

@@ -89,7 +89,8 @@ def split(source: Input, by: Sequence[str], features: FeatureSet) -> Groups[Inpu
     names = find_columns(table, tuple(map(Feature, by)))
     keys, codes = _keys_of(table, names)
     order = codes.astype(np.min_scalar_type(len(keys))).argsort(kind="stable")
-    ordered, ends = Excerpt(table, order), np.cumsum(np.bincount(codes, minlength=len(keys)))
+    ordered = Excerpt(table, order)
+    ends = np.cumsum(np.bincount(codes, minlength=len(keys)))
     members, first_rows = {}, {}
     for key, start, stop in zip(keys, [0, *ends.tolist()], ends.tolist(), strict=False):
         part = Excerpt(ordered, slice(start, stop))

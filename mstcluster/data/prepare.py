@@ -87,7 +87,8 @@ def gappy_features(features: FeatureSet, gaps: Gaps) -> str:
 
 def _choose(source: Input, settings: Features) -> tuple[Request, Choice]:
     """A table with no numeric feature is clustered on its other columns."""
-    request, metric = Request.of(settings, source.survey.names), METRICS[settings.metric]
+    request = Request.of(settings, source.survey.names)
+    metric = METRICS[settings.metric]
     choice = choose_features(_columns(source), request, metric)
     if not choice.features and metric.is_columnwise and not request.mixed:
         request = replace(request, mixed=True)
@@ -114,7 +115,9 @@ def _fit(
     source: Input, choice: Choice, request: Request, settings: Features, salt: int
 ) -> Prepared | None:
     """None for a group that has no row to cluster."""
-    metric, scale, missing = METRICS[settings.metric], str(settings.scale), str(settings.missing)
+    metric = METRICS[settings.metric]
+    scale = str(settings.scale)
+    missing = str(settings.missing)
     features, weights = choice.features, request.weights
     encoded, used, gaps = _read(source, features, weights, missing, metric)
     if request.by and not encoded.whole.weights.any():
@@ -143,7 +146,8 @@ def _fit(
             f"Column {quoted(value_names(features)[spread.argmax()])} varies by less than "
             f"{SMALLEST_SPREAD:g}. Use {option('scale', 'standard')}."
         )
-    dataset, counts = Dataset(encoded, metric, used, salt, moments), _capped(encoded, preparation)
+    dataset = Dataset(encoded, metric, used, salt, moments)
+    counts = _capped(encoded, preparation)
     choices = choice.left_out, choice.hints, weights, request.truth
     return Prepared(source, preparation, encoded, dataset, gaps, counts, damped, *choices)
 

@@ -11,12 +11,7 @@ from mstcluster.arrays import Floats, Ints
 from mstcluster.data.fetch import values_at
 from mstcluster.data.prepare import Prepared
 from mstcluster.describe.names import row_names, spelled_names
-from mstcluster.features.feature import (
-    FeatureSet,
-    value_names,
-    value_starts,
-    values_of_kind,
-)
+from mstcluster.features.feature import FeatureSet, value_names, value_starts, values_of_kind
 from mstcluster.features.preparation import Preparation
 from mstcluster.features.times import as_dates
 from mstcluster.kernels.groups import members_of

@@ -48,7 +48,8 @@ def is_clear(curve: Curve, k: int, sample: Sample, metric: Metric, columns: Colu
         bends.append(bend(reference, k))
         borders.append(_border_share(cloud, np.ones(len(cloud)), reference[k]))
     sharpness, usual = bend(curve, k) / max(bends), min(borders)
-    border, chance = _border_share(points, weights, curve[k]), 3 * math.sqrt(usual / len(points))
+    border = _border_share(points, weights, curve[k])
+    chance = 3 * math.sqrt(usual / len(points))
     return any(
         sharpness >= least and (math.isinf(most) or border <= min(most * usual, usual - chance))
         for least, most in CLEAR_IF
@@ -85,10 +86,8 @@ def _valley(points: Floats, weights: Floats, settled: Solution) -> float:
     groups, ratios = members_of(settled.labels, len(settled.centers)), []
     for own, members in enumerate(groups):
         rival = sum_by(seconds[members], weights[members] * np.exp(8 * ways[members])).argmax()
-        both, step = (
-            np.append(members, groups[rival]),
-            settled.centers[rival] - settled.centers[own],
-        )
+        both = np.append(members, groups[rival])
+        step = settled.centers[rival] - settled.centers[own]
         places = (points[both] - settled.centers[own]) @ step / (step @ step)
         stops = np.array([0, 1, 0.4, 0.5, 0.6])[:, None]
         density = (np.abs(places - stops) < 1.5 * BORDER) @ weights[both]
@@ -106,7 +105,8 @@ def _spread(sample: Sample, columns: Columns) -> tuple[Floats, Floats] | None:
     """Points and weights in which no value is common, or None if the sample's are such."""
     rng, shares = np.random.default_rng(0), sample.row_counts / sample.row_counts.sum()
     repeats = np.minimum(sample.copies, np.ceil(shares * SPREAD_ROWS).astype(np.int64))
-    points, weights = sample.points.repeat(repeats, 0), (sample.weights / repeats).repeat(repeats)
+    points = sample.points.repeat(repeats, 0)
+    weights = (sample.weights / repeats).repeat(repeats)
     found, changed = [], False
     for column in np.flatnonzero(np.diff(columns.owners, prepend=-1)):
         block = points[:, columns.owners == columns.owners[column]]
@@ -139,7 +139,8 @@ def _spread_column(column: Floats, weights: Floats, rng: np.random.Generator) ->
 
 def _structureless(points: Floats, weights: Floats, k: int) -> list[Floats]:
     """A uniform box and a Gaussian cloud, with the points' principal deviations."""
-    rows, stride = max(int(np.clip(len(points), *REFERENCE_ROWS)), 4 * k), len(points) // 1000 + 1
+    rows = max(int(np.clip(len(points), *REFERENCE_ROWS)), 4 * k)
+    stride = len(points) // 1000 + 1
     few, mass = points[::stride], weights[::stride]
     centered = (few - np.average(few, axis=0, weights=mass)) * np.sqrt(mass)[:, None]
     deviations = np.linalg.svd(centered, compute_uv=False)[:REFERENCE_COLUMNS]

@@ -22,10 +22,8 @@ class Digest(NamedTuple):
         if not known.all():
             slots, values, weights = slots[known], values[known], weights[known]
         counts = np.bincount(slots)
-        ordered, small = (
-            np.arange(len(counts)).repeat(counts),
-            slots.astype(np.min_scalar_type(len(counts))),
-        )
+        ordered = np.arange(len(counts)).repeat(counts)
+        small = slots.astype(np.min_scalar_type(len(counts)))
         if (weights == weights[:1]).all():  # then values can be sorted alone, which is far faster
             values = values[small.argsort(kind="stable")]
             for part in np.split(values, np.cumsum(counts)):

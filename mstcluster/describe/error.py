@@ -41,11 +41,9 @@ def explained_variance(dataset: Dataset, sse: float) -> float | None:
 
 
 def _tally(centers: Floats, metric: Metric, partition: Partition, labels: Ints) -> Tally:
-    keys, weights, k = (
-        paired_keys(partition.points, centers, labels, metric),
-        partition.weights,
-        len(centers),
-    )
+    keys = paired_keys(partition.points, centers, labels, metric)
+    weights = partition.weights
+    k = len(centers)
     sse = float(weights @ (keys if metric.has_means else keys**2))
     distance = float(weights @ metric.lengths(keys))
     return Tally(np.bincount(labels, minlength=k), sum_by(labels, weights, k), sse, distance)

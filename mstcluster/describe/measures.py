@@ -98,7 +98,9 @@ def _numbers(
     """The column as numbers if it can be, what they are, and how many cells are words."""
     if feature:
         return read_feature(table, name, feature), feature, 0
-    column, numbers, na = table.column(name), table.numbers(name), table.reading.missing_texts
+    column = table.column(name)
+    numbers = table.numbers(name)
+    na = table.reading.missing_texts
     if numbers.values is not None and not numbers.ambiguous and 2 * numbers.words <= table.rows:
         return numbers.values, Feature(name), numbers.words
     if brief.is_full and ISO in date_patterns(column[:200], na):
@@ -119,10 +121,8 @@ def _with_numbers(
     slots: Ints,
     weights: Floats,
 ) -> Measure:
-    sums, origins = (
-        np.zeros((brief.slots, feature.width, 4)),
-        np.zeros((brief.slots, feature.width)),
-    )
+    sums = np.zeros((brief.slots, feature.width, 4))
+    origins = np.zeros((brief.slots, feature.width))
     for span in spans(len(slots), (1 << 17) // feature.width):
         block = np.array(block_of(values[span], feature).T, np.float64, order="C")
         _add_values(block, weights[span], slots[span], origins, sums)

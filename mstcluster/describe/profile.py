@@ -139,7 +139,8 @@ def _pooled(
     rows: int,
 ) -> list[Column]:
     """A vector gives a column for each of its values."""
-    levels, words = _levels(pieces, rows, feature), sum(piece.words for piece in pieces)
+    levels = _levels(pieces, rows, feature)
+    words = sum(piece.words for piece in pieces)
     known = sum(levels.values(), np.zeros(len(total)))
     shares = {level: weight / known for level, weight in levels.items()}
     is_telling = is_telling and (feature is not None or 2 * len(levels) <= rows)

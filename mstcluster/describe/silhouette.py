@@ -41,7 +41,8 @@ def mean_silhouette(sample: Sample, labels: Ints, scored: Sample, metric: Metric
     if len(mass) < 2 or not has_peers.any():
         return None
     order = labels.argsort(kind="stable")
-    starts, ordered_weights = labels[order].searchsorted(np.arange(len(mass))), weights[order]
+    starts = labels[order].searchsorted(np.arange(len(mass)))
+    ordered_weights = weights[order]
     places = sample.places_of(scored.rows)
     is_weighted = (weights != 1).any()
 

@@ -22,7 +22,8 @@ from mstcluster.wording import listed, quoted
 EARLIER_LABELS = re.compile(r"(?i)cluster([_ ]?\d+)?")
 EARLIER_COLUMNS = ("cluster_name", "distance", "outlier", "outlier_column")
 ANSWERS = ("label", "target", "class")
-LATITUDE, LONGITUDE = re.compile(r"(?i)(^|[\W_])lat|^y$"), re.compile(r"(?i)(^|[\W_])(lon|lng)|^x$")
+LATITUDE = re.compile(r"(?i)(^|[\W_])lat|^y$")
+LONGITUDE = re.compile(r"(?i)(^|[\W_])(lon|lng)|^x$")
 MOST_LEVELS = 50  # of a category that nobody named
 MIXABLE = ("text", "true or false", "dates or times")
 

@@ -117,7 +117,9 @@ def _with_numbers(contents: Contents, numbers: Numbers, values: pa.ChunkedArray)
         if np.isnan(least := known.min()):
             known = known[~np.isnan(known)]
             least = known.min(initial=math.inf)
-        count, low, high = count + len(known), min(low, least), max(high, known.max(initial=high))
+        count = count + len(known)
+        low = min(low, least)
+        high = max(high, known.max(initial=high))
         whole = whole and bool((np.floor(known) == known).all())
     if not count:
         return contents

@@ -54,7 +54,8 @@ def encode(table: Table, features: FeatureSet, rows: Ints | None = None) -> tupl
         if not max(float(by_column.max()), -float(by_column.min())) <= LARGEST_VALUE:  # or NaN
             gaps[span] = np.isnan(by_column).any(axis=0)
             if len(beyond := np.argwhere(np.abs(values[span]) > LARGEST_VALUE)):
-                name, row = names[owners(features)[beyond[0, 1]]], span.start + beyond[0, 0]
+                name = names[owners(features)[beyond[0, 1]]]
+                row = span.start + beyond[0, 0]
                 fix = f"Mend it, call it missing with {option('na')}, or {LEAVE_OUT}."
                 raise cell_error(table, name, row, f"is infinite or beyond {LARGEST_VALUE:g}", fix)
 

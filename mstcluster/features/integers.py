@@ -64,7 +64,8 @@ def _tally(values: np.ndarray) -> dict[int, int]:
         keys, counts = (seen + low).view(np.uint64) * np.uint64(SCRAMBLE), counts[seen]
         lowest = np.argpartition(keys, min(TALLIED, len(keys) - 1))[:TALLIED]
         return dict(sorted(zip(keys[lowest].tolist(), counts[lowest].tolist(), strict=True)))
-    scrambled, share = values.view(np.uint64) * np.uint64(SCRAMBLE), 2 * TALLIED / len(values)
+    scrambled = values.view(np.uint64) * np.uint64(SCRAMBLE)
+    share = 2 * TALLIED / len(values)
     while True:
         chosen = scrambled if share >= 1 else scrambled[scrambled < np.uint64(share * WRAP)]
         keys, counts = np.unique(chosen, return_counts=True)

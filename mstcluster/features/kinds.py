@@ -53,7 +53,8 @@ def feature_from(name: str, contents: Contents, request: Request, traits: Traits
 
 
 def _category(name: str, contents: Contents) -> Feature:
-    levels, fix = contents.others.levels, f"leave it out with {option('exclude', name)}"
+    levels = contents.others.levels
+    fix = f"leave it out with {option('exclude', name)}"
     if "cut short" in contents.holds:
         raise UserError(f"Column {quoted(name)} holds {contents.holds}. Save the whole vectors.")
     if levels is None:

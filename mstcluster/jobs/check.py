@@ -26,10 +26,8 @@ class Inspection:
 
 def check(origin: Origin, plan: Plan, saved: Saved) -> Inspection:
     members = {key: _counting_gaps(model) for key, model in saved.members.items()}
-    found, limits = (
-        predict(origin, plan, replace(saved, members=members)),
-        build(Limits, plan.given),
-    )
+    found = predict(origin, plan, replace(saved, members=members))
+    limits = build(Limits, plan.given)
     if saved.first.distributions is None:
         _explain_format_1(plan)
     with watch.stage("score"):

@@ -50,7 +50,8 @@ class Comparison:
 
 
 def compare(origin: Origin, plan: Plan) -> Comparison:
-    prepared, k = prepare(origin, plan.features, plan.method.random_state).first, plan.given["k"]
+    prepared = prepare(origin, plan.features, plan.method.random_state).first
+    k = plan.given["k"]
     metric = prepared.dataset.metric
     sample_for(
         prepared.dataset, k, Method().rows_to_sample(k)

@@ -176,7 +176,9 @@ def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Metho
 def _plan(given: Given, inherited: Given | None = None) -> Plan:
     known = (inherited or {}) | given
     known["na"] = tuple(dict.fromkeys([*(inherited or {}).get("na", ()), *given.get("na", ())]))
-    reading, running, added = build(Reading, known), build(Running, given), build(Added, given)
+    reading = build(Reading, known)
+    running = build(Running, given)
+    added = build(Added, given)
     features = build(Features, known)
     if reading.no_header and reading.header_rows:
         raise UserError(

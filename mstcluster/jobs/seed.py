@@ -44,7 +44,8 @@ class Seeded:
 
 
 def seed(origin: Origin, plan: Plan) -> Seeded:
-    prepared, k = prepare(origin, plan.features, plan.method.random_state).first, plan.given["k"]
+    prepared = prepare(origin, plan.features, plan.method.random_state).first
+    k = plan.given["k"]
     with watch.stage("seed"):
         seeds = choose_seeds(prepared.dataset, k, plan.method, by_row="edges" in plan.given)
     sample = seeds.sample

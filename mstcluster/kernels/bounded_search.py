@@ -189,7 +189,8 @@ def measure_panel(
         # Each tile fetches eight rows of the next panel as it goes, so that memory keeps pace.
         ahead = place + PANEL_ROWS + min(2 * (at - first), PANEL_ROWS - 8)
         a, b = item(groups.members, at), item(groups.members, min(at + 1, last))
-        c, d = item(groups.members, min(at + 2, last)), item(groups.members, min(at + 3, last))
+        c = item(groups.members, min(at + 2, last))
+        d = item(groups.members, min(at + 3, last))
         to_a = to_b = to_c = to_d = splat(np.float32(0))
         for column in range(width if groups.has_gaps else 0):
             values = load(panel, column * PANEL_ROWS)
@@ -205,10 +206,8 @@ def measure_panel(
             to_c = add_square(to_c, values, item(singles, c * width + column))
             to_d = add_square(to_d, values, item(singles, d * width + column))
         if factors is not None:
-            to_a, to_b = (
-                multiply(to_a, item(factors, at)),
-                multiply(to_b, item(factors, min(at + 1, last))),
-            )
+            to_a = multiply(to_a, item(factors, at))
+            to_b = multiply(to_b, item(factors, min(at + 1, last)))
             to_c = multiply(to_c, item(factors, min(at + 2, last)))
             to_d = multiply(to_d, item(factors, min(at + 3, last)))
         ranking = rank_center(ranking, to_a, a)
@@ -254,7 +253,8 @@ def _record(
     error = (groups.singles.shape[1] / 2 + 8) * SINGLE_ROUNDING
     stretch, shrink = (1 + error) / scale, (1 - 2 * error) / scale
     for lane in range(min(waiting, PANEL_ROWS)):
-        row, center = item(scratch.queue, place + lane), int(item(found, 2 * PANEL_ROWS + lane))
+        row = item(scratch.queue, place + lane)
+        center = int(item(found, 2 * PANEL_ROWS + lane))
         label, rounding = item(labels, row), item(groups.rounding, center)
         distance = item(found, lane) * stretch + rounding if item(found, lane) < 1e18 else np.inf
         bound = item(found, PANEL_ROWS + lane) * shrink - rounding

@@ -44,10 +44,8 @@ class KernelCache(NullCache):
 
     def save_overload(self, signature: tuple, compiled: CompileResult) -> None:
         with suppress(OSError):  # a full disk only costs the next run its time
-            path, payload = (
-                self._path(signature, compiled.target_context),
-                dumps(compiled._reduce()),
-            )
+            path = self._path(signature, compiled.target_context)
+            payload = dumps(compiled._reduce())
             draft = path.with_suffix(f".{os.urandom(4).hex()}")
             drafts.note(draft)
             try:

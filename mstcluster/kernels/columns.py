@@ -34,7 +34,8 @@ def power_sums(
 ) -> Floats:
     """Of u = (value - middle) / radius, of u², and of the gaps' weight: (3, bins, columns)."""
     width = points.shape[1]
-    scaling, sums = np.ones((2, _padded(width))), np.zeros((3, len(extractors), _padded(width)))
+    scaling = np.ones((2, _padded(width)))
+    sums = np.zeros((3, len(extractors), _padded(width)))
     scaling[:, :width] = middle, radius
     _power_sums(points, weights, scaling, np.ascontiguousarray(extractors), gaps, sums)
     return sums[:, :, :width]
@@ -63,7 +64,8 @@ def _power_sums(
     for row in range(len(points)):
         weight = item(weights, row)
         for at in range(0, width if weight else 0, WIDTH):
-            values, middle = load_first(points, row * width + at, width - at), load(scaling, at)
+            values = load_first(points, row * width + at, width - at)
+            middle = load(scaling, at)
             units = divide(subtract(known_or(values, middle), middle), load(scaling, stride + at))
             first = multiply(units, weight)
             second = multiply(first, units)

@@ -110,7 +110,10 @@ def _search(points: Points, found: Clusters, max_sweeps: int, tol: float) -> tup
 def _scan(points: Points, found: Clusters, at: int, listed: int, count: int) -> int:
     """Measure a panel against some centers. Returns the lanes that might gain by moving."""
     centers, mass, labels, state, lists = found
-    rows, last, weights, own = len(labels), count - 1, load(points.weights, at), load(state, at)
+    rows = len(labels)
+    last = count - 1
+    weights = load(points.weights, at)
+    own = load(state, at)
     cheapest = splat(np.inf) if listed == ALL else load(state, CHEAPEST * rows + at)
     best = load(state, KEY * rows + at), cheapest, splat(0.0)
     for place in range(0, count, TILE_ROWS):
@@ -154,12 +157,10 @@ def _offer(
 def _try_move(points: Points, found: Clusters, row: int, sweep: int) -> float:
     """Earlier moves in the panel may have changed the price. Returns the gain."""
     centers, mass, labels, state, lists = found
-    values, weight, own, to = (
-        points.values,
-        points.weights[row],
-        labels[row],
-        int(state[RIVAL, row]),
-    )
+    values = points.values
+    weight = points.weights[row]
+    own = labels[row]
+    to = int(state[RIVAL, row])
     left, joined = mass[own] - weight, mass[to] + weight
     if left <= 1e-9 * weight or to == own:
         return 0.0

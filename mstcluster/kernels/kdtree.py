@@ -70,7 +70,8 @@ def _split_nodes(
         for column in range(width):
             low = high = points[start, column]
             for row in range(start, stop):
-                low, high = min(low, points[row, column]), max(high, points[row, column])
+                low = min(low, points[row, column])
+                high = max(high, points[row, column])
             boxes[node, 0, column], boxes[node, 1, column] = low, high
             if high - low > longest:
                 longest, axis = high - low, column

@@ -65,11 +65,10 @@ def fill_lists(stream: Stream, asking: Ints, metric: Metric, lists: Lists) -> No
 def nearest_others(points: Floats, metric: Metric, count: int) -> Lists:
     """Each point's nearest other points: the lists where every point is a class of its own."""
     rows = np.arange(len(points))
-    order, shape = rows if metric.is_matrix else build_kdtree(points).rows, (len(rows), count)
-    placed, lists = (
-        points[order],
-        Lists(np.full(shape, len(rows)), np.full(shape, np.inf), np.zeros(len(rows))),
-    )
+    order = rows if metric.is_matrix else build_kdtree(points).rows
+    shape = (len(rows), count)
+    placed = points[order]
+    lists = Lists(np.full(shape, len(rows)), np.full(shape, np.inf), np.zeros(len(rows)))
     boxes = boxes_of(placed)
     stream = Stream(placed, order, order, np.full(len(boxes), -1), boxes)
     in_threads(

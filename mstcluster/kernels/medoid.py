@@ -10,13 +10,7 @@ import numpy as np
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.kernels.distances import Targets, distance_sums
 from mstcluster.kernels.distinct import first_copies
-from mstcluster.kernels.metrics import (
-    EARTH_RADIUS_KM,
-    EUCLIDEAN,
-    GEO,
-    MANHATTAN,
-    Metric,
-)
+from mstcluster.kernels.metrics import EARTH_RADIUS_KM, EUCLIDEAN, GEO, MANHATTAN, Metric
 from mstcluster.kernels.tiles import TILE_ROWS
 from mstcluster.threads import in_threads
 
@@ -47,7 +41,9 @@ def _mean_distances(points: Floats, shares: Floats, metric: Metric) -> Floats:
     """Infinite for the rows that cannot have the least."""
     targets, offsets = Targets(points, metric), points - shares @ points
     bounds = _first_bounds(offsets, shares, metric)
-    means, open_rows, batch = np.full(len(points), np.inf), np.arange(len(points)), TILE_ROWS
+    means = np.full(len(points), np.inf)
+    open_rows = np.arange(len(points))
+    batch = TILE_ROWS
     while len(open_rows):
         taken = np.argpartition(bounds, min(batch, len(bounds)) - 1)[:batch]
         rows = open_rows[taken]
@@ -90,7 +86,8 @@ def _first_bounds(offsets: Floats, shares: Floats, metric: Metric) -> Floats:
 
 def _mean_gaps(values: Floats, shares: Floats) -> Floats:
     order = values.argsort()
-    share_below, sum_below = np.cumsum(shares[order]), np.cumsum((shares * values)[order])
+    share_below = np.cumsum(shares[order])
+    sum_below = np.cumsum((shares * values)[order])
     gaps = np.empty(len(values))
     gaps[order] = values[order] * (2 * share_below - 1) + sum_below[-1] - 2 * sum_below
     return gaps

@@ -36,10 +36,8 @@ class Metric(Traits):
             means = means - means.mean(axis=1, keepdims=True)
         norms = np.sqrt(np.einsum("ij,ij->i", means, means))[:, None]
         if not norms.all():  # every direction is as near to the origin as any other
-            means, norms = (
-                np.where(norms, means, np.eye(1, means.shape[1])),
-                np.where(norms, norms, 1),
-            )
+            means = np.where(norms, means, np.eye(1, means.shape[1]))
+            norms = np.where(norms, norms, 1)
         return means / norms * self.radius
 
 

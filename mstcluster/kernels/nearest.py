@@ -48,10 +48,8 @@ def cheapest_centers(points: Floats, centers: Floats, prices: Floats) -> tuple[I
     A price is the square of one more coordinate, in which every point is zero.
     """
     blocks, labels = row_blocks(points, len(centers)), np.empty(len(points), np.int64)
-    lifted, margins = (
-        np.column_stack([centers, np.sqrt(prices - prices.min())]),
-        np.empty(len(points)),
-    )
+    lifted = np.column_stack([centers, np.sqrt(prices - prices.min())])
+    margins = np.empty(len(points))
     groups = CenterGroups(lifted, has_gaps(points), most_groups=1)
     groups.move_to(lifted)
 
@@ -59,7 +57,8 @@ def cheapest_centers(points: Floats, centers: Floats, prices: Floats) -> tuple[I
         block = np.zeros((span.stop - span.start, lifted.shape[1]))
         block[:, :-1] = points[span]
         found, upper, lower = (a.ravel()[: len(block)] for a in _searched(block, groups))
-        labels[span], margins[span] = found, np.maximum(lower.clip(min=0) ** 2 - upper**2, 0)
+        labels[span] = found
+        margins[span] = np.maximum(lower.clip(min=0) ** 2 - upper**2, 0)
 
     in_threads(label, blocks)
     return labels, margins

@@ -33,11 +33,10 @@ class Screen:
     def labels(self, points: Floats) -> Ints:
         """UNSURE for a near tie, and for a row with a gap."""
         k, width = self.singles.shape
-        block, products = (
-            np.zeros((BLOCK_ROWS, width), np.float32),
-            np.empty((k, BLOCK_ROWS), np.float32),
-        )
-        found, labels = np.empty((3, BLOCK_ROWS), np.float32), np.empty(len(points), np.int64)
+        block = np.zeros((BLOCK_ROWS, width), np.float32)
+        products = np.empty((k, BLOCK_ROWS), np.float32)
+        found = np.empty((3, BLOCK_ROWS), np.float32)
+        labels = np.empty(len(points), np.int64)
         radius = np.sqrt(2 * float(self.halves.max()))
         for span in spans(len(points), BLOCK_ROWS):
             rows = span.stop - span.start

@@ -65,7 +65,8 @@ class Result(Generic[J]):
     def to_dict(self) -> dict[str, Any]:
         """The object that the command prints as JSON."""
         with self._context.working():
-            facts, record = plain_data(self._report.data, as_flag), self._context.record
+            facts = plain_data(self._report.data, as_flag)
+            record = self._context.record
         seconds = {stage: record.seconds[stage] for stage in STAGES} | {"total": self._seconds}
         return facts | plain_data(
             {"files": [], "warnings": record.warnings, "seconds": seconds}, as_flag

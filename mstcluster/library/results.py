@@ -58,7 +58,8 @@ class Clustering(Labelled[cluster.Clustering]):
     def model(self) -> Model:
         """For labelling and checking later rows."""
         with self._context.working():
-            saved, path = cluster.model_of(self._outcome), self._matched and self._matched.path
+            saved = cluster.model_of(self._outcome)
+            path = self._matched and self._matched.path
             if not path:
                 return Model(saved)
             guards = (

@@ -49,7 +49,8 @@ def singles_of(prepared: Prepared) -> tuple[Singles, tuple[list[int], list[int]]
 def _lowest(
     features: FeatureSet, highest: np.uint64, table: Table, partition: Partition
 ) -> list[tuple[Hashes, Ints]]:
-    by_features, taken = hash_rows(partition.points, 0), set(find_columns(table, features))
+    by_features = hash_rows(partition.points, 0)
+    taken = set(find_columns(table, features))
     others = [
         n
         for n in table.positions

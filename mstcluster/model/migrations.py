@@ -10,10 +10,8 @@ def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
         | column
         for column in document["columns"]
     ]
-    uncapped, unknown = (
-        [None] * len(document["shift"]),
-        dict.fromkeys(["name", "price", "stability"]),
-    )
+    uncapped = [None] * len(document["shift"])
+    unknown = dict.fromkeys(["name", "price", "stability"])
     return document | {
         "columns": columns,
         "low": uncapped,

@@ -80,7 +80,8 @@ def _fitted(document: Document) -> Fitted:
 
 
 def _preparation(document: Document) -> Preparation:
-    features, metric = tuple(map(_feature, document["columns"])), METRICS[document["metric"]]
+    features = tuple(map(_feature, document["columns"]))
+    metric = METRICS[document["metric"]]
     shape = (sum(feature.width for feature in features),)
     require(not metric.is_matrix and (not metric.is_geographic or shape == (2,)), "metric")
     require(document["scale"] in SCALES, "scale")
@@ -104,7 +105,8 @@ def _preparation(document: Document) -> Preparation:
 
 def _feature(column: Document) -> Feature:
     kind, levels = column["kind"], tuple(map(str, column["levels"]))
-    size, unit = whole("size", column["size"], 0), _text_or_none("unit", column["unit"])
+    size = whole("size", column["size"], 0)
+    unit = _text_or_none("unit", column["unit"])
     require(kind in get_args(Kind) and bool(levels) == (kind in ("category", "ordinal")), "kind")
     require(bool(size) == (kind == "vector") and size <= MAX_FEATURES, "size")
     require(kind != "date" or unit in PATTERNS, "unit")
@@ -120,10 +122,8 @@ def _distributions(found: Document | None, recipe: Preparation) -> dict[str, Dis
 def _distribution(found: Document, feature: Feature) -> Distribution:
     shape = (len(found["values"]),)
     low, high, mean = _array("low", [found[key] for key in ("low", "high", "mean")], (3,)).tolist()
-    values, (below, equal) = (
-        _array("values", found["values"], shape),
-        (_array(key, found[key], shape, least=0) for key in ("below", "equal")),
-    )
+    values = _array("values", found["values"], shape)
+    below, equal = (_array(key, found[key], shape, least=0) for key in ("below", "equal"))
     require((np.diff(values) > 0).all() and max(below.max(), equal.max()) <= 1, "values")
     require(
         not feature.levels

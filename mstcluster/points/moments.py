@@ -32,7 +32,8 @@ class Extent:
 
     def __add__(self, other: "Extent") -> "Extent":
         low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
-        lightest, heaviest = min(self.lightest, other.lightest), max(self.heaviest, other.heaviest)
+        lightest = min(self.lightest, other.lightest)
+        heaviest = max(self.heaviest, other.heaviest)
         return Extent(
             self.rows + other.rows, low, high, lightest, heaviest, self.has_gaps or other.has_gaps
         )

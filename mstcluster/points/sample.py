@@ -153,9 +153,11 @@ def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
     is_chosen[places] = True
     copies = np.flatnonzero(is_chosen[firsts])
     owners = places.searchsorted(firsts[copies])
-    points, weights = partition.points[places], sum_by(owners, partition.weights[copies])
+    points = partition.points[places]
+    weights = sum_by(owners, partition.weights[copies])
     importance = weights * law.importance(points)
-    rows, counts = partition.rows_at(places), np.bincount(owners[partition.weights[copies] > 0])
+    rows = partition.rows_at(places)
+    counts = np.bincount(owners[partition.weights[copies] > 0])
     return Sample(points, rows, counts, weights, importance, hashes[places], threshold)
 
 
@@ -195,7 +197,8 @@ def _merged(tallies: list[_Tally], least_weight: float = 5e-324) -> _Tally:
     """One entry for each hash, in the order of the input."""
     every = _Tally(*map(np.concatenate, zip(*tallies, strict=True)))
     _, first, groups = np.unique(every.hashes, return_index=True, return_inverse=True)
-    copies, weights = sum_by(groups, every.copies.astype(np.float64)), sum_by(groups, every.weights)
+    copies = sum_by(groups, every.copies.astype(np.float64))
+    weights = sum_by(groups, every.weights)
     kept = np.flatnonzero(weights >= least_weight)
     kept = kept[first[kept].argsort()]
     return _Tally(

@@ -12,17 +12,7 @@ from mstcluster.report import cluster, groups, predict
 from mstcluster.report.checks import checks_section
 from mstcluster.report.colors import color_of
 from mstcluster.report.segments import MOST_CLUSTERS, Segments, telling_lines
-from mstcluster.report.value import (
-    Block,
-    Card,
-    Cards,
-    Cell,
-    Facts,
-    Grid,
-    Heading,
-    Report,
-    Shaded,
-)
+from mstcluster.report.value import Block, Card, Cards, Cell, Facts, Grid, Heading, Report, Shaded
 from mstcluster.wording import counted, number, percent, shortened
 
 FEW_CLUSTERS = 12  # which then go across the heat map

@@ -57,7 +57,8 @@ def reading_section(lead: str, source: Input, used: int) -> Report:
 
 def features_section(groups: Sequence[Prepared]) -> Report:
     prepared, gaps = groups[0], total_gaps(groups)
-    recipe, capped = prepared.preparation, sum((Counter(p.capped) for p in groups), Counter())
+    recipe = prepared.preparation
+    capped = sum((Counter(p.capped) for p in groups), Counter())
     damped = list(dict.fromkeys(name for p in groups for name in p.damped))
     place = {name: position for position, name in enumerate(prepared.source.survey.names)}
     data = {

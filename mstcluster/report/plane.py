@@ -54,7 +54,8 @@ def _map(recipe: Preparation, sample: Sample) -> Plane:
 
 def _principal_plane(sample: Sample, names: list[str]) -> Plane:
     """Without names it is a matrix, whose points start with their position."""
-    few, skip = sample.thinned(max(4_000_000 // sample.points.shape[1] ** 2, 1000)), int(not names)
+    few = sample.thinned(max(4_000_000 // sample.points.shape[1] ** 2, 1000))
+    skip = int(not names)
     mean = np.average(few.points[:, skip:], axis=0, weights=few.weights)
     centered = (few.points[:, skip:] - mean) * np.sqrt(few.weights)[:, None]
     _, strengths, axes = np.linalg.svd(np.pad(centered, ((0, 1), (0, 0))), full_matrices=False)

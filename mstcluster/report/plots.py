@@ -40,11 +40,7 @@ AXES = {
     "seconds": "seconds",
 }
 BLUE, RED = FIRST[0], FIRST[3]
-STYLE: Any = {
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "svg.hashsalt": "mstcluster",
-}
+STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "mstcluster"}
 TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
@@ -104,7 +100,8 @@ def draw_clusters(canvas: Canvas, result: Clustering | Prediction, names_rows: b
     prepared, dataset = found.prepared, found.prepared.dataset
     sample = dataset.sample(MOST_POINTS)
     plane = plane_for(prepared.preparation, sample)
-    places, labels = plane.place(sample.points), dataset.labels_at(sample.rows, found.labels)
+    places = plane.place(sample.points)
+    labels = dataset.labels_at(sample.rows, found.labels)
     marks = Marks(
         found.centers,
         found.numbers,

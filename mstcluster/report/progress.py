@@ -42,7 +42,8 @@ class TerminalWatch(watch.Watch):
 
         columns = *Progress.get_default_columns()[:3], TimeElapsedColumn()
         bar = Progress(*columns, console=self.console, transient=True, redirect_stdout=False)
-        task, delay = bar.add_task(step, total=total), threading.Timer(PATIENCE_SECONDS, bar.start)
+        task = bar.add_task(step, total=total)
+        delay = threading.Timer(PATIENCE_SECONDS, bar.start)
         self.busy = True
         delay.start()
         try:

@@ -50,10 +50,8 @@ def _seeds(centers: Centers) -> list[Block]:
     grid = Grid(list(columns), [[cells[n] for cells in columns.values()] for n in order], [4], rest)
     if not centers.features:
         return [grid]
-    names, kinds = (
-        value_names(centers.features),
-        [centers.features[n].kind for n in owners(centers.features)],
-    )
+    names = value_names(centers.features)
+    kinds = [centers.features[n].kind for n in owners(centers.features)]
     spreads = np.ones(2) if centers.preparation.metric.is_geographic else centers.points.std(axis=0)
     lines = {}
     for column in np.argsort(-spreads, kind="stable")[:MOST_FEATURES].tolist():

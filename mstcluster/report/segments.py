@@ -93,11 +93,9 @@ class Segments:
 
     def means(self) -> list[Block]:
         """With many clusters, only the truth's lines would be read."""
-        lines, truth, order = (
-            telling_lines(self.description),
-            self.description.prepared.truth,
-            self.order,
-        )
+        lines = telling_lines(self.description)
+        truth = self.description.prepared.truth
+        order = self.order
         if self.description.prepared.preparation.metric.is_geographic:
             lines = [line for line in lines if not line.column.is_feature]
         if len(order) > MOST_ACROSS:
@@ -157,12 +155,11 @@ def telling_lines(
     description: Description, features: int = MOST_FEATURES, others: int = MOST_OTHERS
 ) -> list[Line]:
     """The truth first, then those that differ most among the clusters."""
-    shares, truth = description.sizes / max(description.sizes.sum(), 1), description.prepared.truth
+    shares = description.sizes / max(description.sizes.sum(), 1)
+    truth = description.prepared.truth
     strengths = {id(line): float(np.sqrt(shares @ line.effects**2)) for line in description.lines}
-    room, taken = (
-        {True: features, False: others},
-        dict.fromkeys((x.column.name for x in description.lines), 0),
-    )
+    room = {True: features, False: others}
+    taken = dict.fromkeys((x.column.name for x in description.lines), 0)
     chosen = []
     for line in sorted(
         description.lines, key=lambda x: (x.column.name != truth, -round(strengths[id(x)], 9))

@@ -26,11 +26,9 @@ def page(inspection: Inspection) -> Report:
     if results.by:
         blocks += [Heading("Groups"), predict.check_report(inspection).blocks[len(heading.blocks)]]
     else:
-        model, sizes, order = (
-            results.first.model,
-            results.first.sizes,
-            results.first.model.numbers.argsort()[:MOST_CLUSTERS],
-        )
+        model = results.first.model
+        sizes = results.first.sizes
+        order = results.first.model.numbers.argsort()[:MOST_CLUSTERS]
         shares = _paired(
             list(map(str, model.numbers[order])),
             model.shares[order],

@@ -40,7 +40,8 @@ class Settler:
         if self.sweep_terms(len(centers)) <= SMALL_SWEEP:
             found, sse, pairs = hartigan(self._near_zero, centers - self._origin, max_iter, tol)
             self.work += pairs * (self.points.shape[1] + PAIR_TERMS) + CALL_TERMS
-            centers, labels = found.centers + self._origin, found.labels[: len(self.points)]
+            centers = found.centers + self._origin
+            labels = found.labels[: len(self.points)]
             if found.mass.all() and self.metric.radius is None:
                 return Settled(centers, found.mass, labels, sse)
             max_iter = min(max_iter, 3)  # to refill an empty cluster, or return to the sphere
@@ -65,10 +66,8 @@ class Settler:
         chances = errors / rng.exponential(size=len(errors))
         best = np.zeros(len(by_cluster))
         np.maximum.at(best, settled.labels, chances)
-        winners, rows = (
-            np.zeros(len(best), np.int64),
-            np.flatnonzero(chances == best[settled.labels]),
-        )
+        winners = np.zeros(len(best), np.int64)
+        rows = np.flatnonzero(chances == best[settled.labels])
         winners[settled.labels[rows]] = rows
         return np.concatenate([settled.centers, self.points[winners[worst]]])
 

@@ -64,8 +64,7 @@ class Features:
     exclude: tuple[str, ...] = setting(COLUMNS, "Leave these out.", ())
     mixed: bool = setting(SWITCH, "Also use categories, booleans and dates.", False)
     scale: str | None = setting(
-        one_of(SCALES),
-        "auto (default: caps far values), standard, none, minmax or robust.",
+        one_of(SCALES), "auto (default: caps far values), standard, none, minmax or robust."
     )
     missing: str | None = setting(
         one_of(MISSING_RULES),

@@ -39,11 +39,7 @@ SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
         ),
         **FEATURES,
         "Models and gates": (
-            Option(
-                "match",
-                MODEL,
-                "Keep this model's numbers, names, K and features.",
-            ),
+            Option("match", MODEL, "Keep this model's numbers, names, K and features."),
             Option("model", SWITCH, "Refuse at once a method that cannot give a model."),
             Option("renew", SWITCH, "The model is to replace the matched one, so guard it."),
             *options_of(Gates),

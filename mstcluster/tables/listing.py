@@ -141,7 +141,8 @@ class _Search:
                 self._judge(entry.path, here, is_asked_for=bool(steps) and steps[-1][-1] != "*")
 
     def _judge(self, path: str, trail: tuple[str, ...], is_asked_for: bool) -> None:
-        file, name = File.at(path, self._name(trail), self.system, _hive_keys(trail)), trail[-1]
+        file = File.at(path, self._name(trail), self.system, _hive_keys(trail))
+        name = trail[-1]
         if file.is_stream:
             self.skipped[file.name] = "not a regular file"
         elif not file.size:

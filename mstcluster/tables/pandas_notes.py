@@ -15,7 +15,8 @@ def with_index_columns(cells: pa.Table, first_row: int) -> tuple[pa.Table, list[
         notes = _notes(cells.schema)
         for place, index in enumerate(notes.get("index_columns", [])):
             if isinstance(index, dict) and index["name"] not in (None, *cells.column_names):
-                name, rows = str(index["name"]), np.arange(first_row, first_row + cells.num_rows)
+                name = str(index["name"])
+                rows = np.arange(first_row, first_row + cells.num_rows)
                 cells = cells.append_column(name, pa.array(index["start"] + index["step"] * rows))
                 notes["index_columns"][place] = name
                 notes["columns"].append(_plain({"name": name, "field_name": name}))

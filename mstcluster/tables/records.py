@@ -36,7 +36,8 @@ def read_records(
     text: bytes, start: int, line: int, dialect: Dialect, name: str, one_column: bool = False
 ) -> Iterator[Record]:
     """A blank line is no record, except in a file of one column, where it is a missing value."""
-    field, splitter = _field_pattern(dialect), None if dialect.spaced else dialect.delimiter
+    field = _field_pattern(dialect)
+    splitter = None if dialect.spaced else dialect.delimiter
     while found := LINE.match(text, start):
         raw, end = found[0], found.end()
         if b'"' in raw:

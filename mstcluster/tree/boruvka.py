@@ -64,7 +64,8 @@ def build(points: Floats, metric: Metric) -> Edges:
 def nearest_rows(points: Floats, visitors: Floats, metric: Metric) -> Ints:
     """Each visitor's nearest point, by the same search: to a visitor, all are outsiders."""
     tree, queue = build_kdtree(points), build_kdtree(visitors)
-    parts, node_parts = np.zeros(len(points), np.int64), np.zeros(len(tree.children), np.int64)
+    parts = np.zeros(len(points), np.int64)
+    node_parts = np.zeros(len(tree.children), np.int64)
     places, rows = np.empty((2, len(visitors)), np.int64)
 
     def search(span: slice) -> None:
@@ -216,7 +217,8 @@ def _descend(
                 # From one row, equal edges rank as their other ends do.
                 wins = below(keys[offset], best) | equal(keys[offset], best) & below(row, best_row)
                 wins &= ~equal(own, float(parts[place]))
-                best, best_row = select(wins, keys[offset], best), select(wins, row, best_row)
+                best = select(wins, keys[offset], best)
+                best_row = select(wins, row, best_row)
                 best_place = select(wins, float(place), best_place)
     store(lanes, 2 * WIDTH, best)
     store(lanes, 3 * WIDTH, best_place)

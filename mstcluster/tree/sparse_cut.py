@@ -84,11 +84,13 @@ def _graph(
     points: Floats, weights: Floats, edges: Edges, metric: Metric
 ) -> tuple[Ints, Ints, Floats, Links]:
     """The stretched tree's order, parents and lengths to them, and the links."""
-    rows, near = len(points), nearest_others(points, metric, min(NEIGHBOURS, len(points) - 1))
+    rows = len(points)
+    near = nearest_others(points, metric, min(NEIGHBOURS, len(points) - 1))
     reaches = metric.lengths(near.keys)
     starts, ends = np.arange(rows).repeat(reaches.shape[1]), near.classes.ravel()
     low, high = np.append(starts, edges.low), np.append(ends, edges.high)
-    plain, core = np.append(reaches, metric.lengths(edges.keys.copy())), reaches[:, :CORE][:, -1]
+    plain = np.append(reaches, metric.lengths(edges.keys.copy()))
+    core = reaches[:, :CORE][:, -1]
     # Stretching makes many edges equal. Of those, the one that was shorter wins.
     tree = lightest_forest(
         rows, [Edges(low, high, np.max([core[low], core[high], plain], axis=0) + 1e-6 * plain)]
@@ -131,7 +133,8 @@ def _find_tops(
         row, parent = order[place], parents[order[place]]
         jump = jumps[parent]
         is_even = depths[parent] - depths[jump] == depths[jump] - depths[jumps[jump]]
-        depths[row], jumps[row] = depths[parent] + 1, jumps[jump] if is_even else parent
+        depths[row] = depths[parent] + 1
+        jumps[row] = jumps[jump] if is_even else parent
     for link in range(len(starts)):
         a, b = starts[link], ends[link]
         while a != b:

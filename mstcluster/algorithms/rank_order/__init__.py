@@ -67,10 +67,8 @@ def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, in
             links, merged[starts], np.maximum(lengths, np.maximum(links[starts], links[ends]))
         )
         untested[merged[starts]] = True
-        before, classes = (
-            classes,
-            split_loose(points, merged, untested, links, spacing, method, metric),
-        )
+        before = classes
+        classes = split_loose(points, merged, untested, links, spacing, method, metric)
         if np.count_nonzero(classes == rows) >= np.count_nonzero(before == rows):
             break
         touched = neighbours.update(before, merged, classes)

@@ -67,5 +67,6 @@ def _connected(points: Floats, radius: float, metric: Metric) -> Ints:
             lengths = Targets(points[frontier[-FRONTIER:]], metric).lengths_from(points[unreached])
             near = (lengths < radius).any(axis=1)
             leaders[unreached[near]] = leader
-            frontier, unreached = np.append(frontier[:-FRONTIER], unreached[near]), unreached[~near]
+            frontier = np.append(frontier[:-FRONTIER], unreached[near])
+            unreached = unreached[~near]
     return leaders

@@ -17,7 +17,8 @@ def accepted_pairs(
     lists, count = neighbours.lists, len(classes)
     # The rank-order distance exceeds both ranks, so only the first few neighbours can pass.
     lengths = neighbours.metric.lengths(lists.keys[touched, : math.ceil(threshold)])
-    totals, sizes = sum_by(classes, spacing, count), np.bincount(classes, minlength=count)
+    totals = sum_by(classes, spacing, count)
+    sizes = np.bincount(classes, minlength=count)
     accepted = np.zeros(lengths.shape, np.bool_)
     in_threads(
         lambda s: _accept(

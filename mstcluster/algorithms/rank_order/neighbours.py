@@ -50,7 +50,8 @@ class Neighbours:
         rows = np.arange(len(classes))
         was_split, touched = np.zeros((2, len(rows)), np.bool_)
         was_split[merged[merged != classes]] = True
-        known, seen = (self.lists, self.horizons, self.last_tied), np.full(len(rows), -1)
+        known = (self.lists, self.horizons, self.last_tied)
+        seen = np.full(len(rows), -1)
         _carry_over(*known, before, merged, was_split, touched, seen)
         broken = was_split[merged]
         self.lists.floors[broken] = self.horizons[broken] = 0

@@ -65,7 +65,8 @@ class _Allotter:
 
     def __init__(self, points: Floats, amounts: Floats, band: Band, prices: Floats) -> None:
         self.points, self.amounts, self.band, self.prices = points, amounts, band, prices
-        self.has_gaps, reach = has_gaps(points), np.fmax.reduce(np.abs(points), initial=0)
+        self.has_gaps = has_gaps(points)
+        reach = np.fmax.reduce(np.abs(points), initial=0)
         self.extractors = extractors_for(
             len(points) + len(prices),
             reach,
@@ -90,7 +91,8 @@ class _Allotter:
         return farthest_point(self.points, self.amounts, centers, self.found.labels)
 
     def _totals(self, centers: Floats, points: Floats, weights: Floats, labels: Ints) -> Totals:
-        sums, rows = Sums(self.extractors, len(centers), self.has_gaps), np.arange(len(points))
+        sums = Sums(self.extractors, len(centers), self.has_gaps)
+        rows = np.arange(len(points))
         entering = rows, np.full(len(rows), -1), labels
         sse = transfer(points, weights, centers, *entering, sums.extractors, sums.values)
         return replace(sums.totals(), sse=sse)

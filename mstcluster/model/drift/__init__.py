@@ -28,7 +28,8 @@ def find_drift(
     if not prepared.dataset.size:
         return Drift([*clusters.unjudged(limits), missing], {}, [])
     today, excused = _today(prepared, model)
-    dataset, allowance = prepared.dataset, replace(allowance, rows=prepared.dataset.size)
+    dataset = prepared.dataset
+    allowance = replace(allowance, rows=prepared.dataset.size)
     if stand_in := at_any_time(prepared, model, excused):
         dataset, labels = stand_in, stand_in.nearest(model.centers, model.prices)
     outliers, shift, shrink = clusters.check_clusters(

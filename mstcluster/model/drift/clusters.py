@@ -62,7 +62,8 @@ def unjudged(limits: Limits) -> list[Check]:
 def _outliers(
     findings: list[_Findings], model: Fitted, allowance: Allowance, limit: float | None
 ) -> Check:
-    count, usual = sum(found.outliers for found in findings), max(model.outlier_share, 0.01)
+    count = sum(found.outliers for found in findings)
+    usual = max(model.outlier_share, 0.01)
     if limit is None:
         limit = max(
             usual + allowance.between(*MORE_OUTLIERS), 3 * usual, allowance.share_beyond(usual)

@@ -159,7 +159,8 @@ def _spike(column: Column, limit: float | None) -> Finding:
     gains = now.equal - before
     limits = _spike_limits(column, before) if limit is None else np.full(len(before), limit)
     worst = int((gains / (limits + 1e-9)).argmax())
-    value, was = now.values[worst], percent(before[worst]) if before[worst] else "rare or absent"
+    value = now.values[worst]
+    was = percent(before[worst]) if before[worst] else "rare or absent"
     detail = (
         f"{percent(now.equal[worst])} of {quoted(column.feature.name)} is {column.text(value)}, "
         f"which in the baseline was {was}."
@@ -195,12 +196,10 @@ def _are_fillers(then: Distribution, now: Distribution) -> Flags:
 
 def _distribution(column: Column, limit: float | None) -> Finding:
     """Kolmogorov-Smirnov distance for numbers, and total variation for a category."""
-    then, now, allowance, name = (
-        column.then,
-        column.now,
-        column.allowance,
-        quoted(column.feature.name),
-    )
+    then = column.then
+    now = column.now
+    allowance = column.allowance
+    name = quoted(column.feature.name)
     gains, usual = now.equal_at(then.values) - then.equal, 0.0
     if column.feature.kind == "category":
         worst, moved = int(gains.argmax()), np.abs(gains).sum() / 2
@@ -212,10 +211,8 @@ def _distribution(column: Column, limit: float | None) -> Finding:
         )
     else:
         under = now.below_at(then.values) - then.below
-        changes, before = (
-            np.append(under, under + gains),
-            np.append(then.below, then.below + then.equal),
-        )
+        changes = np.append(under, under + gains)
+        before = np.append(then.below, then.below + then.equal)
         worst = int(np.abs(changes).argmax())
         value, moved = then.values[worst % len(under)], abs(changes[worst])
         edge = np.nextafter(value, -np.inf) if worst < len(under) else value

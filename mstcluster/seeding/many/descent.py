@@ -45,14 +45,15 @@ class Descent:
 
     def iterate(self) -> int:
         """Returns how many rows changed."""
-        weights, nearby, moments = self.totals.weights, self._neighbours(), self.dataset.moments
-        own, turn = np.arange(len(weights))[:, None], NEAREST + self.iterations % self.turns
+        weights = self.totals.weights
+        nearby = self._neighbours()
+        moments = self.dataset.moments
+        own = np.arange(len(weights))[:, None]
+        turn = NEAREST + self.iterations % self.turns
         members = np.hstack([own, nearby[:, :NEAREST], nearby[:, turn :: self.turns]])
         row = moments.weight / moments.extent.rows
-        joining, leaving = (
-            weights / (weights + row),
-            weights / np.maximum(weights - row, weights / 2),
-        )
+        joining = weights / (weights + row)
+        leaving = weights / np.maximum(weights - row, weights / 2)
         factors = np.where(members == own, leaving[own], joining[members]).astype(np.float32)
         starts = np.arange(len(weights) + 1) * members.shape[1]
         change, count = self._step(Shortlists(members.ravel(), starts, factors.ravel()))
@@ -76,12 +77,15 @@ class Descent:
         """Each center joins the one that `into` gives for it, which must itself stay."""
         is_kept = into == np.arange(len(into))
         places = (np.cumsum(is_kept) - 1)[into]
-        self.totals, self.renamed = self.totals.folded(is_kept, places), places[self.renamed]
+        self.totals = self.totals.folded(is_kept, places)
+        self.renamed = places[self.renamed]
         self.centers = self.dataset.metric.project(self.totals.means(self.centers[is_kept]))
         self.nearby = None if self.nearby is None else places[self.nearby[is_kept]]
 
     def _cheapest_pairs(self, most: int) -> list[list[int]]:
-        centers, weights, own = self.centers, self.totals.weights, np.arange(len(self.centers))
+        centers = self.centers
+        weights = self.totals.weights
+        own = np.arange(len(self.centers))
         partners = self._neighbours()[:, :PARTNERS].T.copy()
         keys = np.array([paired_keys(centers, centers, others, EUCLIDEAN) for others in partners])
         costs = np.where(
@@ -103,10 +107,8 @@ class Descent:
         relabel = partial(_relabel, self.centers, lists, self.renamed, self.extractors, gaps)
         found = self.dataset.partitions.keep("Settling", relabel, self.labels)
         totals, counts = zip(*found.gather("Settling", itemgetter(1, 2)), strict=True)
-        self.labels, self.renamed = (
-            found.keep("Settling", itemgetter(0)),
-            np.arange(len(self.centers)),
-        )
+        self.labels = found.keep("Settling", itemgetter(0))
+        self.renamed = np.arange(len(self.centers))
         self.iterations += 1
         self.nearby = self.nearby if self.iterations % FRESH else None
         return reduce(add, totals), sum(counts)
