@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from inputs import ENGINES, PENGUINS, ROOT, column, table
+from inputs import ENGINES, PENGUINS, ROOT, blobs, column, table, text_file
 from scipy.stats import ks_2samp
 
 import mstcluster
@@ -241,3 +241,21 @@ def test_a_model_of_format_1_runs_the_checks_that_it_can_and_is_guarded(cli):
     assert "--accept-change" in cli("cluster", "bad.csv", *RENEW, "-q", code=1).out
     cli("cluster", PENGUINS, *RENEW)
     assert json.loads(Path("model.json").read_text())["format_version"] == 2
+
+
+def test_a_refit_may_lack_a_level_of_the_model(cli):
+    rows = "x,c / 1.1,a / 2.3,b / 4.7,a / 5.1,b"
+    cli("cluster", text_file(f"{rows} / 3.2,c / 6.9,c"), "--mixed", "-k", 2, "--save-model", "m")
+    assert cli.json("cluster", text_file(rows), "--match", "m", "--save-model", "m")["passed"]
+
+
+def test_later_dates_are_warned_of_and_fail_neither_check_nor_refit(cli, rng):
+    def half_year(start):
+        days = pd.Timestamp(start) + pd.to_timedelta(rng.integers(180, size=900), "D")
+        return table(blobs(np.random.default_rng(1), 900, 3, 3)[0], on=days)
+
+    cli("cluster", half_year("2024-01-01"), "--mixed", "-k", 3, "--save-model", "m")
+    assert not cli.json("predict", "in.parquet", "--model", "m")["warnings"]
+    for job in ("predict", "check"):
+        assert "-x on" in cli.json(job, half_year("2024-07-01"), "--model", "m")["warnings"][0]
+    assert cli.json("cluster", "in.parquet", "--match", "m", "--save-model", "m")["passed"]

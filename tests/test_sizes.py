@@ -22,6 +22,7 @@ from scipy.optimize import linprog
 import mstcluster
 from mstcluster.algorithms.sizes.allotment import allot
 from mstcluster.algorithms.sizes.band import Band
+from mstcluster.kernels.transport import transport
 
 
 def keys_of(points, centers):
@@ -155,3 +156,14 @@ def test_limits_that_cannot_be_met(cli):
     assert "in memory" in cli.error("cluster", source, "-k", 2, "--balance", 0, *DASK)
     assert "no effect" in cli.error("cluster", source, "-k", 2, "--balance", 0, "-a", "kmedoids")
     assert "a range" in cli.error("cluster", source, "-k", 2, "--sizes", "9:3")
+
+
+def test_the_flow_ends_on_tied_rows_of_uneven_weight():
+    for seed in (3331, 9951, 14695, *range(100)):  # the first three leave crumbs of split rows
+        rng = np.random.default_rng(seed)
+        points, weights = rng.integers(4, size=(14, 3)) / 3, rng.integers(1, 5, 14) * 41 / 37
+        costs = ((points[:, None] - rng.random((4, 3))) ** 2).sum(axis=2)
+        even = np.full(4, weights.sum() / 4)
+        found = transport(costs, weights, even, even, np.zeros(4))
+        assert np.allclose(found.amounts.sum(axis=0), even)
+        assert np.allclose(found.amounts.sum(axis=1), weights)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
-from inputs import PENGUINS, ROOT, blobs, tied
+from inputs import PENGUINS, ROOT, blobs, text_file, tied
 
 import mstcluster
 from mstcluster.settings.catalog import DIALECTS
@@ -186,3 +186,14 @@ def test_a_name_that_a_dialect_forbids():
     model = mstcluster.cluster({"a/b": [1, 2, 9]}, k=2).model
     with pytest.raises(mstcluster.UserError, match="cannot express a column named 'a/b'"):
         model.sql("t", dialect="bigquery")
+
+
+def test_yes_and_no_may_have_become_booleans(cli):
+    source = text_file("x,paid / 1.5,yes / 1.6,no / 1.7,yes / 1.4,no / 1.6,yes")
+    expected = cli.labels(source, "-k", 2, "-c", "paid", "--save-model", "m.json").tolist()
+    model, database = mstcluster.load_model("m.json"), duckdb.connect()
+    database.sql(f"CREATE TABLE t AS SELECT x, paid::BOOLEAN AS paid FROM '{source}'")
+    assert [
+        row[-1] for row in database.sql(model.sql("t", dialect="duckdb")).fetchall()
+    ] == expected
+    assert model.predict(database.table("t").df()).labels.tolist() == expected

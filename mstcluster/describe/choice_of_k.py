@@ -39,7 +39,9 @@ def choose_k(
     rows: int,
     is_clear: Callable[[int], bool],
     soundness: Callable[[Sequence[int]], dict[int, Soundness]],
+    smallest: Callable[[int], float],
 ) -> Verdict:
+    """`smallest` is the least share in the full search at a K, which may find other clusters."""
     scores = {k: score for k in ks if (score := calinski_harabasz(curve, k, rows))}
     if not scores:
         return Verdict(ks[-1], None, False, "The range or the data leave no other choice.", False)
@@ -52,7 +54,7 @@ def choose_k(
         rivals = [best, *(n for n in ranked if bend(curve, n) >= SHARP_BEND), *ranked]
         return Verdict(k, next((n for n in rivals if n != k), None), True, reason, look_further)
     small = {k: found for k, found in soundness(SMALL_KS).items() if k in scores}
-    return _usable(small or soundness((min(scores),)), look_further)
+    return _usable(small or soundness((min(scores),)), smallest, look_further)
 
 
 def soundness_at(ks: Sequence[int], sample: Sample, metric: Metric) -> dict[int, Soundness]:
@@ -73,11 +75,17 @@ def soundness_at(ks: Sequence[int], sample: Sample, metric: Metric) -> dict[int,
     }
 
 
-def _usable(candidates: dict[int, Soundness], look_further: bool) -> Verdict:
+def _usable(
+    candidates: dict[int, Soundness], smallest: Callable[[int], float], look_further: bool
+) -> Verdict:
     def merit(k: int) -> tuple[bool, float, int]:
         return candidates[k].smallest >= TINY, min(candidates[k].stability, STABLE), k
 
-    k, *others = sorted(candidates, key=merit, reverse=True)
+    candidates, searched = dict(candidates), set()
+    while (k := max(candidates, key=merit)) not in searched:
+        searched.add(k)
+        candidates[k] = candidates[k]._replace(smallest=min(candidates[k].smallest, smallest(k)))
+    others = sorted(candidates.keys() - {k}, key=merit, reverse=True)
     if merit(k)[:2] == (True, STABLE):
         why = f"This is the highest K up to {max(candidates)} with no unstable or tiny cluster."
     else:

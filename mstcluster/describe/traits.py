@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from mstcluster.describe.profile import Column, Profile
 from mstcluster.features.amounts import MOST_DIGITS, amount, digits_for, share
 
 MOST_TRAITS = 3
+FEW_CLUSTERS = 10  # each then has room for a second line
 YEARS = re.compile("(?i)year|yr")
 NOTABLE = 0.35  # in standard deviations, or for a share in Cohen's h
 CHANCE = 2.0  # standard errors, which a column that is no feature must clear first
@@ -94,21 +96,27 @@ def traits_of(lines: list[Line], k: int) -> list[Traits]:
     is_level = np.array([line.level is not None for line in lines])
     strengths = np.where(is_level[:, None], effects, np.abs(effects))
     traits = [_strongest(lines, strengths[:, cluster]) for cluster in range(k)]
-    for _ in range(MOST_TRAITS + MOST_DIGITS):
+
+    def differences(read: Callable[[Line, int], object]) -> Iterator[tuple[int, Floats]]:
+        """Each cluster that reads like some others, and its effects against theirs."""
         readings = defaultdict(list)
         for n, found in enumerate(traits):
-            texts = (
-                (line.name, line.text(n, found.more_digits)) for line in found.lines[: found.needed]
-            )
-            readings[frozenset(texts)].append(n)
-        alike = [clusters for clusters in readings.values() if len(clusters) > 1]
+            shown = found.lines[: found.needed]
+            readings[frozenset((line.name, read(line, n)) for line in shown)].append(n)
+        for clusters in (alike for alike in readings.values() if len(alike) > 1):
+            shared = effects[:, clusters].mean(axis=1)
+            yield from ((n, effects[:, n] - shared) for n in clusters)
+
+    # Among a few clusters, 94% and 95% read alike too, if something else really differs.
+    for n, gaps in differences(lambda line, n: round(line.effects[n] / (2 * NOTABLE))):
+        if k <= FEW_CLUSTERS and np.abs(gaps).max() >= NOTABLE:
+            traits[n] = _told_apart(traits[n], lines, gaps)
+    for _ in range(MOST_TRAITS + MOST_DIGITS):
+        alike = list(differences(lambda line, n: line.text(n, traits[n].more_digits)))
+        for n, gaps in alike:
+            traits[n] = _told_apart(traits[n], lines, gaps)
         if not alike:
             break
-        for clusters in alike:
-            for n in clusters:
-                traits[n] = _told_apart(
-                    traits[n], lines, effects[:, n] - effects[:, clusters].mean(axis=1)
-                )
     return traits
 
 

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import Feature, FeatureSet, owners
-from mstcluster.features.levels import levels_of
+from mstcluster.features.levels import flags_for, levels_of
 from mstcluster.features.names import Names
 from mstcluster.features.times import days_of, seconds_of
 from mstcluster.features.vectors import vectors_of
@@ -18,6 +18,7 @@ from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans
 from mstcluster.wording import listed, quoted
 
+FEW_VALUES = 12  # among which a word may be one more answer
 LEAVE_OUT = f"leave the column out with {option('exclude')}"
 
 
@@ -104,7 +105,9 @@ def _places(column: pa.ChunkedArray, feature: Feature, na: tuple[str, ...]) -> p
         ranks = {level.casefold(): rank for rank, level in enumerate(feature.levels, 1)}
         found = [ranks.get(name.casefold(), np.nan) for name in names.to_pylist()]
     else:
-        found = pc.index_in(names, pa.array(feature.levels)).fill_null(-1).to_numpy()
+        places = {level: place for place, level in enumerate(feature.levels)}
+        places |= {flag: places[level] for level, flag in flags_for(feature.levels).items()}
+        found = [places.get(name, -1) for name in names.to_pylist()]
     return pa.chunked_array([np.append(found, np.nan)[codes]])
 
 
@@ -155,6 +158,10 @@ def _stray_word(table: Table, name: str, numbers: Numbers) -> UserError:
     elif table.dialect and row == table.rows - 1:
         more = option("skip_footer", (table.reading.skip_footer or 0) + 1)
         fix = f"If the line is a footer, add {more}. If not, {fix.lower()}"
+    elif numbers.values is not None and pc.count_distinct(numbers.values).as_py() <= FEW_VALUES:
+        fix = (
+            f"If the column is a category, add {option('categorical', name)}. If not, {fix.lower()}"
+        )
     fault = f"is not a number in {numbers.unit}" if numbers.unit else "is not a number"
     return cell_error(table, name, row, fault, fix)
 

@@ -54,7 +54,9 @@ def is_identifier(name: str, contents: Contents) -> bool:
         return True
     if PROBABLY.fullmatch(words) and not WORDS_IN_ID.fullmatch(words):
         return distinct > 2 and contents.low >= 0
-    return bool(PERHAPS.fullmatch(words)) and distinct >= 6 and _is_flat(contents)
+    are_amounts = distinct < MANY and contents.high > 100 * contents.low  # as 1, 10, 500 and 10,000
+    is_varied = distinct >= 6 and not are_amounts
+    return bool(PERHAPS.fullmatch(words)) and is_varied and _is_flat(contents)
 
 
 def is_sequence(contents: Contents) -> bool:

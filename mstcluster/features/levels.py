@@ -10,6 +10,8 @@ from mstcluster.arrays import Ints
 from mstcluster.tables.arrow_types import is_text
 from mstcluster.tables.text import as_text
 
+FLAGS = {"yes": "true", "y": "true", "t": "true", "no": "false", "n": "false", "f": "false"}
+
 
 class Levels(NamedTuple):
     names: pa.StringArray
@@ -40,6 +42,12 @@ def few_levels(column: pa.ChunkedArray, na: tuple[str, ...], most: int) -> Level
 
 def can_have_levels(kind: pa.DataType) -> bool:
     return is_text(kind) or pa.types.is_boolean(kind) or pa.types.is_dictionary(kind)
+
+
+def flags_for(levels: tuple[str, ...]) -> dict[str, str]:
+    """Databases load a column of yes and no as true and false, which must find those levels."""
+    flags = {level: FLAGS.get(level.lower(), "") for level in levels}
+    return flags if sorted(flags.values()) == ["false", "true"] else {}
 
 
 def _tidy(names: pa.StringArray, na: tuple[str, ...]) -> pa.StringArray:

@@ -53,9 +53,8 @@ def compare(origin: Origin, plan: Plan) -> Comparison:
     prepared = prepare(origin, plan.features, plan.method.random_state).first
     k = plan.given["k"]
     metric = prepared.dataset.metric
-    sample_for(
-        prepared.dataset, k, Method().rows_to_sample(k)
-    )  # a K that no method can reach is one error
+    # A K that no method can reach is one error.
+    sample_for(prepared.dataset, k, Method().rows_to_sample(k))
     methods: dict[str, Method] = {}
     entries = []
     for name, given in watch.track(entrants(plan).items(), "Comparing"):

@@ -19,12 +19,12 @@ from mstcluster.describe.long_curve import LONG, PIECES_A_CLUSTER, ROWS_A_CLUSTE
 from mstcluster.describe.silhouette import mean_silhouette
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import owners, values_of_kind
-from mstcluster.jobs.rules import Plan
+from mstcluster.jobs.rules import Plan, method_from
 from mstcluster.kernels.metrics import Metric
-from mstcluster.points.dataset import FIRST_DRAW
+from mstcluster.points.dataset import FIRST_DRAW, Dataset
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.mst import rough_pieces
-from mstcluster.seeding.seeds import sample_for
+from mstcluster.seeding.seeds import choose_seeds, sample_for
 from mstcluster.settings.method import Method
 
 DEFAULT_K_MAX = 100
@@ -87,7 +87,8 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
         columns = _columns(prepared, rows)
         clear = partial(is_clear, found, sample=sample, metric=dataset.metric, columns=columns)
         considered = range(k_min, k_max + 1)
-        verdict = choose_k(found, considered, dataset.size, clear, soundness)
+        smallest = cache(partial(_smallest_share, dataset, plan.method.effort))
+        verdict = choose_k(found, considered, dataset.size, clear, soundness, smallest)
         indexes = {k: calinski_harabasz(found, k, dataset.size) for k in considered}
         notable = _notable(indexes, verdict) if tabulated else []
         scored = sample.thinned(SILHOUETTE_ROWS)
@@ -125,6 +126,13 @@ def _curve(sample: Sample, highest: int, metric: Metric, method: Method) -> Curv
         pieces,
         TOLERANCES[method.effort],
     )
+
+
+def _smallest_share(dataset: Dataset, effort: str, k: int) -> float:
+    seeds = choose_seeds(dataset, k, method_from({"effort": effort}, dataset.metric))
+    if not len(seeds.parts):  # among many centers, every share is small
+        return 0.0
+    return float(np.bincount(seeds.parts, seeds.sample.weights).min() / seeds.sample.weights.sum())
 
 
 def _columns(prepared: Prepared, sample_size: int) -> Columns | None:

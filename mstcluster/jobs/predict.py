@@ -14,6 +14,7 @@ from mstcluster.describe.added import Legend
 from mstcluster.describe.description import Description
 from mstcluster.describe.names import cluster_names
 from mstcluster.jobs.rules import Plan
+from mstcluster.model.drift.calendar import warn_of_later_dates
 from mstcluster.model.model import Fitted, Saved
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.settings.results import Added
@@ -66,6 +67,7 @@ def predict(origin: Origin, plan: Plan, saved: Saved) -> Groups[Prediction]:
 
     def label(key: Key, prepared: Prepared) -> Prediction:
         model = renamed(saved.members[key], plan.added.names)
+        warn_of_later_dates(prepared.dataset, model)
         labels = prepared.dataset.nearest(model.centers, model.prices)
         sizes = labels.add_up("Counting", partial(np.bincount, minlength=len(model.centers)))
         return Prediction(prepared, model, labels, sizes)

@@ -89,8 +89,7 @@ def _solve(network: Network, labels: Ints, weights: Floats, rounding: float, pat
             return IMPOSSIBLE if end == -1 else SOLVED
         amount, to = -surplus[end], end
         while path[PREVIOUS, to] >= 0:
-            origin = path[PREVIOUS, to]
-            path[ROW, to] = network.movers[origin, to]
+            origin = _last_step(network, to)
             if sink in (origin, to):
                 amount = min(amount, network.room[int(origin == sink), min(origin, to)])
             else:
@@ -138,6 +137,24 @@ def _shortest_path(network: Network, rounding: float) -> int:
     for node in range(nodes if nearest >= 0 else 0):
         prices[node] += max(search[DISTANCE, nearest] - search[DISTANCE, node], 0.0)
     return nearest
+
+
+@helper
+def _last_step(network: Network, to: int) -> int:
+    """Note the row that the path brings here, and return where it comes from.
+
+    A row that only passes through a cluster skips it. Otherwise the crumb of it that is there would
+    limit the path, be replaced, and limit it again.
+    """
+    path, movers = network.path, network.movers
+    origin = path[PREVIOUS, to]
+    row = movers[origin, to]
+    while (
+        row >= 0 and path[PREVIOUS, origin] >= 0 and movers[path[PREVIOUS, origin], origin] == row
+    ):
+        origin = path[PREVIOUS, origin]
+    path[PREVIOUS, to], path[ROW, to] = origin, row
+    return origin
 
 
 @helper

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from operator import or_
 from typing import Any
 
+import numpy as np
+
 from mstcluster.arrays import Floats
 from mstcluster.data.groups import Groups
 from mstcluster.describe.outliers import count_outliers
@@ -87,9 +89,10 @@ def groups_grid(results: Groups[Clustering], most: int = groups.MOST_LISTED) -> 
     columns: dict[str, Callable[[Clustering], Cell]] = {
         "K": lambda result: str(len(result.centers)),
         "explained": lambda result: percent(result.explained),
-        "sizes": sizes,
     }
-    return groups.grid(results, rows_of, columns, most)
+    if "stability" in results.first.plan.given:
+        columns["least stability"] = lambda result: number(np.fmin.reduce(result.stability), 2)
+    return groups.grid(results, rows_of, columns | {"sizes": sizes}, most)
 
 
 def rows_of(result: Clustering) -> int:

@@ -19,8 +19,7 @@ FEW_CLUSTERS = 12  # which then go across the heat map
 MOST_LINES_DOWN, MOST_LINES_ACROSS, LINES_A_CARD = (30, 10), (11, 3), 6
 MOST_GROUPS = 200
 STABILITY = (
-    f"How well a cluster comes back, from 0 to 1, in {DRAWS} refits on resampled "
-    "rows. "
+    f"How well a cluster comes back, from 0 to 1, in {DRAWS} refits on resampled rows. "
     "Below 0.6, do not rely on it."
 )
 

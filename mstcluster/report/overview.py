@@ -105,7 +105,7 @@ def _gaps(groups: Sequence[Prepared], gaps: Gaps) -> str:
         return ""
     lost = sum(p.source.survey.rows - p.dataset.size for p in groups) - gaps.directionless
     kept = (
-        "filled with medians" if recipe.missing == "median" else "clustered on their other values"
+        "filled with medians" if recipe.missing == "median" else "clustered on the other features"
     )
     outcome = "left without a cluster" if lost else kept
     if 0 < lost < gaps.rows:

@@ -75,7 +75,8 @@ def segments_of(result: Prediction) -> Segments:
     model = result.model
     more = {"in the model": list(map(percent, model.shares))}
     if model.weights:  # the model's shares are of rows
-        more = {"rows in the model": more["in the model"]}
+        today = result.sizes / max(result.sizes.sum(), 1)
+        more = {"of rows": list(map(percent, today))} | more
     return Segments(result.description, model.names, None, (), {**more})
 
 

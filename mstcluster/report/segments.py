@@ -9,7 +9,7 @@ import numpy as np
 from mstcluster.arrays import Floats
 from mstcluster.describe.description import Description
 from mstcluster.describe.stability import in_words
-from mstcluster.describe.traits import Line, Traits
+from mstcluster.describe.traits import FEW_CLUSTERS, Line, Traits
 from mstcluster.errors import option
 from mstcluster.features.times import as_dates
 from mstcluster.report.colors import color_of
@@ -17,7 +17,6 @@ from mstcluster.report.value import Bar, Block, Cell, Grid, Matrix, Phrases, Ton
 from mstcluster.wording import number, percent, shortened
 
 MOST_CLUSTERS, MOST_ACROSS = 100, 20
-FEW_CLUSTERS = 10  # each then gets a second line
 MOST_FEATURES, MOST_OTHERS, MOST_LEVELS = 12, 6, 3  # lines of means
 TELLING = 0.1  # the root mean square effect from which a column that is no feature is shown
 

@@ -103,9 +103,8 @@ class Cards:
     cards: Sequence[Card]
 
 
-Block = (
-    Facts | Grid | Matrix | Curve | Command | Heading | Picture | Cards
-)  # a page alone has the last two
+# Only a page has the last two.
+Block = Facts | Grid | Matrix | Curve | Command | Heading | Picture | Cards
 
 
 @dataclass(frozen=True)

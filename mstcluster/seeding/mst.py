@@ -7,11 +7,8 @@ from mstcluster.settings.method import Method
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.cuts import Pieces, cut_tree
 
-TREE_ROWS = {
-    "quick": (250, 12),
-    "normal": (2000, 30),
-    "thorough": (2000, 30),
-}  # or for each cluster
+# At least, and for each cluster.
+TREE_ROWS = {"quick": (250, 12), "normal": (2000, 30), "thorough": (2000, 30)}
 
 
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:

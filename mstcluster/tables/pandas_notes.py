@@ -28,12 +28,7 @@ def with_index_columns(cells: pa.Table, first_row: int) -> tuple[pa.Table, list[
             notes = notes and notes | {"column_indexes": []}
         names = [index for index in notes.get("index_columns", []) if isinstance(index, str)]
         return cells.replace_schema_metadata(_metadata(cells.schema, notes)), names
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-    ):  # damaged, so pandas is spared them
+    except (ValueError, LookupError, TypeError, AttributeError):  # damaged, so they are dropped
         return cells.replace_schema_metadata(_metadata(cells.schema, {})), []
 
 

@@ -70,9 +70,8 @@ class _KeptOpen:
 @contextmanager
 def _packing(file: IO[bytes], form: Format) -> Iterator[Any]:
     if form.packing == ".zip":
-        member = zipfile.ZipInfo(
-            printable(form.stem) + (form.suffix or ".csv")
-        )  # dated 1980: the same bytes
+        # It is dated 1980, so every run writes the same bytes.
+        member = zipfile.ZipInfo(printable(form.stem) + (form.suffix or ".csv"))
         member.compress_type = zipfile.ZIP_DEFLATED
         with (
             zipfile.ZipFile(file, "w") as archive,

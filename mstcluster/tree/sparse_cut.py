@@ -51,17 +51,10 @@ def sparse_cut(points: Floats, weights: Floats, edges: Edges, k: int, metric: Me
             np.add.at(below[1], places, factor * inner.strengths)
         _sum_subtrees(part, parents, below)
         (side, crossing), whole = below[:, part[:-1]], below[0, part[-1]]
-        gains = (
-            lengths[part[:-1]]
-            * side
-            * (whole - side)
-            / whole
-            / (crossing.clip(min=0) + LEAST_LINKS)
-        )
-        fullness = np.minimum(np.minimum(side, whole - side) / (SMALLEST * rows / k), 1)
-        ranks = np.floor(
-            np.log2(fullness.clip(min=1e-300))
-        )  # each halving of the least size comes later
+        sparsity = side * (whole - side) / whole / (crossing.clip(min=0) + LEAST_LINKS)
+        gains = lengths[part[:-1]] * sparsity
+        fullness = np.minimum(side, whole - side) / (SMALLEST * rows / k)
+        ranks = np.floor(np.log2(fullness.clip(1e-300, 1)))  # each halving of a side comes later
         best = int(np.where(ranks == ranks.max(), gains, -1).argmax()) if len(side) else None
         merit = (np.inf, 0) if best is None else (-ranks[best], -gains[best])
         return *merit, next(ticket), best, part, inner

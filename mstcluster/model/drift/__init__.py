@@ -7,7 +7,7 @@ from mstcluster.model.checks import Check
 from mstcluster.model.distributions import Distribution, distributions_of
 from mstcluster.model.drift import clusters, rows, values
 from mstcluster.model.drift.allowance import Allowance
-from mstcluster.model.drift.calendar import at_any_time, calendar_features
+from mstcluster.model.drift.calendar import at_any_time, calendar_features, tells_time
 from mstcluster.model.model import Fitted
 from mstcluster.points.dataset import Labels
 from mstcluster.settings.results import Limits
@@ -51,6 +51,11 @@ def bad_values(prepared: Prepared, model: Fitted, groups: int) -> list[Check]:
     columns = values.columns_of(prepared, then, today, excused, groups)
     names = ["range", "spike"] if model.distributions else ["range"]
     return [values.check(name, columns, prepared, Limits()).explained_if_failed() for name in names]
+
+
+def excused_features(prepared: Prepared, model: Fitted) -> list[str]:
+    """Those that only show that time has passed."""
+    return _today(prepared, model)[1] if any(map(tells_time, model.preparation.features)) else []
 
 
 def _today(prepared: Prepared, model: Fitted) -> tuple[dict[str, Distribution], list[str]]:

@@ -6,15 +6,18 @@ from functools import partial
 
 import numpy as np
 
+from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.prepare import Prepared
-from mstcluster.features.feature import Feature, FeatureSet, owners
+from mstcluster.errors import option
+from mstcluster.features.feature import Feature, FeatureSet, owners, value_starts
 from mstcluster.features.identifiers import words_of
 from mstcluster.kernels.distinct import hash_rows
 from mstcluster.model.distributions import Distribution
 from mstcluster.model.model import Fitted
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.partition import Partition
+from mstcluster.wording import quoted
 
 CALENDAR = re.compile(
     r"(?!.*(_|^)per_)(.*_)?(year|yr|quarter|qtr|mo?nth|mon|week|wk|(week|work|working|holi|[wmy])?day"
@@ -23,6 +26,7 @@ CALENDAR = re.compile(
 )
 CYCLES = 1, 4, 7, 12, 24, 31, 53, 366
 STAND_INS = 256
+LATER = 0.1  # of the time that the baseline spans
 
 
 def calendar_features(
@@ -31,6 +35,26 @@ def calendar_features(
     """Those whose values today are a short or a later stretch of the calendar."""
     known = [feature for feature in features if feature.name in then and feature.name in now]
     return [f.name for f in known if _is_another_time(f, then[f.name], now[f.name])]
+
+
+def tells_time(feature: Feature) -> bool:
+    return feature.kind == "date" or bool(CALENDAR.fullmatch(words_of(feature.name)))
+
+
+def warn_of_later_dates(dataset: Dataset, model: Fitted) -> None:
+    """No check fails on them, yet they pull every row toward the model's latest clusters."""
+    recipe, known = model.preparation, model.distributions or {}
+    if not (dataset.size and recipe.metric.is_columnwise):
+        return
+    for feature, column in zip(recipe.features, value_starts(recipe.features), strict=True):
+        if feature.kind == "date" and (then := known.get(feature.name)):
+            latest = recipe.to_units(dataset.moments.extent.high)[column]
+            if latest > then.high + LATER * (then.high - then.low):
+                watch.warn(
+                    f"{quoted(feature.name)} is a feature, and has run past the model's dates, "
+                    "so time alone moves rows between clusters. To avoid that, fit again with "
+                    f"{option('exclude', feature.name)}."
+                )
 
 
 def at_any_time(prepared: Prepared, model: Fitted, excused: list[str]) -> Dataset | None:
@@ -49,7 +73,7 @@ def at_any_time(prepared: Prepared, model: Fitted, excused: list[str]) -> Datase
 
 
 def _is_another_time(feature: Feature, then: Distribution, now: Distribution) -> bool:
-    if feature.kind != "date" and not CALENDAR.fullmatch(words_of(feature.name)):
+    if not tells_time(feature):
         return False
     if feature.kind in ("category", "ordinal"):
         return now.low == now.high

@@ -20,8 +20,8 @@ def missing(prepared: Prepared, model: Fitted, allowance: Allowance, limit: floa
         limit = min(max(usual + allowance.between(*MORE_MISSING), allowance.share_beyond(usual)), 1)
     counts = sorted(zip(-gaps.by_feature, model.preparation.names, strict=True))
     detail = (
-        f"{gaps.rows:,} of {rows:,} rows have a missing value; in the baseline {percent(usual)} "
-        "did."
+        f"{gaps.rows:,} of {rows:,} rows have a missing value; "
+        f"in the baseline {percent(usual)} did."
     )
     columns = [name for count, name in counts if count][:5]
     return Check(

@@ -134,20 +134,19 @@ def _fences(then: Distribution) -> tuple[float, float]:
 def _range(column: Column, limit: float | None) -> Finding:
     then, now, allowance = column.then, column.now, column.allowance
     low, high = fences = _fences(then)
+    if column.feature.levels:
+        return Finding(0.0, limit or FAR_SHARE[0], "", (low, high, False))
     under, within = now.below_at(np.array(fences))
     share = round(under + 1 - within - now.equal_at(np.array(high)), 12)
-    if column.feature.levels:
-        share = 0.0
     if limit is None:
         # The count of new rows beyond a baseline's extreme is geometric; far ones are a third.
         odds = 1 + 3 * then.count / now.count
         by_chance = math.floor(math.log(allowance.tests / FALSE_ALARMS) / math.log(odds))
         limit = max(allowance.between(*FAR_SHARE), (by_chance + 0.5) / now.count)
-    text = column.text
+    text, far = column.text, counted(round(share * now.count), "far value")
     detail = (
-        f"{quoted(column.feature.name)} has {counted(round(share * now.count), 'far value')} and "
-        "now "
-        f"runs from {text(now.low)} to {text(now.high)}; the baseline ran from "
+        f"{quoted(column.feature.name)} has {far} and now runs from {text(now.low)} to "
+        f"{text(now.high)}; the baseline ran from "
         f"{'' if then.equal.any() else 'about '}{text(then.low)} to {text(then.high)}."
     )
     return Finding(float(share), limit, detail, (low, high, False))

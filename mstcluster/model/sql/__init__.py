@@ -28,8 +28,8 @@ def select(saved: Saved, table: str, dialect: str, label: str) -> str:
     for feature in saved.first.preparation.features:
         if feature.kind == "number" and feature.unit:
             watch.warn(
-                f"{quoted(feature.name)} was read in {feature.unit}. The table must hold the bare "
-                "numbers."
+                f"{quoted(feature.name)} was read in {feature.unit}. "
+                "The table must hold the bare numbers."
             )
     rows = exp.select(exp.column(exp.Star(), SOURCE)).from_(
         exp.alias_(_table(table, dialect), SOURCE, table=True)

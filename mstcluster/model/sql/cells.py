@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import Feature
+from mstcluster.features.levels import flags_for
 from mstcluster.features.times import ISO
 from mstcluster.model.sql.dialects import DIALECTS
 from mstcluster.model.sql.terms import Term, call, case, real
@@ -28,11 +29,12 @@ class Cells:
         rules, column = DIALECTS[self.dialect], self.column(feature.name)
         match feature.kind:
             case "category":
+                flags = flags_for(feature.levels)
                 return [
                     case(
                         [
                             (self.is_level(feature.name, None), exp.null()),
-                            (self.is_level(feature.name, level), real(1)),
+                            (self.is_level(feature.name, level, flags.get(level)), real(1)),
                         ],
                         real(0),
                     )
@@ -71,18 +73,19 @@ class Cells:
             raise self.refusal(f"a column named {quoted(name)}")
         return exp.column(exp.to_identifier(name, quoted=True), SOURCE)
 
-    def is_level(self, name: str, level: str | None) -> Term:
+    def is_level(self, name: str, level: str | None, flag: str | None = None) -> Term:
         """However a program may have written it. None stands for a missing one."""
         if level is None:
             return self._among(
                 call("COALESCE", self._text(name), self.literal("")),
                 ["", *self.reading.missing_texts],
             )
-        spellings = [level, *FLAGS.get(level, ())]
+        flag = flag or level
+        spellings = [level, flag, *FLAGS.get(flag, ())]
         if level.lstrip("-").isdecimal():
             spellings.append(f"{level}.0")
-        if level in FLAGS and self.dialect == "sqlite":
-            spellings.append(str(int(level == "true")))
+        if flag in FLAGS and self.dialect == "sqlite":
+            spellings.append(str(int(flag == "true")))
         return self._among(self._text(name), spellings)
 
     def literal(self, text: str) -> Term:
