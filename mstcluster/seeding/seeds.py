@@ -108,7 +108,7 @@ def _many(dataset: Dataset, k: int, method: Method) -> Seeds | None:
     from mstcluster.seeding.many import SCHEDULES, descend
 
     schedule, metric = SCHEDULES[method.effort], dataset.metric
-    sample = sample_for(dataset, k, schedule.rows * k).in_canonical_order()
+    sample = sample_for(dataset, k, schedule.sample_size(k)).in_canonical_order()
     descent = descend(dataset, sample, k, schedule)
     if len(descent.centers) < k:
         return None

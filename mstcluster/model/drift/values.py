@@ -178,7 +178,9 @@ def _spike_limits(column: Column, before: Floats) -> Floats:
     unlisted = np.sort(then.equal)[-MOST_COMMON] if len(then.equal) >= MOST_COMMON else 0.0
     by_chance = np.array([each_value.share_beyond(share or unlisted) for share in before]) - before
     is_filler = _are_fillers(then, now) & (before == 0)
-    return np.where(is_filler, max(COMMON, 2.5 / now.count), np.maximum(ordinary, by_chance))
+    # Among rounded fractions, the mean may be an ordinary value that just missed being listed.
+    for_filler = max(COMMON, 2.5 / now.count, 0 if then.is_whole else 2 * unlisted)
+    return np.where(is_filler, for_filler, np.maximum(ordinary, by_chance))
 
 
 def _are_fillers(then: Distribution, now: Distribution) -> Flags:

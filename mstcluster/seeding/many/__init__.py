@@ -5,28 +5,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.points.dataset import Dataset
+from mstcluster.points.dataset import FIRST_DRAW, Dataset
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.many.cells import cut_forest
 from mstcluster.seeding.many.descent import Descent
 
-SETTLED = 0.003  # of the rows still change
-
 
 @dataclass(frozen=True)
 class Schedule:
-    rows: int  # of the sample, for each center
+    rows: int  # of the sample, for each center; half as many beyond the first draw
     pieces: float  # for each center
     merges: int  # rounds
     between: int  # iterations before each round
     after: int  # iterations at the end, at most
     farther: int  # centers on a shortlist beyond the nearest
+    settled: float  # the share of the rows that may still change at the end
+
+    def sample_size(self, k: int) -> int:
+        return max(min(self.rows * k, FIRST_DRAW), self.rows * k // 2)
 
 
 SCHEDULES = {
-    "quick": Schedule(8, 1.4, 1, 1, 2, 4),
-    "normal": Schedule(20, 2.0, 4, 2, 14, 24),
-    "thorough": Schedule(40, 3.0, 10, 3, 60, 64),
+    "quick": Schedule(8, 1.4, 1, 1, 2, 4, 0.015),
+    "normal": Schedule(20, 2.0, 4, 2, 14, 24, 0.02),
+    "thorough": Schedule(40, 3.0, 10, 3, 60, 64, 0.003),
 }
 
 
@@ -40,6 +42,6 @@ def descend(dataset: Dataset, sample: Sample, k: int, schedule: Schedule) -> Des
             descent.iterate()
         descent.merge_to(count)
     for _ in watch.track(range(schedule.after), "Settling"):
-        if descent.iterate() <= SETTLED * dataset.size:
+        if descent.iterate() <= schedule.settled * dataset.size:
             break
     return descent

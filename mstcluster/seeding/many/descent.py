@@ -23,7 +23,7 @@ from mstcluster.seeding.many.cells import Cells
 from mstcluster.threads import in_threads, spans, thread_count
 
 NEAREST, TURNS = 11, 5  # the centers that are always listed, and the turns that the others take
-FRESH = 6  # iterations for which the centers' neighbours count as known
+FRESH = 8  # iterations for which the centers' neighbours count as known
 PARTNERS = 6  # neighbours that a center may merge with
 
 
