@@ -34,6 +34,7 @@ BENCHMARKS = {
         defaults.raw_tables,
         defaults.honest_k,
         defaults.gaps_and_far_values,
+        defaults.cost_of_defaults,
         kernels.default_method,
         records.optimum,
         records.wide_rows,

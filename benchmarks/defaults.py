@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import mstcluster
-from benchmarks.harness import Place, heading, row
+from benchmarks.harness import MSTCLUSTER, Place, best_command, blobs, heading, row, save
 
 EARLIER = {"scale": "standard", "missing": "skip"}
 
@@ -85,6 +85,26 @@ def gaps_and_far_values(place: Place) -> None:
     for name, data, truth in cases:
         fits = [mstcluster.cluster(data, len(set(truth)), scale=s) for s in ("auto", "standard")]
         row(name, *(adjusted_rand_score(truth, _labels(r)) for r in fits), "`--scale standard`")
+
+
+def cost_of_defaults(place: Place) -> None:
+    earlier = "--scale", "standard", "--missing", "skip"
+    heading("The whole command at K = 8", "input", f"`{' '.join(earlier)}`", "default", "added")
+    clean, rng = blobs(2_000_000, 8, 8), np.random.default_rng(0)
+    raw = np.where(rng.random(clean.shape) < 0.01, np.nan, np.exp(clean / 2))
+    sources = {
+        "2,000,000 × 8, csv": save(clean, place.scratch / "clean.csv"),
+        "the same, skewed and with gaps": save(raw, place.scratch / "raw.csv"),
+    }
+    sources |= {path.name.split(".")[0]: path for path in place.public("real/*.csv.*")}
+    for name, source in sources.items():
+        before, now = (
+            best_command(
+                place, MSTCLUSTER, "cluster", source, "-k", 8, "-o", "out.csv", *more
+            ).seconds
+            for more in (earlier, ())
+        )
+        row(name, before, now, f"{now / before - 1:.0%}")
 
 
 def _labels(result: mstcluster.Clustering) -> np.ndarray:
