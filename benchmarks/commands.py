@@ -11,6 +11,7 @@ from benchmarks.harness import (
     MSTCLUSTER,
     Place,
     best_command,
+    best_in_turns,
     blobs,
     command,
     heading,
@@ -34,7 +35,7 @@ def whole_commands(place: Place) -> None:
     heading("Whole commands", "job", "peer", "mstcluster", "peer's time", "lead")
 
     def race(job: str, peer: str, ours: tuple, theirs: tuple) -> None:
-        mine, other = best_command(place, MSTCLUSTER, *ours), best_command(place, *theirs)
+        mine, other = best_in_turns(place, (MSTCLUSTER, *ours), theirs)
         row(job, peer, mine.seconds, other.seconds, ratio(other.seconds / mine.seconds))
 
     for rows, kind, peers in (
@@ -87,14 +88,12 @@ def start_up(place: Place) -> None:
         peer.seconds,
         ratio(cold.seconds / peer.seconds),
     )
-    ours = best_command(place, MSTCLUSTER, "--help")
-    bare = best_command(place, sys.executable, "-c", "import click")
+    python = sys.executable, "-c"
+    ours, bare = best_in_turns(place, (MSTCLUSTER, "--help"), (*python, "import click"))
     row("--help", "import click", ours.seconds, bare.seconds, ratio(ours.seconds / bare.seconds))
-    bare = best_command(
-        place, sys.executable, "-c", "import click, numba, numpy, pyarrow, rich.console"
-    )
+    imports = *python, "import click, numba, numpy, pyarrow, rich.console"
     for small in (source, save(blobs(300, 8, 5), place.scratch / "small.parquet")):
-        ours = best_command(place, MSTCLUSTER, "cluster", small, "-k", 5)
+        ours, bare = best_in_turns(place, (MSTCLUSTER, "cluster", small, "-k", 5), imports)
         times = ours.seconds, bare.seconds, f"{ours.seconds / bare.seconds:.2f}x"
         row(f"300 rows of {small.suffix[1:]}", "importing five libraries", *times)
 

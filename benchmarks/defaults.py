@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import mstcluster
-from benchmarks.harness import MSTCLUSTER, Place, best_command, blobs, heading, row, save
+from benchmarks.harness import MSTCLUSTER, Place, best_in_turns, blobs, heading, row, save
 
 EARLIER = {"scale": "standard", "missing": "skip"}
 
@@ -98,12 +98,8 @@ def cost_of_defaults(place: Place) -> None:
     }
     sources |= {path.name.split(".")[0]: path for path in place.public("real/*.csv.*")}
     for name, source in sources.items():
-        before, now = (
-            best_command(
-                place, MSTCLUSTER, "cluster", source, "-k", 8, "-o", "out.csv", *more
-            ).seconds
-            for more in (earlier, ())
-        )
+        words = MSTCLUSTER, "cluster", source, "-k", 8, "-o", "out.csv"
+        before, now = (run.seconds for run in best_in_turns(place, words + earlier, words))
         row(name, before, now, f"{now / before - 1:.0%}")
 
 

@@ -9,7 +9,17 @@ import numpy as np
 import pandas as pd
 
 import mstcluster
-from benchmarks.harness import MSTCLUSTER, Place, best_command, blobs, heading, ratio, row, save
+from benchmarks.harness import (
+    MSTCLUSTER,
+    Place,
+    best_in_turns,
+    blobs,
+    command,
+    heading,
+    ratio,
+    row,
+    save,
+)
 
 FLIGHT_FEATURES = ["dep_delay", "arr_delay", "air_time", "distance", "sched_dep_time"]
 TABLES = (
@@ -82,11 +92,9 @@ def drift(place: Place) -> None:
         "flights.csv",
         save(blobs(3_000_000, 8, 10), place.scratch / "blobs.parquet").name,
     ):
-        best_command(place, MSTCLUSTER, "cluster", source, "-k", 8, "--save-model", "m.json")
-        first, second = (
-            best_command(place, MSTCLUSTER, job, source, "--model", "m.json").seconds
-            for job in ("predict", "check")
-        )
+        command(place, MSTCLUSTER, "cluster", source, "-k", 8, "--save-model", "m.json")
+        jobs = ((MSTCLUSTER, job, source, "--model", "m.json") for job in ("predict", "check"))
+        first, second = (run.seconds for run in best_in_turns(place, *jobs))
         row(source, first, second, f"{second / first:.2f}")
 
 

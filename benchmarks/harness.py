@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -83,13 +83,20 @@ def command(place: Place, *words: object, env: dict[str, str] | None = None) -> 
 
 
 def best_command(place: Place, *words: object) -> Finished:
-    """The fastest of at least two runs, so that compiling and cold files do not count."""
-    runs = [command(place, *words)]
-    while len(runs) < 2 or (
-        len(runs) < 7 and sum(run.seconds for run in runs) < 3 * REPEAT_SECONDS
-    ):
-        runs.append(command(place, *words))
-    return min(runs, key=lambda run: run.seconds)
+    return best_in_turns(place, words)[0]
+
+
+def best_in_turns(place: Place, *commands: Sequence[object]) -> list[Finished]:
+    """Each one's fastest of at least two runs, so that compiling and cold files do not count.
+
+    They take turns, so that a slow spell of the machine falls on all of them.
+    """
+    rounds: list[list[Finished]] = []
+    seconds_left = 4 * REPEAT_SECONDS * len(commands)
+    while len(rounds) < 2 or (len(rounds) < 9 and seconds_left > 0):
+        rounds.append([command(place, *words) for words in commands])
+        seconds_left -= sum(run.seconds for run in rounds[-1])
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]
 
 
 def blobs(rows: int, columns: int, k: int, separation: float = 6, seed: int = 0) -> np.ndarray:

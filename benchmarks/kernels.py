@@ -10,7 +10,7 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 from benchmarks.harness import (
     MSTCLUSTER,
     Place,
-    best_command,
+    best_in_turns,
     best_time,
     blobs,
     dataset_from,
@@ -250,18 +250,9 @@ def medoids(place: Place) -> None:
             )
             total = np.linalg.norm(points - fit.centers[fit.labels.whole], axis=1).sum()
             peer = [theirs, f"{total / found.loss - 1:+.2%}"]
-        words = (
-            MSTCLUSTER,
-            "cluster",
-            save(points, place.scratch / "in.parquet"),
-            "-k",
-            k,
-            "--scale",
-            "none",
-        )
-        slow, usual = (
-            best_command(place, *words, *more).seconds for more in (["-a", "kmedoids"], [])
-        )
+        source = save(points, place.scratch / "in.parquet")
+        words = MSTCLUSTER, "cluster", source, "-k", k, "--scale", "none"
+        slow, usual = (r.seconds for r in best_in_turns(place, (*words, "-a", "kmedoids"), words))
         row(f"{name}, {len(points):,} × {points.shape[1]}", k, ours, *peer, slow / usual)
 
 

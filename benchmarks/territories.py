@@ -11,7 +11,7 @@ import mstcluster
 from benchmarks.harness import (
     MSTCLUSTER,
     Place,
-    best_command,
+    best_in_turns,
     best_time,
     blobs,
     heading,
@@ -70,8 +70,9 @@ def size_limits(place: Place) -> None:
     )
     for width in (2, 8):
         source = save(blobs(1_000_000, width, 20, 5), place.scratch / "in.parquet")
-        run = partial(best_command, place, MSTCLUSTER, "cluster", source, "-k", 50)
-        row(width, run().seconds, run("--balance", 0.05).seconds, run("--balance", 0).seconds)
+        words = MSTCLUSTER, "cluster", source, "-k", 50
+        balanced = ((*words, "--balance", share) for share in (0.05, 0))
+        row(width, *(run.seconds for run in best_in_turns(place, words, *balanced)))
 
     heading(
         "Twelve territories by population, `--balance 0.05`",
