@@ -100,8 +100,7 @@ def _choose(source: Input, settings: Features) -> tuple[Request, Choice]:
 
 def _columns(source: Input) -> Columns:
     survey = source.survey
-    typed = dict(zip(survey.names, survey.schema.names, strict=True))
-    return Columns(survey.contents, typed, survey.keys, survey.is_array)
+    return Columns(survey.contents, survey.typed, survey.keys, survey.is_array)
 
 
 def _apply(source: Input, recipe: Preparation) -> Prepared:

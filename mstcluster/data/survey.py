@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import accumulate, pairwise
 from operator import add
 from typing import Any
@@ -42,6 +42,11 @@ class Survey:
     keys: dict[str, str]
     is_array: bool
     contents: dict[str, Contents]
+
+    @cached_property
+    def typed(self) -> dict[str, str]:
+        """Each name as the file has it."""
+        return dict(zip(self.names, self.schema.names, strict=True))
 
 
 @dataclass(frozen=True)

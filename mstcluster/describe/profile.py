@@ -123,7 +123,7 @@ def _may_tell(name: str, prepared: Prepared, weights: str | None) -> bool:
     if reason in DULL or name == weights or reason == "codes with leading zeros":
         return False
     is_ours = EARLIER_LABELS.fullmatch(name) or name in EARLIER_COLUMNS[::2]
-    is_unnamed = not survey.schema.names[survey.names.index(name)].strip()
+    is_unnamed = not survey.typed[name].strip()
     return name == prepared.truth or not (
         is_unnamed or may_name_things(name) or (is_ours and not reason)
     )
