@@ -140,6 +140,12 @@ def test_no_two_clusters_read_alike(rng, columns, k, offset):
     assert len(set(readings)) == k
 
 
+def test_the_luckiest_of_many_idle_columns_is_no_trait(rng):
+    frame = pd.DataFrame(rng.choice(["red", "green", "blue"], (80, 1500))).add_prefix("t")
+    result = mstcluster.cluster(frame.assign(x=rng.random(80)), k=6).to_dict()
+    assert {t["column"] for c in result["clusters"] for t in c["traits"]} == {"x"}
+
+
 def test_identifiers_describe_no_cluster(rng):
     frame = pd.DataFrame({"user_id": range(200), "x": np.arange(200.0) ** 1.1})
     for options in ({}, {"columns": "x"}):

@@ -62,12 +62,12 @@ class Traits:
 
 def lines_of(profile: Profile, sizes: Ints, leanings: dict[str, Floats]) -> list[Line]:
     """`leanings` rank the features by their prepared values, which logs and caps have tamed."""
-    lines = []
-    for column in profile.columns:
-        if not column.is_telling:
-            continue
+    lines, columns = [], [column for column in profile.columns if column.is_telling]
+    tries = sum(len(column.shares) or 1 for column in columns if not column.is_feature)
+    errors = max(CHANCE, math.sqrt(2 * math.log(tries + 1)))  # the best of many is high by luck
+    for column in columns:
         present = np.nan_to_num(1 - column.missing[:-1])  # a few rows do not speak for a cluster
-        chance = CHANCE / np.sqrt(np.maximum(sizes * present, 1))
+        chance = errors / np.sqrt(np.maximum(sizes * present, 1))
         by_level: dict[str | None, Floats] = dict(column.shares.items())
         if column.mean is not None and (column.is_flag or not by_level):
             by_level = {None: column.mean} if column.deviation > 0 else {}
