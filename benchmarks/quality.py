@@ -91,7 +91,7 @@ def seedings(place: Place) -> None:
         row(
             name,
             *(
-                f"{lost:.2g} / {round(extra, 2) + 0:.3g}% / {steps:.0f}"
+                f"{lost:.2g} / {round(extra, 1) + 0:,g}% / {steps:.0f}"
                 for lost, extra, steps in outcomes
             ),
         )

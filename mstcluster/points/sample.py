@@ -21,6 +21,8 @@ from mstcluster.points.moments import Moments
 from mstcluster.points.partition import Partition
 from mstcluster.threads import in_threads, spans
 
+UNSEEN = 0.8  # of the floor: the most priority that a row can have where it was not nominated
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -111,13 +113,12 @@ def draw(partitions: Partitioned[Partition], law: Law, size: int) -> Sample:
         return partitions.gather("Sampling", partial(_draw_alone, law, size))[0]
     floor = 1 / (1.2 * size + 100)  # about this many rows have a priority above it
     while True:
-        nominated = partitions.gather("Sampling", partial(_nominate, law, size, floor))
-        nominees = np.unique(np.concatenate([hashes for hashes, _ in nominated]))
+        nominees, are_all = _nominees(partitions, law, size, floor)
         tallies = partitions.gather("Sampling", partial(_tally, law, nominees))
         hashes, rows, copies, weights, unit_importance = _merged(tallies)
         importance = weights * unit_importance
         chosen, threshold = _highest(importance / _uniform(hashes), size)
-        if threshold >= floor or all(everything for _, everything in nominated):
+        if threshold >= floor or are_all:
             break
         floor = threshold or floor / 16
     points = np.concatenate(partitions.gather("Sampling", partial(_points_at, rows[chosen])))
@@ -161,13 +162,31 @@ def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
     return Sample(points, rows, counts, weights, importance, hashes[places], threshold)
 
 
-def _nominate(law: Law, size: int, floor: float, partition: Partition) -> tuple[Hashes, bool]:
-    """If a row's whole priority reaches the floor, some partition holds its share of that."""
+def _nominees(
+    partitions: Partitioned[Partition], law: Law, size: int, floor: float
+) -> tuple[Hashes, bool]:
+    """Every row whose whole priority may reach the floor, and whether those are all the rows.
+
+    Each partition names about `size` rows. Few of them can reach it, however many the partitions.
+    """
+    named = partitions.gather("Sampling", partial(_nominate, law, size, UNSEEN * floor))
+    hashes, priorities, everything = zip(*named, strict=True)
+    distinct, owners = np.unique(np.concatenate(hashes), return_inverse=True)
+    if all(everything):
+        return distinct, True
+    seen = sum_by(owners, np.concatenate(priorities), len(distinct))
+    return distinct[seen >= (1 - UNSEEN) * floor * (1 - 1e-9)], False
+
+
+def _nominate(
+    law: Law, size: int, floor: float, partition: Partition
+) -> tuple[Hashes, Floats, bool]:
+    """The rows that have this partition's share of the floor."""
     hashes, _, priorities = _collapse(law, partition)
     share = partition.weights.sum() / law.moments.weight
     present = priorities > 0
     named = present if present.sum() <= size else priorities >= floor * share * (1 - 1e-9)
-    return hashes[named], bool(named.sum() == present.sum())
+    return hashes[named], priorities[named], bool(named.sum() == present.sum())
 
 
 class _Tally(NamedTuple):
@@ -185,7 +204,8 @@ def _tally(law: Law, nominees: Hashes, partition: Partition) -> _Tally:
     is_near = np.zeros(1 << 20, np.bool_)  # rules out most rows at a glance
     is_near[nominees >> np.uint64(44)] = True
     places = np.flatnonzero(is_near[hashes >> np.uint64(44)])
-    places = places[np.isin(hashes[places], nominees)]
+    near = hashes[places]
+    places = places[nominees.take(nominees.searchsorted(near), mode="clip") == near]
     importance = law.importance(partition.points[places])
     rows, weights = partition.rows_at(places), partition.weights[places]
     return _merged(
