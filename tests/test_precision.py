@@ -105,5 +105,5 @@ def test_lanes_of_either_width_give_the_same_bytes(cli, rng):
 @pytest.mark.parametrize("spoil", [np.asfortranarray, lambda points: points.astype(np.float32)])
 def test_a_kernel_refuses_an_array_that_it_would_misread(rng, spoil):
     points = rng.normal(size=(50, 3))
-    with pytest.raises(TypeError, match="C-ordered array of float64"):
+    with pytest.raises(TypeError, match=r"must be a C-ordered .*numpy\.float64"):
         nearest_centers(spoil(points), points[:4], EUCLIDEAN)

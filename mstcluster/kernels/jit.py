@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast, get_args, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
@@ -10,6 +10,7 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import register_jitable
+from numpy.typing import NDArray
 
 from mstcluster import watch
 from mstcluster.errors import UserError
@@ -60,6 +61,6 @@ def _require_type(name: str, declared: Any, found: types.Type) -> None:
         for (field, hint), member in zip(get_type_hints(declared).items(), found, strict=True):
             _require_type(f"{field} in {name}", hint, member)
     elif isinstance(found, types.Array):
-        element = np.dtype(get_args(get_args(declared)[1])[0])
-        if found.layout != "C" or found.dtype != numba.from_dtype(element):
-            raise TypeError(f"{name} must be a C-ordered array of {element}, not {found}")
+        element = np.dtype(found.dtype.name).type
+        if found.layout != "C" or declared != NDArray[element]:  # type: ignore[valid-type]
+            raise TypeError(f"{name} must be a C-ordered {declared}, not {found}")
