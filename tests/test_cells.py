@@ -118,7 +118,14 @@ def test_a_named_range_index_is_kept(cli, engine, monkeypatch):
 
 @pytest.mark.parametrize(
     ("header", "encoding"),
-    [("收入,年龄", "gbk"), ("доход,возраст", "cp1251"), ("příjem,věk", "cp1250")],
+    [
+        ("收入,年龄", "gbk"),
+        ("男,女", "cp950"),
+        ("売上,年齢", "cp932"),
+        ("доход,возраст", "cp1251"),
+        ("příjem,věk", "cp1250"),
+        ("maaş,ağırlık", "cp1254"),
+    ],
 )
 def test_another_encoding_is_asked_for(cli, header, encoding):
     Path("in.csv").write_bytes(f"{header}\n1,2\n9,8\n".encode(encoding))
@@ -127,7 +134,7 @@ def test_another_encoding_is_asked_for(cli, header, encoding):
     assert (report["columns"], report["encoding"]) == (header.split(","), encoding)
 
 
-@pytest.mark.parametrize("cell", ["München", "£5", "São Paulo", "5 €"])
+@pytest.mark.parametrize("cell", ["München", "£5", "São Paulo", "5 €", "20 °C", "5 µg", "it’s"])
 def test_windows_1252_is_read_and_named(cli, cell):
     Path("in.csv").write_bytes(f"c,x\n{cell},1\n{cell},9\n".encode("cp1252"))
     shown = cli(*RUN, "in.csv", "-o", "out.parquet").out

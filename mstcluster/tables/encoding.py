@@ -4,8 +4,6 @@ import codecs
 import re
 from typing import NamedTuple
 
-import chardetng_py
-
 from mstcluster.errors import UserError, option
 from mstcluster.wording import quoted
 
@@ -14,8 +12,11 @@ OPENINGS = {
     rb"\xff\xfe|(?=[^\0]\0[^\0]\0)": "utf-16-le",
     rb"\xfe\xff|(?=\0[^\0]\0[^\0])": "utf-16-be",
 }
-WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}")  # a lone symbol, such as £, tells nothing
+# A lone symbol such as £ tells nothing, nor does a unit such as °C or µg. The range from @ to ~ has
+# the letters, and the second bytes of East Asian characters.
+WORD = re.compile(rb"(?![\xb0\xb5][A-Za-z]\b)[@-~\x80-\xff]{2,}")
 EVIDENCE_BYTES = 1 << 16
+WESTERN = "cp1252"
 
 
 class Decoded(NamedTuple):
@@ -36,18 +37,24 @@ def decode(contents: bytes, given: str | None, name: str) -> Decoded:
         return Decoded(str(memoryview(contents)[len(bom) :], encoding).encode(), encoding, bom)
     except UnicodeError as error:
         at = getattr(error, "start", 0)
-    words = b" ".join(WORD.findall(contents, max(0, at - 99), at + EVIDENCE_BYTES))
-    guess = codecs.lookup(chardetng_py.detect(words).replace("windows-874", "cp874")).name
     line = contents.count(b"\n", 0, at) + 1
     fix = f"Name its encoding with {option('encoding')}."
-    if not given and not bom and guess != "cp1252":
-        word = next(word for word in words.split() if not word.isascii())
-        reading = quoted(word.decode(guess, "replace"))
-        fix = (
-            f"If it has the word {reading}, add {option('encoding', guess)}. If not: {fix.lower()}"
-        )
-    elif not given and not bom:
-        if contents.decode(errors="ignore").isascii():
-            return decode(contents, guess, name)
-        fix = f"Other lines are. Mend it, or {fix.lower()}"
+    if not given and not bom:
+        words = WORD.findall(contents, max(0, at - 99), at + EVIDENCE_BYTES)
+        guess = _likely_encoding(b" ".join(words))
+        differing = [w for w in words if w.decode(guess, "replace") != w.decode(WESTERN, "replace")]
+        if differing:
+            word, flag = quoted(differing[0].decode(guess, "replace")), option("encoding", guess)
+            fix = f"If it has the word {word}, add {flag}. If not: {fix.lower()}"
+        elif contents.decode(errors="ignore").isascii():
+            return decode(contents, WESTERN, name)
+        else:
+            fix = f"Other lines are. Mend it, or {fix.lower()}"
     raise UserError(f"Line {line:,} of {name} is not valid {encoding}. {fix}")
+
+
+def _likely_encoding(text: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(text, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    return codecs.lookup(found["encoding"] or WESTERN).name
