@@ -34,7 +34,9 @@ def group() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        return group.main(arguments, "mstcluster", standalone_mode=False) or 0
+        # On Windows click would expand every glob, even a quoted pattern of columns.
+        code = group.main(arguments, "mstcluster", standalone_mode=False, windows_expand_args=False)
+        return code or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return CANNOT_RUN
