@@ -2,10 +2,12 @@
 
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _makers: dict[Path, int] = {}  # a forked child leaves its parent's drafts alone
+_first_steps: list[Callable[[], None]] = []
 
 
 def note(path: Path) -> None:
@@ -23,6 +25,19 @@ def discard(path: Path) -> None:
     _makers.pop(path, None)
 
 
+@contextmanager
+def before_discarding(step: Callable[[], None]) -> Iterator[None]:
+    """If a signal ends the run inside this block, `step` runs before the drafts are removed."""
+    _first_steps.append(step)
+    try:
+        yield
+    finally:
+        _first_steps.remove(step)
+
+
 def discard_all() -> None:
+    for step in _first_steps:
+        with suppress(OSError):
+            step()
     for path in list(_makers):
         discard(path)

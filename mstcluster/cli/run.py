@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, TextIO
@@ -16,7 +16,7 @@ import click
 from mstcluster import watch
 from mstcluster.cli import STARTED
 from mstcluster.cli.options import Values
-from mstcluster.cli.process import CHECK_FAILED, do_without_pandas
+from mstcluster.cli.process import CHECK_FAILED, PIPE_CLOSED, do_without_pandas
 from mstcluster.errors import UserError, without_secrets
 from mstcluster.library.spelling import as_flag
 from mstcluster.report.progress import TerminalWatch
@@ -88,31 +88,19 @@ class Run:
         return str(PurePath(rows.name).with_name(f"{stem}.{role}{rows.form.suffix}"))
 
     def finish(self, result: "Result", passed: bool = True, is_gate: bool = True) -> None:
-        """Print the report, and only then put the outputs in place, unless a gate failed."""
+        """Put the outputs in place, unless a gate failed. They stay once the report is printed."""
         destinations, publishes = self.outputs.destinations, passed or not is_gate
         stream = sys.stderr if any(d.place is None for d in destinations) else sys.stdout
         with watch.stage("write"):
             self.outputs.sync()
-        try:
-            with self.listing.unchanged():
-                text = self._report(result, passed, publishes, stream)
-            if text:
-                stream.write(text)
-            stream.flush()
-        except BrokenPipeError:  # a reader that has seen enough, such as `head`, costs no files
-            self._conclude(passed, publishes)
-            raise
-        except OSError as error:
-            raise UserError(
-                f"Cannot print the report: {error.strerror}. Nothing was replaced."
-            ) from error
-        self._conclude(passed, publishes)
-
-    def _conclude(self, passed: bool, publishes: bool) -> None:
-        if publishes:
-            self.outputs.publish()
+        with _failing_to_print(), self.listing.unchanged():  # rich already touches the stream
+            text = self._report(result, passed, publishes, stream)
+        with self.outputs.publishing() if publishes else nullcontext(), _failing_to_print():
+            was_read = _print(text, stream)
         if not passed:
             raise click.exceptions.Exit(CHECK_FAILED)
+        if not was_read:
+            raise click.exceptions.Exit(PIPE_CLOSED)
 
     def _report(self, result: "Result", passed: bool, publishes: bool, stream: TextIO) -> str:
         written = [d.name for d in self.outputs.destinations if d.draft and publishes]
@@ -152,6 +140,27 @@ def save_each(*outputs: tuple[Destination | None, Callable[[Destination], None]]
     for destination, save in outputs:
         if destination:
             save(destination)
+
+
+def _print(text: str, stream: TextIO) -> bool:
+    """Return False if the reader, such as `head`, has seen enough. That costs no files."""
+    try:
+        if text:
+            stream.write(text)
+        stream.flush()
+    except BrokenPipeError:
+        return False
+    return True
+
+
+@contextmanager
+def _failing_to_print() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"Cannot print the report: {error.strerror}. Nothing was replaced."
+        ) from error
 
 
 def _may_need_pandas(listing: Listing) -> bool:

@@ -1,17 +1,16 @@
 """Output files that appear whole or not at all.
 
 Every output is written under a hidden name beside its place. Only when all are complete and on the
-disk do they take their places, each by one rename.
+disk do they take their places. If one cannot, the old files all come back.
 """
 
 import os
 import shutil
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -19,6 +18,7 @@ from mstcluster import drafts
 from mstcluster.errors import UserError, option
 from mstcluster.tables.formats import Format, format_of, require_writable
 from mstcluster.tables.listing import Listing
+from mstcluster.tables.replacing import replacing
 
 MARKER = "_MSTCLUSTER"  # marks a folder of parts as ours to replace; Parquet readers skip it
 
@@ -36,6 +36,7 @@ class Destination:
         with (
             _failing_as(self.name),
             path.open("wb") if path else open(sys.stdout.fileno(), "wb", closefd=False) as file,
+            drafts.before_discarding(partial(os.close, file.fileno())),  # Windows keeps open files
         ):
             yield file
 
@@ -53,7 +54,7 @@ def is_standard_output(name: str) -> bool:
 
 
 class Outputs:
-    """Reserve every output before the work, write them, then `sync` and `publish`."""
+    """Reserve every output before the work, write them, then `sync` and `publishing`."""
 
     def __init__(self, listing: Listing | None, *other_inputs: str) -> None:
         names = [*other_inputs]
@@ -116,14 +117,18 @@ class Outputs:
                     for path in [*draft.iterdir(), draft] if draft.is_dir() else [draft]:
                         _sync(path)
 
-    def publish(self) -> None:
-        moves = [(d.draft, d.place) for d in self.destinations if d.draft and d.place]
-        with _uninterrupted():
-            for draft, place in moves:
-                _replace(draft, place)
-            for folder in {place.parent for _, place in moves}:
-                with suppress(OSError):  # the files are in place, so the run has succeeded
+    @contextmanager
+    def publishing(self) -> Iterator[None]:
+        """The outputs are in place inside the block, and stay there unless it fails."""
+        moves = [(d.name, d.place, d.draft) for d in self.destinations if d.place and d.draft]
+        with replacing() as move:
+            for name, place, draft in moves:
+                with _failing_to_replace(name):
+                    move(draft, place)
+            for folder in {place.parent for _, place, _ in moves}:
+                with suppress(OSError):  # some file systems cannot sync a folder
                     _sync(folder)
+            yield
 
 
 def staged_file(path: Place, listing: Listing | None = None) -> AbstractContextManager[Destination]:
@@ -159,7 +164,8 @@ def _staged(
     with Outputs(listing) as outputs:
         yield reserve(outputs, os.fsdecode(path))
         outputs.sync()
-        outputs.publish()
+        with outputs.publishing():
+            pass
 
 
 def _require_replaceable(name: str, place: Path, folder: bool, inputs: list[Path]) -> None:
@@ -175,6 +181,9 @@ def _require_replaceable(name: str, place: Path, folder: bool, inputs: list[Path
         raise UserError(f"'{name}' is a folder. Name a file.")
     if not os.access(place, os.W_OK):
         raise UserError(f"'{name}' is read-only. Choose another name, or change its permissions.")
+    if sys.platform == "win32":
+        with _failing_to_replace(name):
+            place.rename(place)  # changes nothing, but fails while a program has the file open
 
 
 def _overlap(a: Path | None, b: Path | None) -> bool:
@@ -211,28 +220,6 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def _replace(draft: Path, place: Path) -> None:
-    if draft.is_dir() and place.exists():  # a rename cannot replace a folder that has files
-        retired = place.rename(draft.with_suffix(".old"))
-        draft.rename(place)
-        shutil.rmtree(retired, ignore_errors=True)
-    else:
-        draft.replace(place)
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C between two renames would leave outputs of two different runs."""
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-
-
 @contextmanager
 def _failing_as(name: str) -> Iterator[None]:
     try:
@@ -243,4 +230,15 @@ def _failing_as(name: str) -> Iterator[None]:
         raise UserError(
             f"Cannot write '{name}': {error.strerror or error}. "
             "Check its folder, or choose another name."
+        ) from error
+
+
+@contextmanager
+def _failing_to_replace(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"Cannot replace '{name}': {error.strerror or error}. Close any program that has it "
+            "open, or choose another name. Nothing was replaced."
         ) from error
