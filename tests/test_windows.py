@@ -13,6 +13,7 @@ import pytest
 from inputs import ENGINES, column, text_file
 
 from mstcluster.cli.main import main
+from mstcluster.library import spelling
 
 
 def test_arguments_arrive_as_typed(cli, monkeypatch):
@@ -103,3 +104,18 @@ with unittest.mock.patch({step!r}, interrupted):
 """
     done = subprocess.run([sys.executable, "-c", script, "cluster", "in.csv", "-k", "3", "-q"])
     assert (done.returncode, contents()) == (128 + signal.SIGINT, before)
+
+
+@pytest.mark.parametrize(
+    ("word", "spelled"),
+    [
+        (r"C:\data\größe.csv", r"C:\data\größe.csv"),
+        ("--scale", "--scale"),
+        ("my data.csv", '"my data.csv"'),
+        ("a,b&it's", '"a,b&it\'s"'),
+        ("$it's 5%", "'$it''s 5%'"),
+    ],
+)
+def test_a_suggested_command_is_quoted_for_the_shells_of_windows(monkeypatch, word, spelled):
+    monkeypatch.setattr(spelling, "sys", SimpleNamespace(platform="win32"))
+    assert spelling.shell_line([word]) == spelled

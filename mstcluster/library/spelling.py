@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from typing import Any
 
 from mstcluster.errors import without_secrets
@@ -77,10 +78,19 @@ def next_options(plan: Plan, k: int | None, method: Method | None = None) -> Giv
 
 
 def shell_line(words: list[str]) -> str:
-    return " ".join(map(_shell_word, words))
+    return " ".join(map(_windows_word if sys.platform == "win32" else _posix_word, words))
 
 
-def _shell_word(word: str) -> str:
+def _windows_word(word: str) -> str:
+    """For PowerShell, and for cmd too unless the word has a character that either would expand."""
+    if re.fullmatch(r"-[a-z-]*|[\w./\\][\w.:/\\-]*", word):
+        return word
+    if not re.search(r'["“”„$`%!]|\\$', word):
+        return f'"{word}"'
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def _posix_word(word: str) -> str:
     """A character that a terminal would not show as it is goes in as bytes."""
     if word.isprintable():
         return shlex.quote(word)
