@@ -27,7 +27,7 @@ docs: .venv/ready
 # Needs uv.
 lock:
 	uv pip compile -q pyproject.toml --universal --python-version 3.11 --all-extras --group dev \
-		--no-header --no-annotate -o requirements.lock
+		--group s3 --no-header --no-annotate -o requirements.lock
 
 clean:
 	rm -rf .venv build

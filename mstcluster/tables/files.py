@@ -11,9 +11,12 @@ from typing import IO, Any
 
 from mstcluster.errors import UserError
 
+# The first that a store has counts. Its times come last, since a listing and a request for one
+# object may round them differently.
 VERSION_KEYS = ("ETag", "etag", "generation", "LastModified", "mtime", "modify", "created")
 
 Keys = tuple[tuple[str, str | None], ...]
+Details = dict[str, Any]  # what fsspec says of one file
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,22 @@ class File:
     keys: Keys = ()  # from Hive's key=value folders
 
     @classmethod
-    def at(cls, path: str, name: str, system: Any = None, keys: Keys = ()) -> "File":
+    def at(
+        cls,
+        path: str,
+        name: str,
+        system: Any = None,
+        keys: Keys = (),
+        listed: Details | None = None,
+    ) -> "File":
+        """What its folder's listing says of a remote file saves a request, if that has its size."""
         with failing_as(name):
             if system:
-                about = system.info(path)
-                return cls(
-                    path, name, system, about["size"], (*map(about.get, VERSION_KEYS),), keys
-                )
+                about = listed or {}
+                if about.get("type") != "file" or about.get("size") is None:
+                    about = system.info(path)
+                version = tuple(filter(None, map(about.get, VERSION_KEYS)))[:1]
+                return cls(path, name, system, about["size"], version, keys)
             status = Path(path).stat()
         if not stat.S_ISREG(status.st_mode) or path == "/dev/stdin":
             return cls(path, name)
@@ -62,10 +74,10 @@ class File:
     def is_parquet(self) -> bool:
         return not self.is_stream and starts_as_parquet(self.start(64))
 
-    def has_changed(self) -> bool:
+    def has_changed(self, listed: Details | None) -> bool:
         try:
             return not self.is_stream and self != File.at(
-                self.path, self.name, self.system, self.keys
+                self.path, self.name, self.system, self.keys, listed
             )
         except UserError:
             return True

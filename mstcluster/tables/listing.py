@@ -6,7 +6,7 @@ Every file that is met is either a part or is listed as skipped, with the reason
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from mstcluster.errors import UserError, without_secrets
-from mstcluster.tables.files import File, Keys, failing_as
+from mstcluster.tables.files import Details, File, Keys, failing_as
 from mstcluster.tables.formats import format_of
 from mstcluster.wording import listed
 
@@ -31,6 +31,7 @@ class Listing:
     given: str
     files: list[File]
     skipped: dict[str, str] = field(default_factory=dict)
+    remote_folders: frozenset[str] = frozenset()  # one request to each tells of all its parts
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:
@@ -45,7 +46,11 @@ class Listing:
     def _require_unchanged(self) -> None:
         if system := self.files[0].system:
             system.invalidate_cache()
-        if changed := next((file for file in self.files if file.has_changed()), None):
+        now: dict[str, Details] = {}
+        for folder in self.remote_folders:
+            with suppress(Exception):  # each part is then asked for, and one that is gone is named
+                now |= {details["name"]: details for details in system.ls(folder, detail=True)}
+        if changed := next((f for f in self.files if f.has_changed(now.get(f.path))), None):
             raise UserError(
                 f"The input changed during the run: {changed.name}. Run again when it is complete."
             ) from None
@@ -55,6 +60,7 @@ class _Entry(NamedTuple):
     name: str
     path: str
     is_folder: bool
+    details: Details | None = None
 
 
 def find_files(text: str) -> Listing:
@@ -77,7 +83,7 @@ def find_files(text: str) -> Listing:
     if not search.files:
         skipped = f" Skipped: {listed(list(search.skipped), 4)}." if search.skipped else ""
         raise UserError(f"'{name}' has no CSV or Parquet files.{skipped} Check the path.")
-    return Listing(text, search.files, search.skipped)
+    return Listing(text, search.files, search.skipped, frozenset(search.remote_folders))
 
 
 def _resolve(text: str) -> tuple[Any, str]:
@@ -91,6 +97,7 @@ def _resolve(text: str) -> tuple[Any, str]:
     except Exception as error:
         reason = error if isinstance(error, ImportError) else type(error).__name__
         raise UserError(f"Cannot open {without_secrets(text)}: {reason}. Check the URL.") from None
+    system.invalidate_cache()  # fsspec shares it, and its listings, with the whole process
     return (None if "file" in system.protocol else system), root
 
 
@@ -111,6 +118,7 @@ class _Search:
         self.files: list[File] = []
         self.skipped: dict[str, str] = {}
         self.outputs: list[File] = []
+        self.remote_folders: set[str] = set()
         self.seen: set[str] = set()
 
     def run(self, steps: list[str]) -> None:
@@ -138,10 +146,12 @@ class _Search:
             elif entry.is_folder:
                 self._visit(entry.path, here, rest)
             elif not self._is_repeat(entry.path, here):
-                self._judge(entry.path, here, is_asked_for=bool(steps) and steps[-1][-1] != "*")
+                self._judge(entry, here, is_asked_for=bool(steps) and steps[-1][-1] != "*")
+                if self.system:
+                    self.remote_folders.add(folder)
 
-    def _judge(self, path: str, trail: tuple[str, ...], is_asked_for: bool) -> None:
-        file = File.at(path, self._name(trail), self.system, _hive_keys(trail))
+    def _judge(self, entry: _Entry, trail: tuple[str, ...], is_asked_for: bool) -> None:
+        file = File.at(entry.path, self._name(trail), self.system, _hive_keys(trail), entry.details)
         name = trail[-1]
         if file.is_stream:
             self.skipped[file.name] = "not a regular file"
@@ -157,7 +167,7 @@ class _Search:
             if not self.system:
                 return [_Entry(p.name, p.as_posix(), p.is_dir()) for p in Path(folder).iterdir()]
             return [
-                _Entry(PurePosixPath(e["name"]).name, e["name"], e["type"] == "directory")
+                _Entry(PurePosixPath(e["name"]).name, e["name"], e["type"] == "directory", e)
                 for e in self.system.ls(folder, detail=True)
                 if e["name"].strip("/") != folder.strip("/")
             ]
