@@ -1,13 +1,18 @@
 """`sql` gives `predict`'s labels in real databases."""
 
 import sqlite3
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+import servers
 import sqlglot
 from inputs import PENGUINS, ROOT, blobs, text_file, tied
+from psycopg.sql import Identifier
 
 import mstcluster
 from mstcluster.settings.catalog import DIALECTS
@@ -32,12 +37,44 @@ def in_sqlite(frame, query):
     return found
 
 
-RUN = {"duckdb": in_duckdb, "sqlite": in_sqlite}
+def in_postgres(connection, frame, query):
+    """Through a view, which asks more of a query than running it does."""
+    types = {"b": "boolean", "i": "bigint", "f": "float8", "M": "timestamp", "m": "interval"}
+    columns = ", ".join(
+        f"{Identifier(name).as_string()} "
+        + ("float8[]" if isinstance(cells.iloc[0], list) else types.get(cells.dtype.kind, "text"))
+        for name, cells in frame.items()
+    )
+    with connection.transaction(force_rollback=True), connection.cursor() as cursor:
+        cursor.execute(f"CREATE TABLE t ({columns})")
+        with cursor.copy("COPY t FROM STDIN") as copy:
+            for row in frame.astype(object).where(frame.notna(), None).to_numpy():
+                copy.write_row(row.tolist())
+        cursor.execute(f"CREATE VIEW v AS {query}").execute("TABLE v")
+        return pd.DataFrame(cursor.fetchall(), columns=[c.name for c in cursor.description])
 
 
-def assert_agrees(model, frame, dialect):
+@pytest.fixture(scope="module")
+def postgres():
+    with servers.postgres() as connection:
+        yield connection
+
+
+class Database(NamedTuple):
+    dialect: str
+    run: Callable
+
+
+@pytest.fixture(params=["duckdb", "sqlite", "postgres"])
+def database(request):
+    if request.param == "postgres":
+        return Database("postgres", partial(in_postgres, request.getfixturevalue("postgres")))
+    return Database(request.param, {"duckdb": in_duckdb, "sqlite": in_sqlite}[request.param])
+
+
+def assert_agrees(model, frame, database):
     frame = frame.assign(place=range(len(frame)))
-    rows = RUN[dialect](frame, model.sql("t", dialect=dialect)).sort_values("place")
+    rows = database.run(frame, model.sql("t", dialect=database.dialect)).sort_values("place")
     expected = model.predict(frame).added
     assert list(rows) == [*frame, *expected]
     for name in expected:
@@ -56,28 +93,25 @@ def awkward(rng, rows, gaps=0.15):
     return pd.DataFrame(points, columns=NAMES)
 
 
-@pytest.mark.parametrize("dialect", RUN)
 @pytest.mark.parametrize("missing", ["available", "skip", "median"])
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "correlation"])
-def test_numbers(rng, dialect, metric, missing):
+def test_numbers(rng, database, metric, missing):
     frame = awkward(rng, 1500)
     model = mstcluster.cluster(frame[:600], k=6, metric=metric, missing=missing, log="select").model
-    assert_agrees(model, frame, dialect)
+    assert_agrees(model, frame, database)
 
 
-@pytest.mark.parametrize("dialect", RUN)
 @pytest.mark.parametrize("options", [{}, {"missing": "median"}, {"balance": 0}])
-def test_places(rng, dialect, options):
+def test_places(rng, database, options):
     frame = pd.DataFrame({"lat": rng.uniform(-80, 80, 900), "lon": rng.uniform(-180, 180, 900)})
     frame = frame.mask(rng.random(frame.shape) < 0.05)
     assert_agrees(
-        mstcluster.cluster(frame[:400], k=7, metric="geo", **options).model, frame, dialect
+        mstcluster.cluster(frame[:400], k=7, metric="geo", **options).model, frame, database
     )
 
 
-@pytest.mark.parametrize("dialect", RUN)
 @pytest.mark.parametrize("missing", ["available", "skip", "median"])
-def test_categories_ordinals_and_dates(rng, dialect, missing):
+def test_categories_ordinals_and_dates(rng, database, missing):
     rows = 900
     frame = pd.DataFrame(
         {
@@ -100,56 +134,54 @@ def test_categories_ordinals_and_dates(rng, dialect, missing):
         frame, k=9, mixed=True, missing=missing, names=names, **options
     ).model
     frame.loc[:40, NAMES[0]], frame.loc[30:60, "size"] = "new", "unheard of"
-    assert_agrees(model, frame, dialect)
+    assert_agrees(model, frame, database)
 
 
-@pytest.mark.parametrize("dialect", RUN)
 @pytest.mark.parametrize("scale", ["none", "auto"])
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
-def test_ties(rng, dialect, metric, scale):
+def test_ties(rng, database, metric, scale):
     points = tied(rng, 400, 3)
     frame = pd.DataFrame(np.vstack([np.roll(points, n, axis=1) for n in range(3)])).add_prefix("x")
     model = mstcluster.cluster(frame, k=8, algorithm="kmedoids", metric=metric, scale=scale).model
-    assert_agrees(model, frame.astype(int), dialect)
+    assert_agrees(model, frame.astype(int), database)
 
 
-@pytest.mark.parametrize("dialect", RUN)
 @pytest.mark.parametrize(("columns", "k"), [(1, 1), (1, 150), (150, 3)])
-def test_many_clusters_or_columns(rng, dialect, columns, k):
+def test_many_clusters_or_columns(rng, database, columns, k):
     frame = pd.DataFrame(rng.normal(size=(300, columns))).add_prefix("x")
     metric = "correlation" if columns > 1 else "euclidean"
-    assert_agrees(mstcluster.cluster(frame, k=k, metric=metric).model, frame, dialect)
+    assert_agrees(mstcluster.cluster(frame, k=k, metric=metric).model, frame, database)
 
 
-@pytest.mark.parametrize("dialect", RUN)
-def test_groups(rng, dialect):
+def test_groups(rng, database):
     frame = awkward(rng, 600).assign(shop=rng.choice([*LEVELS[:3], None], 600))
     model = mstcluster.cluster(frame, k=3, by="shop").model
     frame.loc[:20, "shop"] = "new"
-    assert_agrees(model, frame, dialect)
+    assert_agrees(model, frame, database)
 
 
-@pytest.mark.parametrize("dialect", RUN)
-def test_a_model_of_format_1(dialect):
+def test_a_model_of_format_1(database):
     model = mstcluster.load_model(ROOT / "tests" / "models" / "format-1.json")
     assert_agrees(
         model,
         pd.read_csv(PENGUINS, keep_default_na=False)
         .replace({"NA": None})
         .astype({"body_mass_g": float}, errors="ignore"),
-        dialect,
+        database,
     )
 
 
-def test_vectors_and_durations(rng):
+@pytest.mark.parametrize("database", ["duckdb", "postgres"], indirect=True)
+def test_vectors_and_durations(rng, database):
     frame = pd.DataFrame(
         {
-            "v": list(rng.normal(size=(200, 5))),
+            "v": rng.normal(size=(200, 5)).tolist(),
             "wait": pd.to_timedelta(rng.integers(999, size=200), "s"),
         }
     )
     model = mstcluster.cluster(frame, k=4, columns="v,wait").model
-    assert_agrees(model, frame, "duckdb")
+    frame.at[5, "v"] = []
+    assert_agrees(model, frame, database)
     with pytest.raises(mstcluster.UserError, match="cannot express the vectors in 'v'"):
         model.sql("t", dialect="sqlite")
     with pytest.raises(mstcluster.UserError, match="cannot express the durations in 'wait'"):
