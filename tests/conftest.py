@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command sets it
@@ -8,6 +9,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command sets it
 import numpy as np
 import pandas as pd
 import pytest
+import servers
+from databases import Database, in_duckdb, in_postgres, in_sqlite
 
 from mstcluster.cli.main import main
 
@@ -63,3 +66,15 @@ def cli(capfd, tmp_path, monkeypatch):
 @pytest.fixture
 def rng():
     return np.random.default_rng(7)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with servers.postgres() as connection:
+        yield connection
+
+
+@pytest.fixture(params=["duckdb", "sqlite", "postgres"])
+def database(request):
+    run = {"duckdb": in_duckdb, "sqlite": in_sqlite}.get(request.param)
+    return Database(request.param, run or partial(in_postgres, request.getfixturevalue("postgres")))

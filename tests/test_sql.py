@@ -1,18 +1,12 @@
 """`sql` gives `predict`'s labels in real databases."""
 
-import sqlite3
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
-
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-import servers
 import sqlglot
+from databases import assert_agrees, in_sqlite
 from inputs import PENGUINS, ROOT, blobs, text_file, tied
-from psycopg.sql import Identifier
 
 import mstcluster
 from mstcluster.settings.catalog import DIALECTS
@@ -21,67 +15,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::mstcluster.ClusterWarning")
 
 NAMES = ['a"; DROP TABLE t; --', "select", "ü 'x'\n`y` \\ /* ?", "x"]
 LEVELS = ["o'clock", '"); --', "back\\slash", "two\nlines", "%s {0} :x", "Ünï"]
-
-
-def in_duckdb(frame, query):
-    database = duckdb.connect()
-    database.register("t", frame)
-    return database.execute(query).df()
-
-
-def in_sqlite(frame, query):
-    database = sqlite3.connect(":memory:")
-    frame.to_sql("t", database, index=False)
-    found = pd.read_sql(query, database)
-    database.close()
-    return found
-
-
-def in_postgres(connection, frame, query):
-    """Through a view, which asks more of a query than running it does."""
-    types = {"b": "boolean", "i": "bigint", "f": "float8", "M": "timestamp", "m": "interval"}
-    columns = ", ".join(
-        f"{Identifier(name).as_string()} "
-        + ("float8[]" if isinstance(cells.iloc[0], list) else types.get(cells.dtype.kind, "text"))
-        for name, cells in frame.items()
-    )
-    with connection.transaction(force_rollback=True), connection.cursor() as cursor:
-        cursor.execute(f"CREATE TABLE t ({columns})")
-        with cursor.copy("COPY t FROM STDIN") as copy:
-            for row in frame.astype(object).where(frame.notna(), None).to_numpy():
-                copy.write_row(row.tolist())
-        cursor.execute(f"CREATE VIEW v AS {query}").execute("TABLE v")
-        return pd.DataFrame(cursor.fetchall(), columns=[c.name for c in cursor.description])
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with servers.postgres() as connection:
-        yield connection
-
-
-class Database(NamedTuple):
-    dialect: str
-    run: Callable
-
-
-@pytest.fixture(params=["duckdb", "sqlite", "postgres"])
-def database(request):
-    if request.param == "postgres":
-        return Database("postgres", partial(in_postgres, request.getfixturevalue("postgres")))
-    return Database(request.param, {"duckdb": in_duckdb, "sqlite": in_sqlite}[request.param])
-
-
-def assert_agrees(model, frame, database):
-    frame = frame.assign(place=range(len(frame)))
-    rows = database.run(frame, model.sql("t", dialect=database.dialect)).sort_values("place")
-    expected = model.predict(frame).added
-    assert list(rows) == [*frame, *expected]
-    for name in expected:
-        ours, theirs = (
-            c.astype(object).where(c.notna(), -1).tolist() for c in (rows[name], expected[name])
-        )
-        assert ours == theirs
 
 
 def awkward(rng, rows, gaps=0.15):

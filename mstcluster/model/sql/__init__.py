@@ -50,8 +50,14 @@ def select(saved: Saved, table: str, dialect: str, label: str) -> str:
     text = query.sql(
         dialect, pretty=True, comments=False, copy=False, unsupported_level=sqlglot.ErrorLevel.RAISE
     )
-    if len(text) > DIALECTS[dialect].most_characters:
+    rules = DIALECTS[dialect]
+    if len(text) > rules.most_characters:
         raise cells.refusal(f"a query of {len(text):,} characters")
+    if len(text) > rules.most_in_a_view:
+        watch.warn(
+            f"The query has {len(text):,} characters, and a view holds {rules.most_in_a_view:,}. "
+            "Make a table of it, or fit fewer clusters or features."
+        )
     return text
 
 

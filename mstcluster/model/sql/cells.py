@@ -51,10 +51,9 @@ class Cells:
                         ]
                     )
                 ]
-            case "vector" if rules.first_index is not None:
-                # As words, because sqlglot shifts a number only where it knows the column's type.
-                places = (exp.var(str(rules.first_index + n)) for n in range(feature.size))
-                items = (exp.Bracket(this=column.copy(), expressions=[place]) for place in places)
+            case "vector" if rules.item:
+                forms = (rules.item.format(offset=n, ordinal=n + 1) for n in range(feature.size))
+                items = (self._about(form, column) for form in forms)
                 return [self._about(rules.number, item) for item in items]
             case "date" if self.dialect != "sqlite" or feature.unit == ISO:
                 return [self._about(rules.days, column)]

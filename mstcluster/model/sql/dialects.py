@@ -10,10 +10,11 @@ class Dialect:
     number: str  # a double, or NULL for a gap
     days: str  # since 1970
     seconds: str | None = None
-    first_index: int | None = 0  # of an array, if it has any
+    item: str | None = "x[{offset}]"  # of an array; NULL where the array is empty
     has_star_except: bool = True  # without it, the steps go into a correlated subquery
     most_columns: int = 10_000
     most_characters: int = 100_000_000
+    most_in_a_view: int = 100_000_000  # characters
     forbidden: str = ""  # in a column's name
 
 
@@ -22,7 +23,7 @@ DIALECTS = {
         "NULLIF(CAST(x AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION))",
         "DATE_PART('epoch', x) / 86400",
         "DATE_PART('epoch', x)",
-        first_index=1,
+        item="x[{ordinal}]",
         has_star_except=False,
         most_columns=1600,
     ),
@@ -30,19 +31,21 @@ DIALECTS = {
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
         "EPOCH(x) / 86400",
         "EPOCH(x)",
-        first_index=1,
+        item="x[{ordinal}]",
     ),
     "sqlite": Dialect(
         "CASE WHEN CAST(x AS REAL) = x THEN CAST(x AS REAL) END",  # the cast of a word is 0
         "JULIANDAY(x) - 2440587.5",
-        first_index=None,
+        item=None,
         has_star_except=False,
         most_columns=2000,
     ),
     "bigquery": Dialect(
         "IF(IS_NAN(CAST(x AS FLOAT64)), NULL, CAST(x AS FLOAT64))",
         "UNIX_MICROS(CAST(x AS TIMESTAMP)) / 8.64e10",
+        item="x[SAFE_OFFSET({offset})]",
         most_characters=1_000_000,
+        most_in_a_view=256_000,
         forbidden='!"$()*,./;?@[\\]^`{}~',
     ),
     "snowflake": Dialect(
@@ -53,5 +56,6 @@ DIALECTS = {
     "spark": Dialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
         "UNIX_MICROS(CAST(x AS TIMESTAMP)) / 8.64e10",
+        item="TRY_ELEMENT_AT(x, {ordinal})",
     ),
 }
