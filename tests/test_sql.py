@@ -143,7 +143,7 @@ def test_the_command_prints_one_select(cli, dialect, name, parts):
     assert (query.key, len(table.parts), ".".join(p.name for p in table.parts)) == (
         "select",
         parts,
-        name,
+        name.upper() if (dialect, parts) == ("snowflake", 2) else name,
     )
 
 

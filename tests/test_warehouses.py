@@ -1,5 +1,7 @@
 """Where one database differs from the rest. Those that cannot be run are held to their docs."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -24,3 +26,45 @@ def test_bigquery_holds_less_in_a_view_than_in_a_query(rng):
     model = mstcluster.cluster(frame, k=50).model
     with pytest.warns(mstcluster.ClusterWarning, match="a view holds 256,000"):
         assert 256_000 < len(model.sql("t", dialect="bigquery")) < 1_000_000
+
+
+@pytest.fixture
+def session(postgres):
+    with postgres.transaction(force_rollback=True):
+        yield postgres
+
+
+@pytest.mark.parametrize(
+    ("created", "given"),
+    [
+        ('"order"', "order"),
+        ('"user"', "public.USER"),
+        ('"user"', "user"),
+        ("Größen", "Größen"),
+        ('"Sales"', '"Sales"'),
+    ],
+)
+def test_postgres_finds_a_table_whose_name_is_a_keyword_or_has_capitals(session, created, given):
+    session.execute(f"CREATE TABLE {created} AS SELECT 8 AS x")
+    model = mstcluster.cluster({"x": [1, 2, 9]}, k=2).model
+    assert session.execute(model.sql(given)).fetchall() == [(8, 1)]
+
+
+def test_postgres_finds_columns_that_were_created_without_quotes(session):
+    session.execute('CREATE TABLE t AS SELECT 8 AS Age, 8 AS "Net Pay"')
+    model = mstcluster.cluster({"Age": [1, 2, 9], "Net Pay": [1, 2, 9]}, k=2).model
+    assert session.execute(model.sql("t", quoted_columns=False)).fetchall() == [(8, 8, 1)]
+
+
+@pytest.mark.parametrize(
+    ("words", "stored"),
+    [
+        ((), {"BILL_MM", "Net Pay", "größe", "CLUSTER", "T"}),
+        (("--quoted-columns",), {"bill_mm", "Net Pay", "größe", "cluster", "T"}),
+    ],
+)
+def test_snowflake_stores_plain_names_in_upper_case(cli, words, stored):
+    columns = dict.fromkeys(["bill_mm", "Net Pay", "größe"], (1.5, 2, 9))
+    mstcluster.cluster(columns, k=2).model.save("m.json")
+    query = cli("sql", "--model", "m.json", "--table", "t", "--dialect", "snowflake", *words).out
+    assert set(re.findall('"(.*?)"', query)) == stored

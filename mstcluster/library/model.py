@@ -90,9 +90,12 @@ class Model:
         added = rules.plan_predict(given, self.saved.options).added
         members = {key: renamed(fit, added.names) for key, fit in self.saved.members.items()}
         with watch.watching(watch.installed() or PythonWatch()):
-            dialect = given.get("dialect", "postgres")
             return select(
-                replace(self.saved, members=members), given["table"], dialect, added.label_column
+                replace(self.saved, members=members),
+                table=given["table"],
+                dialect=given.get("dialect", "postgres"),
+                label=added.label_column,
+                quoted_columns=given.get("quoted_columns"),
             )
 
     def save(self, path: Place) -> None:

@@ -7,7 +7,7 @@ from mstcluster.errors import UserError, option
 from mstcluster.settings.catalog import DIALECTS
 from mstcluster.settings.declare import Given, Option, options_of
 from mstcluster.settings.inputs import Features, Reading, Running
-from mstcluster.settings.kinds import MODEL, NAME, SWITCH, one_of, texts, whole
+from mstcluster.settings.kinds import EITHER_WAY, MODEL, NAME, SWITCH, one_of, texts, whole
 from mstcluster.settings.limits import MAX_CLUSTERS, MAX_CURVE
 from mstcluster.settings.method import Fitting, Seeding
 from mstcluster.settings.results import Added, Gates, Limits
@@ -89,6 +89,12 @@ SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
                 "dialect",
                 one_of(DIALECTS),
                 "postgres (default), duckdb, sqlite, bigquery, snowflake or spark.",
+            ),
+            Option(
+                "quoted_columns",
+                EITHER_WAY,
+                "Whether the table's columns were created in quotes, and so kept their letter "
+                "case. Default: yes, except on Snowflake.",
             ),
             *options_of(Added, "names", "label_column"),
         )

@@ -1,5 +1,7 @@
 """A model as one SELECT that labels a table's rows as `predict` would."""
 
+import re
+from contextlib import suppress
 from functools import reduce
 
 import sqlglot
@@ -19,8 +21,11 @@ MOST_TERMS = 200_000  # clusters times values
 MOST_GROUPS = 400  # SQLite joins at most 500 SELECTs
 
 
-def select(saved: Saved, table: str, dialect: str, label: str) -> str:
-    cells, fits = Cells(dialect, Reading(na=saved.na)), saved.members
+def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: bool | None) -> str:
+    rules, fits = DIALECTS[dialect], saved.members
+    if quoted_columns is None:
+        quoted_columns = rules.quoted_columns
+    cells = Cells(dialect, Reading(na=saved.na), quoted_columns)
     if (terms := sum(fit.centers.size for fit in fits.values())) > MOST_TERMS:
         raise cells.refusal(f"a model of {terms:,} numbers, over the limit of {MOST_TERMS:,}")
     if len(fits) > MOST_GROUPS:
@@ -44,13 +49,12 @@ def select(saved: Saved, table: str, dialect: str, label: str) -> str:
         parts: list[Term] = [
             _labelled(rows.where(tests[key]), fit, cells, label) for key, fit in fits.items()
         ]
-        parts.append(others.select(_named(exp.null(), label)))
+        parts.append(others.select(_named(exp.null(), label, cells)))
         both = reduce(lambda a, b: exp.union(a, b, distinct=False, copy=False), parts)
         query = exp.select("*").from_(both.subquery("labelled", copy=False), copy=False)
     text = query.sql(
         dialect, pretty=True, comments=False, copy=False, unsupported_level=sqlglot.ErrorLevel.RAISE
     )
-    rules = DIALECTS[dialect]
     if len(text) > rules.most_characters:
         raise cells.refusal(f"a query of {len(text):,} characters")
     if len(text) > rules.most_in_a_view:
@@ -62,16 +66,17 @@ def select(saved: Saved, table: str, dialect: str, label: str) -> str:
 
 
 def _table(name: str, dialect: str) -> exp.Table:
-    """Dots separate the parts of a name. Anything else that is no plain name is quoted whole."""
-    try:
-        table = exp.to_table(name, dialect=dialect)
-        if all(isinstance(node, exp.Table | exp.Identifier) for node in table.walk()) and not (
-            set(name) & set(";*") or "--" in name
-        ):
-            return table
-    except sqlglot.errors.SqlglotError:
-        pass
-    return exp.table_(name, quoted=True)
+    """Dots separate the parts of a name. Anything else that is no plain name is taken whole."""
+    table: Term = exp.table_(name, quoted=True)
+    with suppress(sqlglot.errors.SqlglotError):
+        parsed = exp.to_table(name, dialect=dialect)
+        is_plain = all(isinstance(node, exp.Table | exp.Identifier) for node in parsed.walk())
+        if is_plain and not re.search(r"[;*]|--", name):
+            table = parsed
+    for part in table.parts:
+        if not part.quoted:  # it may be a keyword, such as order or user
+            part.replace(exp.to_identifier(DIALECTS[dialect].stored(part.name), quoted=True))
+    return table
 
 
 def _labelled(rows: exp.Select, model: Fitted, cells: Cells, label: str) -> exp.Select:
@@ -92,22 +97,24 @@ def _labelled(rows: exp.Select, model: Fitted, cells: Cells, label: str) -> exp.
     inner = query.subquery(f"step{len(steps)}", copy=False)
     if rules.has_star_except:
         own = exp.Star(except_=list(map(exp.column, helpers)))
-        query = exp.select(own, _named(number, label), copy=False).from_(inner, copy=False)
+        query = exp.select(own, _named(number, label, cells), copy=False).from_(inner, copy=False)
     else:
         query = rows.select(
             _named(
-                exp.select(number, copy=False).from_(inner, copy=False).subquery(copy=False), label
+                exp.select(number, copy=False).from_(inner, copy=False).subquery(copy=False),
+                label,
+                cells,
             )
         )
     if not model.names:
         return query
     pairs = zip(model.numbers.tolist(), spelled_names(model.numbers, model.names), strict=True)
     names = [(exp.Literal.number(number), cells.literal(name)) for number, name in sorted(pairs)]
-    name = case(names, of=exp.column(exp.to_identifier(label, quoted=True)))
-    return exp.select("*", _named(name, f"{label}_name")).from_(
+    name = case(names, of=exp.column(cells.identifier(label)))
+    return exp.select("*", _named(name, f"{label}_name", cells)).from_(
         query.subquery("numbered", copy=False), copy=False
     )
 
 
-def _named(term: Term, name: str) -> Term:
-    return exp.alias_(term, name, quoted=True, copy=False)
+def _named(term: Term, name: str, cells: Cells) -> Term:
+    return exp.alias_(term, cells.identifier(name), copy=False)

@@ -1,6 +1,5 @@
 """From a table's cells to a model's values, as `features.encode` reads them."""
 
-import string
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -9,13 +8,12 @@ from mstcluster.errors import UserError, option
 from mstcluster.features.feature import Feature
 from mstcluster.features.levels import flags_for
 from mstcluster.features.times import ISO
-from mstcluster.model.sql.dialects import DIALECTS
+from mstcluster.model.sql.dialects import ASCII_LOWER, DIALECTS
 from mstcluster.model.sql.terms import Term, call, case, real
 from mstcluster.settings.inputs import Reading
 from mstcluster.wording import quoted
 
 SOURCE = "source"
-ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 FLAGS = {"true": ("True", "TRUE"), "false": ("False", "FALSE")}
 
 
@@ -23,6 +21,7 @@ FLAGS = {"true": ("True", "TRUE"), "false": ("False", "FALSE")}
 class Cells:
     dialect: str
     reading: Reading
+    quoted_columns: bool
 
     def values(self, feature: Feature) -> list[Term]:
         """NULL where one is missing."""
@@ -70,7 +69,12 @@ class Cells:
         """Behind the table's alias, without which SQLite would take an unknown name for text."""
         if set(name) & {"\0", *DIALECTS[self.dialect].forbidden}:
             raise self.refusal(f"a column named {quoted(name)}")
-        return exp.column(exp.to_identifier(name, quoted=True), SOURCE)
+        return exp.column(self.identifier(name), SOURCE)
+
+    def identifier(self, name: str) -> Term:
+        """A column's name as the table stores it. It is always quoted, as it may be a keyword."""
+        stored = name if self.quoted_columns else DIALECTS[self.dialect].stored(name)
+        return exp.to_identifier(stored, quoted=True)
 
     def is_level(self, name: str, level: str | None, flag: str | None = None) -> Term:
         """However a program may have written it. None stands for a missing one."""

@@ -1,6 +1,19 @@
 """What differs between dialects beyond what sqlglot translates."""
 
+import re
+import string
+from collections.abc import Callable
 from dataclasses import dataclass
+
+ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+
+
+def _stored_by_postgres(name: str) -> str:
+    return name.translate(ASCII_LOWER) if re.fullmatch(r"[^\W\d][\w$]*", name) else name
+
+
+def _stored_by_snowflake(name: str) -> str:
+    return name.upper() if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_$]*", name) else name
 
 
 @dataclass(frozen=True)
@@ -16,6 +29,8 @@ class Dialect:
     most_characters: int = 100_000_000
     most_in_a_view: int = 100_000_000  # characters
     forbidden: str = ""  # in a column's name
+    stored: Callable[[str], str] = str  # what becomes of a name that is quoted only if it must be
+    quoted_columns: bool = True  # whether an ordinary table keeps the letter case of its names
 
 
 DIALECTS = {
@@ -26,6 +41,7 @@ DIALECTS = {
         item="x[{ordinal}]",
         has_star_except=False,
         most_columns=1600,
+        stored=_stored_by_postgres,
     ),
     "duckdb": Dialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
@@ -52,6 +68,8 @@ DIALECTS = {
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
         "DATE_PART(EPOCH_MICROSECOND, CAST(x AS TIMESTAMP)) / 8.64e10",
         most_characters=1_000_000,
+        stored=_stored_by_snowflake,
+        quoted_columns=False,
     ),
     "spark": Dialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
