@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 import pytest
+from databases import assert_agrees
 
 import mstcluster
 
@@ -68,3 +69,12 @@ def test_snowflake_stores_plain_names_in_upper_case(cli, words, stored):
     mstcluster.cluster(columns, k=2).model.save("m.json")
     query = cli("sql", "--model", "m.json", "--table", "t", "--dialect", "snowflake", *words).out
     assert set(re.findall('"(.*?)"', query)) == stored
+
+
+@pytest.mark.parametrize("kind", [bool, int, float])
+def test_a_feature_of_zeros_and_ones_may_be_stored_as_boolean(rng, database, kind):
+    frame = pd.DataFrame({"x": rng.normal(size=60), "paid": rng.integers(2, size=60)})
+    result = mstcluster.cluster(frame, k=4)
+    stored = frame.astype({"paid": kind})
+    assert result.model.predict(stored).labels.equals(result.labels)
+    assert_agrees(result.model, stored, database)

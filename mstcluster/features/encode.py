@@ -85,6 +85,8 @@ def read_feature(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
             values, row = days_of(column, feature.unit, na)
         case "duration" if not table.numbers(name).is_clean:
             values, row = seconds_of(column, na)
+        case "number" if pa.types.is_boolean(column.type):  # a database may store 0 and 1 so
+            return column.cast(pa.float64())
         case _:
             return _numbers(table, name, feature)
     if row >= 0:

@@ -25,7 +25,7 @@ def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: b
     rules, fits = DIALECTS[dialect], saved.members
     if quoted_columns is None:
         quoted_columns = rules.quoted_columns
-    cells = Cells(dialect, Reading(na=saved.na), quoted_columns)
+    cells = Cells(dialect, Reading(na=saved.na), quoted_columns, _binary_features(saved))
     if (terms := sum(fit.centers.size for fit in fits.values())) > MOST_TERMS:
         raise cells.refusal(f"a model of {terms:,} numbers, over the limit of {MOST_TERMS:,}")
     if len(fits) > MOST_GROUPS:
@@ -63,6 +63,13 @@ def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: b
             "Make a table of it, or fit fewer clusters or features."
         )
     return text
+
+
+def _binary_features(saved: Saved) -> frozenset[str]:
+    """Return the features that held only 0 and 1, in every group that had a value for them."""
+    seen = [item for fit in saved.members.values() for item in (fit.distributions or {}).items()]
+    others = {name for name, d in seen if not (d.is_whole and 0 <= d.low <= d.high <= 1)}
+    return frozenset(name for name, _ in seen if name not in others)
 
 
 def _table(name: str, dialect: str) -> exp.Table:

@@ -22,6 +22,7 @@ class Cells:
     dialect: str
     reading: Reading
     quoted_columns: bool
+    binary: frozenset[str]  # the features of zeros and ones, which a table may hold as booleans
 
     def values(self, feature: Feature) -> list[Term]:
         """NULL where one is missing."""
@@ -59,6 +60,8 @@ class Cells:
             case "duration" if rules.seconds:
                 return [self._about(rules.seconds, column)]
             case "number":
+                if feature.name in self.binary and not rules.casts_booleans:
+                    column = self._as_digit(column)
                 value = self._about(rules.number, column)
                 for code in self.reading.missing_numbers:
                     value = call("NULLIF", value, real(code)) if abs(code) < float("inf") else value
@@ -101,6 +104,13 @@ class Cells:
             f"{option('dialect', self.dialect)} cannot express {what}. "
             "Choose another dialect, or label the rows with predict."
         )
+
+    def _as_digit(self, column: Term) -> Term:
+        """Through text, the only type that both booleans and numbers can be cast to."""
+        text = exp.cast(column, "text")
+        digits = {"false": "0", "true": "1"}.items()
+        branches = [(self.literal(word), self.literal(digit)) for word, digit in digits]
+        return case(branches, text.copy(), of=text)
 
     def _text(self, name: str) -> Term:
         return call("TRIM", exp.cast(self.column(name), "text"))

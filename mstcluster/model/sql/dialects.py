@@ -25,6 +25,7 @@ class Dialect:
     seconds: str | None = None
     item: str | None = "x[{offset}]"  # of an array; NULL where the array is empty
     has_star_except: bool = True  # without it, the steps go into a correlated subquery
+    casts_booleans: bool = True  # to doubles
     most_columns: int = 10_000
     most_characters: int = 100_000_000
     most_in_a_view: int = 100_000_000  # characters
@@ -40,6 +41,7 @@ DIALECTS = {
         "DATE_PART('epoch', x)",
         item="x[{ordinal}]",
         has_star_except=False,
+        casts_booleans=False,
         most_columns=1600,
         stored=_stored_by_postgres,
     ),
@@ -60,6 +62,7 @@ DIALECTS = {
         "IF(IS_NAN(CAST(x AS FLOAT64)), NULL, CAST(x AS FLOAT64))",
         "UNIX_MICROS(CAST(x AS TIMESTAMP)) / 8.64e10",
         item="x[SAFE_OFFSET({offset})]",
+        casts_booleans=False,
         most_characters=1_000_000,
         most_in_a_view=256_000,
         forbidden='!"$()*,./;?@[\\]^`{}~',
@@ -67,6 +70,7 @@ DIALECTS = {
     "snowflake": Dialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
         "DATE_PART(EPOCH_MICROSECOND, CAST(x AS TIMESTAMP)) / 8.64e10",
+        casts_booleans=False,
         most_characters=1_000_000,
         stored=_stored_by_snowflake,
         quoted_columns=False,
