@@ -78,3 +78,21 @@ def test_a_feature_of_zeros_and_ones_may_be_stored_as_boolean(rng, database, kin
     stored = frame.astype({"paid": kind})
     assert result.model.predict(stored).labels.equals(result.labels)
     assert_agrees(result.model, stored, database)
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+@pytest.mark.parametrize("scale", ["none", "minmax", "auto"])
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "correlation"])
+def test_postgres_takes_values_whose_squares_no_double_holds(database, metric, scale):
+    rows = [[0, 0, 50], [0, 0, 60], [70, 80, 0], [90, 80, 0]]
+    frame = pd.DataFrame(rows, columns=list("abc"), dtype=float)
+    model = mstcluster.cluster(frame, k=2, metric=metric, scale=scale).model
+    extremes = [5e-324, 1e-300, -1e-170, 0, 1e90]
+    rows = [[a, 1e-300, c] for a in extremes for c in (1e-300, 1e-120, 55)]
+    assert_agrees(model, pd.DataFrame(rows, columns=list("abc")), database)
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_postgres_takes_places_next_to_zero(database):
+    model = mstcluster.cluster({"lat": [0, 0, 50], "lon": [0, 0, 9]}, k=2, metric="geo").model
+    assert_agrees(model, pd.DataFrame({"lat": [1e-300, 49], "lon": [5e-324, 1e-200]}), database)

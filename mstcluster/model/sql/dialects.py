@@ -26,6 +26,7 @@ class Dialect:
     item: str | None = "x[{offset}]"  # of an array; NULL where the array is empty
     has_star_except: bool = True  # without it, the steps go into a correlated subquery
     casts_booleans: bool = True  # to doubles
+    fails_on_underflow: bool = False
     most_columns: int = 10_000
     most_characters: int = 100_000_000
     most_in_a_view: int = 100_000_000  # characters
@@ -42,6 +43,7 @@ DIALECTS = {
         item="x[{ordinal}]",
         has_star_except=False,
         casts_booleans=False,
+        fails_on_underflow=True,
         most_columns=1600,
         stored=_stored_by_postgres,
     ),

@@ -11,9 +11,13 @@ from mstcluster.kernels.metrics import EARTH_RADIUS_KM
 from mstcluster.kernels.nearest import TIE
 from mstcluster.model.model import Fitted
 from mstcluster.model.sql.cells import Cells
+from mstcluster.model.sql.dialects import DIALECTS
 from mstcluster.model.sql.terms import Term, call, case, first_known, least, over, real, total
 
 PREFIX = "mst_"
+# Where a result that underflows is an error, a coordinate below this counts as zero. Two that
+# remain differ by at least 1e-156 or not at all, and a double holds the square of that.
+NEGLIGIBLE = 1e-140
 
 
 class Steps:
@@ -33,7 +37,10 @@ class Steps:
 
 def steps_of(model: Fitted, cells: Cells) -> list[dict[str, Term]]:
     """The last has one term: the cluster's number."""
-    recipe, steps = model.preparation, Steps()
+    recipe, centers, steps = model.preparation, model.centers, Steps()
+    is_guarded = DIALECTS[cells.dialect].fails_on_underflow
+    if is_guarded:
+        centers = np.where(np.abs(centers) < NEGLIGIBLE, 0.0, centers)
     values = steps.add(
         value=[term for feature in recipe.features for term in cells.values(feature)]
     )
@@ -45,20 +52,21 @@ def steps_of(model: Fitted, cells: Cells) -> list[dict[str, Term]]:
                 _logged_and_filled(value, n, logged[n], recipe) for n, value in enumerate(values)
             ]
         )
+    points = steps.add(
+        scaled=[_scaled(value, n, recipe, is_guarded) for n, value in enumerate(values)]
+    )
     if recipe.metric.is_geographic:
-        points = steps.add(point=_on_the_globe(*values))
-    else:
-        points = steps.add(scaled=[_scaled(value, n, recipe) for n, value in enumerate(values)])
+        points = steps.add(point=_on_the_globe(*points))
     allows_gaps = recipe.missing == "available"
     if recipe.metric.is_angular:
-        points = _directions(steps, points, recipe)
+        points = _directions(steps, points, recipe, is_guarded)
     prices = (
         np.zeros(len(model.centers)) if model.prices is None else model.prices - model.prices.min()
     )
     *keys, known = steps.add(
         distance=[
             _key(points, center, price, recipe)
-            for center, price in zip(model.centers, prices, strict=True)
+            for center, price in zip(centers, prices, strict=True)
         ],
         known=[_count(points) * direction if allows_gaps else direction],
     )
@@ -78,14 +86,17 @@ def _logged_and_filled(value: Term, n: int, is_logged: bool, recipe: Preparation
     return value if recipe.fill is None else call("COALESCE", value, real(recipe.fill[n]))
 
 
-def _scaled(value: Term, n: int, recipe: Preparation) -> Term:
+def _scaled(value: Term, n: int, recipe: Preparation, is_guarded: bool) -> Term:
     """LEAST and GREATEST would fill a gap in some dialects."""
     low, high = recipe.caps[:, n]
+    shift, factor = float(recipe.shift[n]), float(recipe.factor[n])
     caps = [(value < real(low), real(low))] if np.isfinite(low) else []
     caps += [(value > real(high), real(high))] if np.isfinite(high) else []
+    if is_guarded and not shift:
+        caps.append((call("ABS", value.copy()) < real(NEGLIGIBLE * factor), real(0)))
     value = case(caps, value.copy()) if caps else value
-    value = value - real(recipe.shift[n]) if recipe.shift[n] else value
-    return over(value, real(recipe.factor[n])) if recipe.factor[n] != 1 else value
+    value = value - real(shift) if shift else value
+    return over(value, real(factor)) if factor != 1 else value
 
 
 def _on_the_globe(latitude: Term, longitude: Term) -> list[Term]:
@@ -113,7 +124,9 @@ def _direction(steps: Steps, values: list[Term], recipe: Preparation) -> Term:
     return direction
 
 
-def _directions(steps: Steps, points: list[Term], recipe: Preparation) -> list[Term]:
+def _directions(
+    steps: Steps, points: list[Term], recipe: Preparation, is_guarded: bool
+) -> list[Term]:
     """A row with gaps gets the length that its values would have in a whole unit vector."""
     present, count = _present(recipe), call("NULLIF", _count(points), real(0))
     if recipe.metric.is_centered:
@@ -121,12 +134,13 @@ def _directions(steps: Steps, points: list[Term], recipe: Preparation) -> list[T
         points = steps.add(centered=[point - mean for point in points])
     squares = total([present(point * point) for point in points]) * real(len(points))
     [length] = steps.add(length=[call("SQRT", over(squares, count))])
-    return steps.add(
-        point=[
-            case([(length > 0, over(point, length))], point + real(n == 0))
-            for n, point in enumerate(points)
-        ]
-    )
+
+    def coordinate(n: int, point: Term) -> Term:
+        is_negligible = call("ABS", point.copy()) < length * real(NEGLIGIBLE)
+        guard = [(is_negligible, real(0))] if is_guarded else []
+        return case([*guard, (length > 0, over(point, length))], point + real(n == 0))
+
+    return steps.add(point=[coordinate(n, point) for n, point in enumerate(points)])
 
 
 def _key(points: list[Term], center: np.ndarray, price: float, recipe: Preparation) -> Term:
