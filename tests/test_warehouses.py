@@ -13,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::mstcluster.ClusterWarning")
 
 @pytest.mark.parametrize(
     ("dialect", "first"),
-    [("bigquery", "`v`[SAFE_OFFSET(0)]"), ("spark", "TRY_ELEMENT_AT(source.`v`, 1)")],
+    [("bigquery", "`v`[SAFE_OFFSET(0)]"), ("spark", "TRY_ELEMENT_AT(mst_row.`v`, 1)")],
 )
 def test_an_empty_array_is_a_gap_where_a_plain_index_would_fail(dialect, first):
     model = mstcluster.cluster({"v": [[1.0, 2.0], [9.0, 8.0]]}, k=2, columns="v").model
@@ -96,3 +96,41 @@ def test_postgres_takes_values_whose_squares_no_double_holds(database, metric, s
 def test_postgres_takes_places_next_to_zero(database):
     model = mstcluster.cluster({"lat": [0, 0, 50], "lon": [0, 0, 9]}, k=2, metric="geo").model
     assert_agrees(model, pd.DataFrame({"lat": [1e-300, 49], "lon": [5e-324, 1e-200]}), database)
+
+
+@pytest.fixture
+def named():
+    return mstcluster.cluster({"x": [1, 2, 9]}, k=2, names=["Low", "High"]).model
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "7 AS cluster",
+        "NULL::int AS cluster",
+        "'east' AS cluster",
+        "7.5::float8 AS cluster, 'Old' AS cluster_name",
+        "'Old' AS cluster_name",
+    ],
+)
+def test_a_postgres_view_has_the_new_labels_in_place_of_old_ones(session, named, old):
+    session.execute(
+        f"CREATE TABLE t AS SELECT x, 'web' AS source, {old} FROM UNNEST('{{8,NULL}}'::int[]) x"
+    )
+    session.execute(f"CREATE VIEW v AS {named.sql('t')}")
+    assert len(session.execute("TABLE v").description) == 4
+    rows = session.execute("SELECT x, source, cluster::text, cluster_name FROM v ORDER BY x")
+    assert rows.fetchall() == [(8, "web", "1", "High"), (None, "web", None, None)]
+
+
+def test_a_postgres_view_uses_the_tables_index(session, named):
+    session.execute("CREATE TABLE t AS SELECT n AS id, n AS x FROM GENERATE_SERIES(1, 9999) n")
+    session.execute(f"CREATE INDEX by_id ON t (id); ANALYZE t; CREATE VIEW v AS {named.sql('t')}")
+    assert "by_id" in str(session.execute("EXPLAIN SELECT * FROM v WHERE id = 5").fetchall())
+
+
+def test_a_name_follows_the_new_number_and_not_an_old_column(database, named):
+    rows = database.run(
+        pd.DataFrame({"x": [8], "cluster": [0]}), named.sql("t", dialect=database.dialect)
+    )
+    assert rows["cluster_name"].tolist() == ["High"]

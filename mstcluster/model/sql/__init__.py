@@ -8,11 +8,10 @@ import sqlglot
 from sqlglot import exp
 
 from mstcluster import watch
-from mstcluster.describe.names import spelled_names
-from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.model import Saved
 from mstcluster.model.sql.cells import SOURCE, Cells
 from mstcluster.model.sql.dialects import DIALECTS
-from mstcluster.model.sql.steps import steps_of
+from mstcluster.model.sql.query import labelled, with_number
 from mstcluster.model.sql.terms import Term, case
 from mstcluster.settings.inputs import Reading
 from mstcluster.wording import quoted
@@ -36,20 +35,18 @@ def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: b
                 f"{quoted(feature.name)} was read in {feature.unit}. "
                 "The table must hold the bare numbers."
             )
-    rows = exp.select(exp.column(exp.Star(), SOURCE)).from_(
-        exp.alias_(_table(table, dialect), SOURCE, table=True)
-    )
+    rows = exp.Select().from_(exp.alias_(_table(table, dialect), SOURCE, table=True))
     if not saved.by:
-        query: exp.Query = _labelled(rows, saved.first, cells, label)
+        query: exp.Query = labelled(rows, saved.first, cells, label)
     else:
         tests = {key: exp.and_(*map(cells.is_level, saved.by, key)) for key in fits}
         others = rows.where(
             case([(test, exp.Literal.number(1)) for test in tests.values()]).is_(exp.null())
         )
         parts: list[Term] = [
-            _labelled(rows.where(tests[key]), fit, cells, label) for key, fit in fits.items()
+            labelled(rows.where(tests[key]), fit, cells, label) for key, fit in fits.items()
         ]
-        parts.append(others.select(_named(exp.null(), label, cells)))
+        parts.append(with_number(others, exp.cast(exp.null(), "int"), saved.first, cells, label))
         both = reduce(lambda a, b: exp.union(a, b, distinct=False, copy=False), parts)
         query = exp.select("*").from_(both.subquery("labelled", copy=False), copy=False)
     text = query.sql(
@@ -84,44 +81,3 @@ def _table(name: str, dialect: str) -> exp.Table:
         if not part.quoted:  # it may be a keyword, such as order or user
             part.replace(exp.to_identifier(DIALECTS[dialect].stored(part.name), quoted=True))
     return table
-
-
-def _labelled(rows: exp.Select, model: Fitted, cells: Cells, label: str) -> exp.Select:
-    *steps, last = steps_of(model, cells)
-    rules, [number] = DIALECTS[cells.dialect], last.values()
-    helpers = [name for step in steps for name in step]
-    if len(helpers) > rules.most_columns:
-        raise cells.refusal(f"the {len(helpers):,} columns that this model needs on the way")
-    first = [exp.alias_(term, name, copy=False) for name, term in steps[0].items()]
-    query = rows.select(*first) if rules.has_star_except else exp.select(*first)
-    for place, step in enumerate(steps[1:], 1):
-        if not rules.has_star_except:  # or the planner copies each step into every use of it
-            query = query.limit(1, copy=False).offset(0, copy=False)
-        terms = (exp.alias_(term, name, copy=False) for name, term in step.items())
-        query = exp.select("*", *terms, copy=False).from_(
-            query.subquery(f"step{place}", copy=False), copy=False
-        )
-    inner = query.subquery(f"step{len(steps)}", copy=False)
-    if rules.has_star_except:
-        own = exp.Star(except_=list(map(exp.column, helpers)))
-        query = exp.select(own, _named(number, label, cells), copy=False).from_(inner, copy=False)
-    else:
-        query = rows.select(
-            _named(
-                exp.select(number, copy=False).from_(inner, copy=False).subquery(copy=False),
-                label,
-                cells,
-            )
-        )
-    if not model.names:
-        return query
-    pairs = zip(model.numbers.tolist(), spelled_names(model.numbers, model.names), strict=True)
-    names = [(exp.Literal.number(number), cells.literal(name)) for number, name in sorted(pairs)]
-    name = case(names, of=exp.column(cells.identifier(label)))
-    return exp.select("*", _named(name, f"{label}_name", cells)).from_(
-        query.subquery("numbered", copy=False), copy=False
-    )
-
-
-def _named(term: Term, name: str, cells: Cells) -> Term:
-    return exp.alias_(term, cells.identifier(name), copy=False)

@@ -13,7 +13,7 @@ from mstcluster.model.sql.terms import Term, call, case, real
 from mstcluster.settings.inputs import Reading
 from mstcluster.wording import quoted
 
-SOURCE = "source"
+SOURCE = "mst_row"  # PostgreSQL would take a column of this name for the whole row
 FLAGS = {"true": ("True", "TRUE"), "false": ("False", "FALSE")}
 
 

@@ -15,6 +15,7 @@ from mstcluster.model.sql.dialects import DIALECTS
 from mstcluster.model.sql.terms import Term, call, case, first_known, least, over, real, total
 
 PREFIX = "mst_"
+NUMBER = f"{PREFIX}cluster"
 # Where a result that underflows is an error, a coordinate below this counts as zero. Two that
 # remain differ by at least 1e-156 or not at all, and a double holds the square of that.
 NEGLIGIBLE = 1e-140
@@ -36,7 +37,7 @@ class Steps:
 
 
 def steps_of(model: Fitted, cells: Cells) -> list[dict[str, Term]]:
-    """The last has one term: the cluster's number."""
+    """The last has one term, called NUMBER: the cluster's number."""
     recipe, centers, steps = model.preparation, model.centers, Steps()
     is_guarded = DIALECTS[cells.dialect].fails_on_underflow
     if is_guarded:
