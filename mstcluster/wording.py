@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+HARMLESS = "\xa0\u3000\u200c\u200d"  # spaces and joiners that words in some scripts need
+
 
 def quoted(text: str, limit: int = 40) -> str:
     """Users' text, short enough for a message."""
@@ -20,7 +22,7 @@ def counted(count: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """Control characters spelled out, so that a cell cannot steer the terminal."""
-    return "".join(c if c.isprintable() or c in "\xa0\u200d" else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c in HARMLESS else ascii(c)[1:-1] for c in text)
 
 
 def number(value: float | None, digits: int = 4) -> str:

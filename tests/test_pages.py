@@ -1,13 +1,18 @@
 """`--report` and `--plot`."""
 
+import base64
 import re
 from html.parser import HTMLParser
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from inputs import PENGUINS, blobs, table
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from inputs import PENGUINS, blobs, table, text_file
+from matplotlib import font_manager
 
 import mstcluster
 
@@ -19,7 +24,13 @@ class Page(HTMLParser):
     def __init__(self, name="r.html"):
         super().__init__()
         self.tags, self.links, self.text = [], [], ""
-        self.feed(Path(name).read_text())
+        self.feed(Path(name).read_text(encoding="utf-8"))
+
+    @property
+    def drawn(self):
+        """The elements of its pictures."""
+        pictures = (base64.b64decode(link.partition(",")[2]) for link in self.links)
+        return [node for svg in pictures for node in ElementTree.fromstring(svg).iter()]
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
@@ -30,7 +41,7 @@ class Page(HTMLParser):
 
 
 def svg_texts(name):
-    return re.findall(r"<!-- (.*?) -->", Path(name).read_text())
+    return re.findall(r"<!-- (.*?) -->", Path(name).read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("command", ["cluster", "predict", "check", "elbow", "compare"])
@@ -45,8 +56,9 @@ def test_a_page_stands_alone_and_keeps_text_as_text(cli, rng, command):
     cli(command, "<b>.csv", *words, *PAGE)
     page = Page()
     assert not {"script", "b", "link"} & set(page.tags)
-    assert all(link.startswith("data:image/png") for link in page.links)
+    assert all(link.startswith("data:image/svg+xml;base64,") for link in page.links)
     assert SCRIPT in page.text
+    assert not any(node.tag.endswith("script") for node in page.drawn)
     assert f"mstcluster {command} '<b>.csv' {' '.join(map(str, words))}".strip() in page.text
 
 
@@ -104,3 +116,48 @@ def test_the_short_help_is_short(cli, command):
     short, full = (cli(command, flag).out.splitlines() for flag in ("--help", "--help-all"))
     assert len(short) <= 62
     assert len(full) > len(short)
+
+
+def font_with(letters, family):
+    """A font file in which each letter is a triangle."""
+    pen, builder = TTGlyphPen(None), FontBuilder(1000)
+    pen.moveTo((0, 0)), pen.lineTo((500, 700)), pen.lineTo((900, 0)), pen.closePath()
+    glyphs = dict.fromkeys([".notdef", "triangle"], pen.glyph())
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupCharacterMap(dict.fromkeys(map(ord, letters), "triangle"))
+    builder.setupGlyf(glyphs)
+    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": family, "styleName": "Regular", "psName": family})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(f"{family}.ttf")
+    return str(Path(f"{family}.ttf").absolute())
+
+
+@pytest.fixture
+def fonts(cli, monkeypatch):
+    """The files that count as installed."""
+    installed, manager = [], font_manager.fontManager
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: installed)
+    monkeypatch.setattr(manager, "ttflist", list(manager.ttflist))
+    return installed
+
+
+def test_a_plot_takes_each_letter_from_a_font_that_has_it(cli, fonts):
+    words = "cluster", text_file("消费,आय / 1,2 / 2,1 / 9,8"), "-k", 2, "--plot", "p.svg"
+    fonts += [text_file("no font", "damaged.ttf"), font_with("消费", "Han")]
+    fonts += [font_with("消费आय", "LastResort")]
+    [warning] = cli.json(*words)["warnings"]
+    assert "No installed font has 'आय'" in warning
+    fonts.append(font_with("आय", "Devanagari"))
+    assert cli.json(*words)["warnings"] == []
+    used = re.findall(r'xlink:href="#([A-Za-z]+)-', Path("p.svg").read_text(encoding="utf-8"))
+    assert set(used) == {"DejaVuSans", "Han", "Devanagari"}
+
+
+def test_on_a_page_the_browser_draws_the_text(cli, fonts):
+    names = ["消费\u3000额", "هزینه\u200cها"]
+    source = text_file(f"{','.join(names)} / 1,2 / 2,1 / 9,8")
+    assert cli.json("cluster", source, "-k", 2, *PAGE)["warnings"] == []
+    assert set(names) <= {node.text for node in Page().drawn}

@@ -119,7 +119,7 @@ class Result(Generic[J]):
     def _picture(self, description: str, draw: Callable[[Figure], None] | None = None) -> Picture:
         from mstcluster.report.plots import picture
 
-        return Picture(picture(draw or self._draw, "png"), description)
+        return Picture(picture(draw or self._draw, "svg", for_page=True), description)
 
     def _save_page(self, job: str, make: Callable[[], Report], path: Place) -> None:
         from mstcluster.report.page import as_page

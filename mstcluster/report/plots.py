@@ -13,6 +13,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
+from mstcluster import watch
 from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared
 from mstcluster.data.survey import Input
@@ -23,10 +24,11 @@ from mstcluster.jobs.elbow import Elbow, Step
 from mstcluster.jobs.predict import Prediction
 from mstcluster.jobs.seed import Seeded
 from mstcluster.report.colors import FIRST, GREY
+from mstcluster.report.fonts import add_fallback_fonts
 from mstcluster.report.groups import largest
 from mstcluster.report.plane import plane_for
 from mstcluster.report.scatter import Marks, add_legend, add_names, scatter
-from mstcluster.wording import counted, printable, shortened
+from mstcluster.wording import counted, printable, quoted, shortened
 
 T = TypeVar("T", bound=Clustering | Prediction | Elbow)
 Canvas = Figure | SubFigure
@@ -44,11 +46,18 @@ STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsal
 TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
-def picture(draw: Callable[[Figure], None], kind: str) -> bytes:
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings(), io.BytesIO() as file:
+def picture(draw: Callable[[Figure], None], kind: str, for_page: bool = False) -> bytes:
+    """On a page text stays text, so that the reader's browser draws it in the reader's fonts."""
+    style = STYLE | {"svg.fonttype": "none" if for_page else "path"}
+    with matplotlib.rc_context(style), warnings.catch_warnings(), io.BytesIO() as file:
         warnings.filterwarnings("ignore", "Glyph")
         figure = Figure(figsize=(9, 6), dpi=130, layout="constrained")
         draw(figure)
+        if (missing := add_fallback_fonts(figure)) and not for_page:
+            watch.warn(
+                f"No installed font has {quoted(''.join(sorted(missing)))}, so the plot shows "
+                "boxes. Install one that does, such as Noto Sans for that script."
+            )
         figure.savefig(file, format=kind, metadata=TIMELESS[kind])
         return file.getvalue()
 

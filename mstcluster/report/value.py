@@ -86,7 +86,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Picture:
-    png: bytes
+    svg: bytes
     description: str
 
 
