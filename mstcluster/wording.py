@@ -1,9 +1,14 @@
 """Names, counts and numbers as they stand in a sentence."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
 HARMLESS = "\xa0\u3000\u200c\u200d"  # spaces and joiners that words in some scripts need
+# Words in Hebrew, Arabic and their kin. Unless they are set apart, a number that follows them is
+# drawn on their left, with its minus sign on its right.
+_LETTER = "[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufefc]"
+RIGHT_TO_LEFT = re.compile(f"{_LETTER}(?:[ _\u200c]*{_LETTER})*")
 
 
 def quoted(text: str, limit: int = 40) -> str:

@@ -160,4 +160,11 @@ def test_on_a_page_the_browser_draws_the_text(cli, fonts):
     names = ["消费\u3000额", "هزینه\u200cها"]
     source = text_file(f"{','.join(names)} / 1,2 / 2,1 / 9,8")
     assert cli.json("cluster", source, "-k", 2, *PAGE)["warnings"] == []
-    assert set(names) <= {node.text for node in Page().drawn}
+    assert set(names) <= {(node.text or "").strip("\u200e") for node in Page().drawn}
+
+
+def test_a_number_stays_after_a_name_that_runs_right_to_left(cli):
+    source = text_file("הכנסה נטו,y / -1,2 / -2,1 / -9,8")
+    cli("cluster", source, "-k", 2, "--names", "0=רגיל", *PAGE)
+    assert "<bdi>הכנסה נטו</bdi></td>" in Path("r.html").read_text(encoding="utf-8")
+    assert "0 \u200eרגיל\u200e: 2 rows" in {node.text for node in Page().drawn}

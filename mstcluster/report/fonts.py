@@ -1,4 +1,4 @@
-"""Installed fonts for the letters that Matplotlib's own font lacks."""
+"""Text in any script: its direction, and installed fonts for letters that Matplotlib's lacks."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,12 +8,20 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
+from mstcluster.wording import RIGHT_TO_LEFT
+
 
 class _Font(NamedTuple):
     path: str
     family: str
     is_plain: bool  # upright, of normal weight and without serifs, like the rest of a plot
     letters: set[str]
+
+
+def keep_word_order(figure: Figure) -> None:
+    """Put a left-to-right mark on each side of any words that run the other way."""
+    for text in figure.findobj(Text):
+        text.set_text(RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", text.get_text()))
 
 
 def add_fallback_fonts(figure: Figure) -> set[str]:

@@ -4,11 +4,12 @@ from base64 import b64encode
 from functools import cache
 
 import jinja2
+from markupsafe import Markup, escape
 
 from mstcluster import __version__
 from mstcluster.errors import Speller, spell
 from mstcluster.report.value import Report
-from mstcluster.wording import printable
+from mstcluster.wording import RIGHT_TO_LEFT, printable
 
 
 def as_fragment(report: Report, speller: Speller) -> str:
@@ -20,8 +21,9 @@ def as_page(report: Report, speller: Speller) -> str:
 
 
 def _render(template: str, report: Report, speller: Speller) -> str:
-    def words(text: str) -> str:
-        return printable(spell(text, speller))
+    def words(text: str) -> Markup:
+        html = str(escape(printable(spell(text, speller))))
+        return Markup(RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", html))
 
     return (
         _templates().get_template(template).render(report=report, words=words, version=__version__)

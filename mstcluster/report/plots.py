@@ -24,7 +24,7 @@ from mstcluster.jobs.elbow import Elbow, Step
 from mstcluster.jobs.predict import Prediction
 from mstcluster.jobs.seed import Seeded
 from mstcluster.report.colors import FIRST, GREY
-from mstcluster.report.fonts import add_fallback_fonts
+from mstcluster.report.fonts import add_fallback_fonts, keep_word_order
 from mstcluster.report.groups import largest
 from mstcluster.report.plane import plane_for
 from mstcluster.report.scatter import Marks, add_legend, add_names, scatter
@@ -53,6 +53,7 @@ def picture(draw: Callable[[Figure], None], kind: str, for_page: bool = False) -
         warnings.filterwarnings("ignore", "Glyph")
         figure = Figure(figsize=(9, 6), dpi=130, layout="constrained")
         draw(figure)
+        keep_word_order(figure)
         if (missing := add_fallback_fonts(figure)) and not for_page:
             watch.warn(
                 f"No installed font has {quoted(''.join(sorted(missing)))}, so the plot shows "
