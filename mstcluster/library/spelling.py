@@ -83,7 +83,7 @@ def shell_line(words: list[str]) -> str:
 
 def _windows_word(word: str) -> str:
     """For PowerShell, and for cmd too unless the word has a character that either would expand."""
-    if re.fullmatch(r"-[a-z-]*|[\w./\\][\w.:/\\-]*", word):
+    if re.fullmatch(r"-[a-z0-9-]*|[\w./\\][\w.:/\\-]*", word):
         return word
     if not re.search(r'["“”„$`%!]|\\$', word):
         return f'"{word}"'
