@@ -1,42 +1,59 @@
 PYTHON ?= python3
-BIN := .venv/bin
+# The releases of the dependencies to use: locked, newest or lowest. Each has its own environment.
+RELEASES ?= locked
+VENV := $(patsubst %-locked,%,.venv-$(RELEASES))
+BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench docs lock clean
+EVERYTHING := -e '.[dask,sklearn]' --group dev
+locked := -e . -r requirements.lock
+newest := $(EVERYTHING)
+lowest := $(EVERYTHING) --group s3 --resolution lowest-direct
 
-demo: .venv/ready
+.PHONY: demo test floors wheels lint bench docs lock clean
+
+demo: $(VENV)/ready
 	mkdir -p build
 	$(BIN)/mstcluster cluster sample_data/penguins.csv -k 3 -o build/penguins.csv
 
-test: .venv/ready
-	$(BIN)/pytest -q
+test: $(VENV)/ready
+	$(BIN)/pytest -q -rs
 
-lint: .venv/ready
+# The oldest releases that pyproject.toml allows have wheels only for the oldest Python.
+floors:
+	$(MAKE) test RELEASES=lowest PYTHON=python3.11
+
+wheels: $(VENV)/ready
+	$(BIN)/python .ci/wheels.py
+
+lint: $(VENV)/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 # make bench DATA=folder ONLY="lloyd tree"
-bench: .venv/peers
+bench: $(VENV)/peers
 	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(ONLY)
 
-docs: .venv/ready
+docs: $(VENV)/ready
 	$(BIN)/python tests/reference_page.py > docs/options.md
 	$(BIN)/mstcluster seed sample_data/deliveries.parquet -k 25 --plot docs/tree.png -o /dev/null -q
 
-# Needs uv.
-lock:
-	uv pip compile -q pyproject.toml --universal --python-version 3.11 --all-extras --group dev \
-		--group s3 --no-header --no-annotate -o requirements.lock
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --all-extras \
+		--group dev --group s3 --no-header --no-annotate -o requirements.lock
 
 clean:
-	rm -rf .venv build
+	rm -rf .venv .venv-* build
 
-.venv/ready: pyproject.toml requirements.lock
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -r requirements.lock -e .
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q uv
+
+$(VENV)/ready: pyproject.toml requirements.lock | $(BIN)/uv
+	$(BIN)/uv pip install -q --compile-bytecode --python $(VENV) $($(RELEASES))
 	touch $@
 
-.venv/peers: .venv/ready benchmarks/requirements.txt
+$(VENV)/peers: $(VENV)/ready benchmarks/requirements.txt
 	$(BIN)/pip install -q -c requirements.lock -r benchmarks/requirements.txt
 	touch $@
