@@ -13,6 +13,7 @@ from mstcluster.model.file import model_json, read_model
 SAVE = "--save-model", "model.json"
 MODEL = "--model", "model.json"
 FORMAT_1 = ROOT / "tests" / "models" / "format-1.json"
+FORMAT_2 = FORMAT_1.with_name("format-2.json")
 
 
 def predicted(cli, source, model="model.json"):
@@ -72,14 +73,15 @@ def test_predict_with_unseen_levels_and_gaps(cli):
     assert predicted(cli, text_file("c,x,n / ,,1", "new.csv")) == [-1]
 
 
-def test_format_1_always_loads_whole(cli):
-    again, saved = json.loads(model_json(read_model(FORMAT_1))), json.loads(FORMAT_1.read_text())
+@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_2])
+def test_a_released_format_always_loads_whole(cli, path):
+    again, saved = json.loads(model_json(read_model(path))), json.loads(path.read_text())
     for document in (again, saved):
         del document["written_by"], document["format_version"]
         for cluster in document["clusters"]:
             cluster["center"] = [round(value, 6) for value in cluster["center"].values()]
     assert holds(again, saved)
-    shares = np.bincount(predicted(cli, PENGUINS, FORMAT_1)) / 344
+    shares = np.bincount(predicted(cli, PENGUINS, path)) / 344
     assert {c["cluster"]: c["share"] for c in saved["clusters"]} == dict(enumerate(shares))
 
 
