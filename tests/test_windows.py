@@ -1,6 +1,8 @@
 """What Windows does differently. These tests simulate it, and also pass on Windows itself."""
 
 import errno
+import fnmatch
+import ntpath
 import os
 import signal
 import subprocess
@@ -26,6 +28,12 @@ def test_arguments_arrive_as_typed(cli, monkeypatch):
     )
     assert main() == 0
     assert Path("parts.centers.csv").read_text().startswith("cluster,cluster_size,price,pages\n")
+
+
+def test_a_glob_ignores_letter_case(cli, monkeypatch):
+    column(1, 2, name="a.csv"), column(9, name="B.CSV")
+    monkeypatch.setattr(fnmatch, "os", SimpleNamespace(path=ntpath))
+    assert cli.json("cluster", "*.csv", "-k", 2, "-o", os.devnull)["rows"] == 3
 
 
 def contents():

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from fnmatch import fnmatch, fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -60,7 +60,7 @@ class _Entry(NamedTuple):
     name: str
     path: str
     is_folder: bool
-    details: Details | None = None
+    details: Details | None = None  # of a remote one
 
 
 def find_files(text: str) -> Listing:
@@ -78,7 +78,7 @@ def find_files(text: str) -> Listing:
             return Listing(text, [File.at(root, name, system)])
         if root and not _exists(system, root):
             raise UserError(f"There is no file or folder '{name}'. Check the path.")
-        search = _Search(system, root if system else root or "/")
+        search = _Search(system, root if system else f"{root}/")  # C: alone is not C:/
         search.run(steps)
     if not search.files:
         skipped = f" Skipped: {listed(list(search.skipped), 4)}." if search.skipped else ""
@@ -199,7 +199,8 @@ def _remaining(steps: list[str], entry: _Entry) -> list[str] | None:
     if steps[0] == "**":
         below = _remaining(steps[1:], entry)
         return below if below is not None else steps if entry.is_folder else None
-    fits = entry.name == steps[0] or fnmatchcase(entry.name, steps[0])
+    matches = fnmatchcase if entry.details else fnmatch  # local names have no case on Windows
+    fits = entry.name == steps[0] or matches(entry.name, steps[0])
     return steps[1:] if fits and (entry.is_folder or len(steps) == 1) else None
 
 
