@@ -125,6 +125,7 @@ def test_a_named_range_index_is_kept(cli, engine, monkeypatch):
         ("доход,возраст", "cp1251"),
         ("příjem,věk", "cp1250"),
         ("maaş,ağırlık", "cp1254"),
+        ("Größe,Fläche", "mac-roman"),
     ],
 )
 def test_another_encoding_is_asked_for(cli, header, encoding):

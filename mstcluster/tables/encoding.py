@@ -17,6 +17,8 @@ OPENINGS = {
 WORD = re.compile(rb"(?![\xb0\xb5][A-Za-z]\b)[@-~\x80-\xff]{2,}")
 EVIDENCE_BYTES = 1 << 16
 WESTERN = "cp1252"
+# Excel on a Mac still writes Mac Roman. Its relatives would mostly be mistaken for curly quotes.
+RARE = "mac_cyrillic", "mac_greek", "mac_iceland", "mac_latin2", "mac_turkish"
 
 
 class Decoded(NamedTuple):
@@ -56,5 +58,6 @@ def decode(contents: bytes, given: str | None, name: str) -> Decoded:
 def _likely_encoding(text: bytes) -> str:
     import chardet
 
-    found = chardet.detect(text, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    found = chardet.detect(text, encoding_era=eras, exclude_encodings=RARE, prefer_superset=True)
     return codecs.lookup(found["encoding"] or WESTERN).name
