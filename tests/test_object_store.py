@@ -13,7 +13,8 @@ PARTS = 12
 
 @pytest.fixture(scope="module")
 def settings():
-    with servers.minio() as found:
+    with pytest.MonkeyPatch.context() as patch, servers.minio() as found:
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield found
 
 

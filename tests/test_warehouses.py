@@ -134,3 +134,18 @@ def test_a_name_follows_the_new_number_and_not_an_old_column(database, named):
         pd.DataFrame({"x": [8], "cluster": [0]}), named.sql("t", dialect=database.dialect)
     )
     assert rows["cluster_name"].tolist() == ["High"]
+
+
+def test_postgres_finds_each_label_once_however_wide_the_table(session):
+    model = mstcluster.cluster({"x": [1, 2, 9]}, k=2).model
+    session.execute("CREATE TABLE t AS SELECT 8 AS x, 0 AS cluster, 1 AS a, 2 AS b, 3 AS c")
+    plan = session.execute(f"EXPLAIN {model.sql('t')}").fetchall()
+    assert sum(line.strip().startswith(("SubPlan", "InitPlan")) for [line] in plan) == 1
+
+
+def test_postgres_replaces_old_labels_in_every_group_and_outside_them(session):
+    model = mstcluster.cluster({"x": [1, 2, 9, 1, 8, 9], "g": list("aaabbb")}, k=2, by="g").model
+    session.execute("CREATE TABLE t AS SELECT 8 x, UNNEST('{a,b,c}'::text[]) g, 7 AS cluster")
+    session.execute(f"CREATE VIEW v AS {model.sql('t')}")
+    rows = session.execute("SELECT g, cluster FROM v ORDER BY g").fetchall()
+    assert rows == [("a", 1), ("b", 0), ("c", None)]

@@ -63,7 +63,7 @@ def with_number(
     found = rows.select(SOURCE, f"({has_labels}) AS mst_has_labels", dialect="postgres")
     parts = {
         "found": found.select(exp.alias_(number, NUMBER, copy=False), copy=False),
-        "added": exp.select(*added, copy=False),
+        "added": exp.select(*added, copy=False).offset(0),  # or each column repeats the steps
     }
     absent = ", ".join(f"'{ABSENT}' AS {name}" for name in names)
     query: Term = exp.maybe_parse(
