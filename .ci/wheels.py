@@ -13,7 +13,7 @@ SYSTEMS = "manylinux_2_28", "apple-darwin", "pc-windows-msvc"
 
 
 def resolve(python: str, platform: str, *words: str) -> subprocess.CompletedProcess[str]:
-    target = "--python-version", python, "--python-platform", platform
+    target = "--python-version", python, "--python-platform", platform, "--prerelease", "disallow"
     return subprocess.run(
         [UV, "pip", "compile", "-q", "--only-binary", ":all:", *target, *words],
         input="numba>=0.62\npyarrow",
