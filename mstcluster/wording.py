@@ -1,6 +1,5 @@
 """Names, counts and numbers as they stand in a sentence."""
 
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -8,7 +7,7 @@ HARMLESS = "\xa0\u3000\u200c\u200d"  # spaces and joiners that words in some scr
 # Words in Hebrew, Arabic and their kin. Unless they are set apart, a number that follows them is
 # drawn on their left, with its minus sign on its right.
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufefc]"
-RIGHT_TO_LEFT = re.compile(f"{_LETTER}(?:[ _\u200c]*{_LETTER})*")
+RIGHT_TO_LEFT = f"{_LETTER}(?:[ _\u200c]*{_LETTER})*"  # a pattern; only plots and pages compile it
 
 
 def quoted(text: str, limit: int = 40) -> str:

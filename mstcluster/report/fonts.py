@@ -1,5 +1,6 @@
 """Text in any script: its direction, and installed fonts for letters that Matplotlib's lacks."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ class _Font(NamedTuple):
 def keep_word_order(figure: Figure) -> None:
     """Put a left-to-right mark on each side of any words that run the other way."""
     for text in figure.findobj(Text):
-        text.set_text(RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", text.get_text()))
+        text.set_text(re.sub(RIGHT_TO_LEFT, "\u200e\\g<0>\u200e", text.get_text()))
 
 
 def add_fallback_fonts(figure: Figure) -> set[str]:

@@ -1,5 +1,6 @@
 """A report as HTML: a page that needs nothing else, or a fragment for a notebook."""
 
+import re
 from base64 import b64encode
 from functools import cache
 
@@ -23,7 +24,7 @@ def as_page(report: Report, speller: Speller) -> str:
 def _render(template: str, report: Report, speller: Speller) -> str:
     def words(text: str) -> Markup:
         html = str(escape(printable(spell(text, speller))))
-        return Markup(RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", html))
+        return Markup(re.sub(RIGHT_TO_LEFT, r"<bdi>\g<0></bdi>", html))
 
     return (
         _templates().get_template(template).render(report=report, words=words, version=__version__)
