@@ -163,7 +163,9 @@ class KMeans(_WithCenters):
         shift = self.tol * float(np.mean(dataset.moments.deviation**2))
         is_usual = is_named and (self.tol, self.max_iter) == (1e-4, 300)
         given, found = accept("cluster", {"max_iter": self.max_iter, "tol": 0}), []
-        for state in range(dataset.salt, dataset.salt + (runs if is_random else 1)):
+        # Drawn and not counted up, or neighbouring values of random_state would share most starts.
+        later = np.random.default_rng(dataset.salt).integers(2**32, size=runs - 1).tolist()
+        for state in [dataset.salt, *later] if is_random else [dataset.salt]:
             if is_named:
                 seeding = {"init": INITS[_require_choice("init", self.init, tuple(INITS))]}
                 starts = None

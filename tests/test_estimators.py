@@ -109,3 +109,15 @@ def test_too_few_distinct_rows_warn_as_in_scikit_learn():
 def test_a_bad_parameter_is_named(wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
         KMeans(**{"n_clusters": 2} | wrong).fit([[1], [2], [9]])
+
+
+def test_neighbouring_random_states_share_no_start(rng):
+    points, starts = rng.random((50, 2)), []
+
+    def init(X, k, random_state):
+        starts.append(random_state.rand())
+        return X[:k]
+
+    for state in range(10):
+        KMeans(3, init=init, n_init=10, random_state=state).fit(points)
+    assert len(set(starts)) == 100
