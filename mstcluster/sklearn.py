@@ -54,6 +54,10 @@ class _Clusterer(base.ClusterMixin, base.BaseEstimator):
         self._keep(X, found, np.arange(k) % distinct)
         return self
 
+    def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
+        """Cluster the rows of X, and return their labels."""
+        return self.fit(X, sample_weight=sample_weight).labels_
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse, tags.input_tags.pairwise = True, self.metric == "precomputed"
@@ -89,6 +93,10 @@ class _WithCenters(base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin, 
         check_is_fitted(self)
         with arrays.running():
             return self._distances(self._validated(X, reset=False))
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
+        """Cluster the rows of X, and return their distances to the centers."""
+        return self.fit(X, sample_weight=sample_weight).transform(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -88,7 +88,7 @@ class _SingleBlas:
     def __enter__(self) -> None:
         with self.lock:
             if not self.jobs:
-                self.limiter = _blas().limit(limits=1)
+                self.limiter = _libraries("blas").limit(limits=1)
             self.jobs += 1
 
     def __exit__(self, *_: object) -> None:
@@ -98,12 +98,19 @@ class _SingleBlas:
                 self.limiter.restore_original_limits()
 
 
+def openmp_limit() -> int | None:
+    """Return the threads that threadpoolctl or OMP_NUM_THREADS leave to scikit-learn's own code."""
+    return min(
+        (library.num_threads for library in _libraries("openmp").lib_controllers), default=None
+    )
+
+
 @cache
-def _blas() -> Any:
+def _libraries(api: str) -> Any:
     import numpy  # noqa: F401  (the controller sees only libraries that are loaded)
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api=api)
 
 
 _single_blas = _SingleBlas()

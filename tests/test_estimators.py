@@ -11,9 +11,11 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_limits
 
 import mstcluster
 from mstcluster.sklearn import KMeans, KMedoids, TreeClustering
+from mstcluster.threads import thread_count
 
 
 @parametrize_with_checks([KMeans(), KMedoids(), TreeClustering()])
@@ -121,3 +123,24 @@ def test_neighbouring_random_states_share_no_start(rng):
     for state in range(10):
         KMeans(3, init=init, n_init=10, random_state=state).fit(points)
     assert len(set(starts)) == 100
+
+
+def test_weights_may_be_given_by_position():
+    points, weights = [[0], [4], [6], [10]], [1, 100, 100, 1]
+    fitted = KMeans(2).fit(points, sample_weight=weights)
+    assert KMeans(2).fit_predict(points, None, weights).tolist() == fitted.labels_.tolist()
+    assert np.array_equal(KMeans(2).fit_transform(points, None, weights), fitted.transform(points))
+
+
+def test_the_thread_limit_of_scikit_learn_holds(monkeypatch):
+    monkeypatch.setattr("mstcluster.library.arrays.available_cores", lambda: 8)
+    seen = []
+
+    def init(X, k, random_state):
+        seen.append(thread_count())
+        return X[:k]
+
+    for limit in (1, 3):
+        with threadpool_limits(limit):
+            KMeans(2, init=init, n_init=1).fit([[0], [1], [5]])
+    assert seen == [1, 3]

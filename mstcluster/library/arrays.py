@@ -18,9 +18,10 @@ from mstcluster.kernels.metrics import METRICS, Metric
 from mstcluster.library.context import PythonWatch
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.matrix import matrix_points
+from mstcluster.resources import available_cores
 from mstcluster.settings.declare import Given
 from mstcluster.settings.limits import LARGEST_COORDINATE, SMALLEST_SPREAD, WEIGHT_RANGE
-from mstcluster.threads import in_threads, spans, using_threads
+from mstcluster.threads import in_threads, openmp_limit, spans, using_threads
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Clusters:
 
 @contextmanager
 def running() -> Iterator[None]:
-    with watch.watching(PythonWatch()), using_threads(None):
+    cores = available_cores()
+    with watch.watching(PythonWatch()), using_threads(min(openmp_limit() or cores, cores)):
         yield
 
 
