@@ -20,6 +20,7 @@ from mstcluster.kernels.metrics import METRICS
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.library import arrays
 from mstcluster.points.dataset import Dataset
+from mstcluster.resources import require_memory
 from mstcluster.settings.jobs import accept
 from mstcluster.settings.limits import MAX_CLUSTERS
 
@@ -72,7 +73,15 @@ class _Clusterer(base.ClusterMixin, base.BaseEstimator):
     def _validated(self, X: Any, reset: bool) -> np.ndarray:
         kinds = [np.float64, np.float32]
         X = validate_data(self, X, reset=reset, dtype=kinds, accept_sparse="csr")
-        return X if isinstance(X, np.ndarray) else X.toarray()
+        if isinstance(X, np.ndarray):
+            return X
+        rows, columns = X.shape
+        require_memory(
+            rows * columns * (X.dtype.itemsize + 8),  # with a working copy in doubles
+            f"Made dense, the sparse X of {rows:,} by {columns:,}",
+            "Reduce its columns with TruncatedSVD, or use scikit-learn's KMeans.",
+        )
+        return X.toarray()
 
     def _seed(self) -> int:
         """None gives the same clusters every time."""

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 import sklearn.cluster
 from inputs import blobs, same_groups, tied
 from scipy.spatial.distance import cdist
@@ -144,3 +145,8 @@ def test_the_thread_limit_of_scikit_learn_holds(monkeypatch):
         with threadpool_limits(limit):
             KMeans(2, init=init, n_init=1).fit([[0], [1], [5]])
     assert seen == [1, 3]
+
+
+def test_a_sparse_matrix_too_big_to_be_dense_is_refused():
+    with pytest.raises(ValueError, match=r"sparse X of 1,000,000 by 500,000.*TruncatedSVD"):
+        KMeans(2).fit(scipy.sparse.eye(1_000_000, 500_000, format="csr"))
