@@ -225,3 +225,8 @@ def test_odd_columns_are_carried_as_text_and_a_named_index_as_a_column(cli):
 def test_a_lazy_table_is_told_to_collect():
     with pytest.raises(ValueError, match=r"collect\(\)"):
         mstcluster.cluster(pl.LazyFrame({"x": [1, 5]}), 2)
+
+
+def test_a_result_says_why_it_cannot_be_pickled():
+    with pytest.raises(TypeError, match=r"holds its input.*Pickle its model"):
+        pickle.dumps(mstcluster.cluster({"x": [1.5, 2, 9]}, 2))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Generic, Self, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TextIO, TypeVar
 
 import pyarrow as pa
 
@@ -45,6 +45,12 @@ class Result(Generic[J]):
         from mstcluster.report.page import as_fragment
 
         return as_fragment(self._report, as_keyword)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "A result holds its input, so it cannot be pickled. "
+            "Pickle its model, its tables or its to_dict() instead."
+        )
 
     def __enter__(self) -> Self:
         return self
