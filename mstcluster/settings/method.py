@@ -88,7 +88,9 @@ class Fitting:
         real(1, 100), "rank-order: merge below this distance. Default: 14.", 14.0
     )
     min_cohesion: float | None = tuning(
-        real(0), "rank-order: pairs this close never split. Default: the class's spacing."
+        real(0),
+        "rank-order: a merged class is never split at a gap narrower than this. It joins no "
+        "classes. Default: the class's spacing.",
     )
     max_cohesion: float | None = tuning(
         real(1e-300), "rank-order: pairs this far apart never hold a class together."
