@@ -21,6 +21,14 @@ PACKINGS = {
     "zip": rb"PK\x03\x04",
     "workbook": rb"\xd0\xcf\x11\xe0",
 }
+FOREIGN_FORMATS = {
+    "SPSS": rb"\$FL[23]@\(#\)",
+    "Stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00",
+    "SAS": rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
+    "R": rb"(RD[AX][23]\n)?X\n\x00\x00\x00[\x02\x03]",
+    "Feather": rb"ARROW1\x00\x00",
+    "SQLite": rb"SQLite format 3\x00",
+}
 WORKING_COPIES = 3  # of a file's bytes: its cells, its numbers and the points
 READ_BYTES = 1 << 24
 
@@ -30,14 +38,14 @@ def read_contents(file: File) -> bytes:
     require_room(file.size or 0, file.name, 2)
     with file.open() as opened, failing_as(file.name):
         contents = _drain(opened, file.name) if file.is_stream else opened.read()
-    if not (packing := packing_of(contents)):
-        return contents
-    try:
-        return _drain(_unpacking(packing, pa.BufferReader(contents), file.name), file.name)
-    except (UserError, MemoryError):
-        raise
-    except Exception as error:  # each format has errors of its own
-        raise UserError(f"Cannot unpack {file.name}: {error}. Get a whole copy of it.") from error
+    if packing := packing_of(contents):
+        contents = _unpacked(packing, contents, file.name)
+    for maker, magic in FOREIGN_FORMATS.items():
+        if re.match(magic, contents):
+            raise UserError(
+                f"{file.name} is in the format of {maker}. Export it as CSV or Parquet."
+            )
+    return contents
 
 
 def packing_of(start: bytes) -> str | None:
@@ -55,6 +63,15 @@ def _drain(stream: IO[bytes], name: str) -> bytes:
         held.write(block)
         require_room(held.tell(), name)
     return held.getvalue()
+
+
+def _unpacked(packing: str, contents: bytes, name: str) -> bytes:
+    try:
+        return _drain(_unpacking(packing, pa.BufferReader(contents), name), name)
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:  # each format has errors of its own
+        raise UserError(f"Cannot unpack {name}: {error}. Get a whole copy of it.") from error
 
 
 def _unpacking(packing: str, stream: IO[bytes], name: str) -> IO[bytes]:

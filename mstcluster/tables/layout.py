@@ -35,6 +35,8 @@ def find_layout(decoded: Decoded, name: str, reading: Reading) -> Layout:
     if start + HEAD_BYTES < len(text):
         head = head.rpartition("\n")[0] or head
     _refuse_arff(head, name)
+    if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', head):
+        raise UserError(f"{name} is JSON or JSON lines, not a table. Convert it to CSV or Parquet.")
     announced = announcement and announcement[1].decode("latin-1")
     delimiter = reading.delimiter or announced or find_delimiter(head, name)
     dialect = Dialect(
