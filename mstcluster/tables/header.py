@@ -27,7 +27,7 @@ def find_header(records: list[Record], name: str) -> int:
         full = [n for n in named if _width(leading[n]) >= usual] or [
             max(named, key=lambda n: leading[n].filled)
         ]
-        place = next(n for n in full if n == full[-1] or not _is_note(leading, n, usual))
+        place = next(n for n in full if n == full[-1] or not _is_note(leading, n, usual, numeric))
         if not place:
             _refuse_more_names(records, numeric, name)
         return place
@@ -105,14 +105,17 @@ def _can_be_header(record: Record, numeric: list[int], usual: int) -> bool:
     return names_one and 2 * _width(record) > usual
 
 
-def _is_note(leading: list[Record], place: int, usual: int) -> bool:
+def _is_note(leading: list[Record], place: int, usual: int, numeric: list[int]) -> bool:
     """Above a narrow table, a title or a `Key:,value` line is as wide as the header."""
     record = leading[place]
     stands_apart = leading[place + 1].line > record.line + 1
-    reads_as_note = re.search(r"^#|:$", record.cell(0)) or re.search(
-        r"\d+[-/.]\d+[-/.]\d+", record.cell(1)
-    )
-    return bool(reads_as_note) or (usual <= 2 and stands_apart and (place == 0 or usual == 1))
+    if usual <= 2 and stands_apart and (place == 0 or usual == 1):
+        return True
+    # Among words alone nothing shows that a later line has names, so `#` may be a column's.
+    is_comment = record.cell(0).startswith("#") and (bool(numeric) or usual == 1)
+    is_dated = re.search(r"\d+[-/.]\d+[-/.]\d+", record.cell(1))
+    is_entry = (record.cell(0).endswith(":") or is_dated) and (numeric or usual <= 2)
+    return is_comment or bool(is_entry)
 
 
 def _is_run_of_labels(first: Record, below: list[Record], numeric: list[int]) -> bool:
