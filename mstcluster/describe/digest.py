@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.points.quantiles import values_at_ranks
 
 BUCKETS = 250  # of a cluster in one partition, which bounds a median's error in rank
 
@@ -55,12 +56,9 @@ class Digest(NamedTuple):
 
     def medians(self, count: int) -> Floats:
         """NaN for an empty slot. A median that falls between two values is their mean."""
-        totals = sum_by(self.slots, self.weights, count)
-        below = np.cumsum(self.weights / totals[self.slots])
-        used, found = np.flatnonzero(totals), np.full(count, np.nan)
-        halves = np.arange(len(used)) + 0.5
-        lower, upper = (
-            below.searchsorted(halves + way * (1e-13 + 1e-16 * len(below))) for way in (-1, 1)
-        )
-        found[used] = self.values[lower] / 2 + self.values[upper] / 2
+        ends, found = self.slots.searchsorted(np.arange(count + 1)), np.full(count, np.nan)
+        for slot in np.flatnonzero(np.diff(ends)):
+            own = slice(ends[slot], ends[slot + 1])
+            below = np.cumsum(self.weights[own])
+            found[slot] = values_at_ranks(self.values[own], below, below[-1] / 2)
         return found

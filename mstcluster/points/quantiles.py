@@ -21,12 +21,16 @@ Column = tuple[Floats, Floats]  # values and their weights
 def weighted_quantiles(values: Floats, weights: Floats, ranks: Floats) -> Floats:
     """The values with `ranks` of weight below them. One that falls between two takes their mean."""
     order = values.argsort()
-    below = np.cumsum(weights[order])
+    return values_at_ranks(values[order], np.cumsum(weights[order]), ranks)
+
+
+def values_at_ranks(rising: Floats, below: Floats, ranks: Floats) -> Floats:
+    """Do the same for sorted values, given the running sum of their weights."""
     margin = 1e-12 * below[-1]
     sides = [
         np.minimum(below.searchsorted(ranks + way), len(below) - 1) for way in (-margin, margin)
     ]
-    return values[order[sides[0]]] / 2 + values[order[sides[1]]] / 2
+    return rising[sides[0]] / 2 + rising[sides[1]] / 2
 
 
 def column_quantiles(partitions: Partitioned[Partition], shares: tuple[float, ...]) -> Floats:
