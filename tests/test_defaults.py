@@ -131,12 +131,13 @@ def test_identifiers_are_told_by_names_and_values(rng):
         "Target": rng.integers(2, size=600),
     }
     measurements = {
-        "humid": rng.integers(20, 100, 600),
-        "rancid": rng.integers(0, 15, 600),
+        "humid": (100 * rng.beta(5, 2, 600)).astype(int),
+        "rancid": rng.poisson(3, 600),
+        "amount_paid": rng.integers(10, 400, 600),
         "NO": rng.integers(10, 400, 600),
         "child_number": rng.poisson(1.5, 600),
         "population": rng.lognormal(13, 2, 600).astype(int),
-        "month": rows % 12 + 1,
+        "shelf": rows % 12 + 1,
     }
     report = facts(identifiers | measurements)
     assert (report["columns"], list(report["left_out"])) == ([*measurements], [*identifiers])

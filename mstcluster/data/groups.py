@@ -97,7 +97,7 @@ def split(source: Input, by: Sequence[str], features: FeatureSet) -> Groups[Inpu
         if part.rows > part.blank_rows:
             survey = replace(source.survey, rows=part.rows, blank_rows=part.blank_rows)
             rows = RowNumbers(order[start:stop])
-            members[key] = Input(Partitioned.of(part), [rows], survey, source.listing)
+            members[key] = replace(source, tables=Partitioned.of(part), rows=[rows], survey=survey)
             first_rows[key] = int(order[start])
     return Groups(source, tuple(names), members, first_rows)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import accumulate, pairwise
 from operator import add
 from typing import Any
@@ -65,6 +65,8 @@ class Input:
     rows: list[RowNumbers]  # of each table
     survey: Survey
     listing: Listing | None
+    # Of every column of the whole input. Only a description needs them, so they wait for the call.
+    all_contents: Callable[[], dict[str, Contents]]
 
 
 def open_input(origin: Origin, interest: Interest) -> Input:
@@ -76,7 +78,8 @@ def open_input(origin: Origin, interest: Interest) -> Input:
     require_free_names(whole, origin.reserved)
     ends = pairwise(accumulate((survey.rows for survey in surveys), initial=0))
     listing = origin.data if isinstance(origin.data, Listing) else None
-    return Input(tables, [RowNumbers(range(*pair)) for pair in ends], whole, listing)
+    rows = [RowNumbers(range(*pair)) for pair in ends]
+    return Input(tables, rows, whole, listing, cache(partial(_all_contents, tables, whole)))
 
 
 def surveyed_again(source: Input, interest: Interest) -> Input:
@@ -97,6 +100,14 @@ def small_table(data: Any, reading: Reading) -> Table:
     if isinstance(data, str | os.PathLike):
         return read_files(find_files(os.fsdecode(data)).files, reading)
     return table_from(data, reading)
+
+
+def _all_contents(tables: Partitioned[Table], survey: Survey) -> dict[str, Contents]:
+    rest: dict[str, Look] = {n: "numbers" for n in survey.names if n not in survey.contents}
+    if not rest:
+        return survey.contents
+    found = _combined(tables.gather("Reading", partial(_survey, lambda _: rest)))
+    return survey.contents | found.contents
 
 
 def _tables(origin: Origin) -> Partitioned[Table]:

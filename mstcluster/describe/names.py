@@ -10,7 +10,7 @@ from mstcluster.arrays import Ints
 from mstcluster.data.fetch import texts_at
 from mstcluster.data.prepare import Prepared
 from mstcluster.errors import UserError, option
-from mstcluster.features.identifiers import words_of
+from mstcluster.features.names import words_of
 from mstcluster.features.times import LOOKS_LIKE_DATE
 from mstcluster.settings.kinds import split_names
 from mstcluster.tables.arrow_types import as_strings, is_text

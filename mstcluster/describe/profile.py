@@ -22,22 +22,14 @@ from mstcluster.describe.measures import (
 )
 from mstcluster.features.choose import ANSWERS, EARLIER_COLUMNS, EARLIER_LABELS
 from mstcluster.features.feature import Feature
-from mstcluster.features.identifiers import may_name_things
+from mstcluster.features.identifiers import names_things
 from mstcluster.features.names import Names
 from mstcluster.features.times import as_dates
 from mstcluster.points.dataset import Labels
 from mstcluster.settings.limits import MAX_LEVELS
 
 NO_LEVELS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "\\N")
-DULL = (
-    "identifier",
-    "row index",
-    "an earlier run's output",
-    "weights",
-    "group",
-    "constant",
-    "empty",
-)
+DULL = ("row index", "an earlier run's output", "weights", "group", "constant", "empty")
 MOST_ANSWERS = 20  # different numbers in a column of answers that is profiled by level too
 
 
@@ -120,13 +112,12 @@ def profile_of(
 
 def _may_tell(name: str, prepared: Prepared, weights: str | None) -> bool:
     survey, reason = prepared.source.survey, prepared.left_out.get(name)
-    if reason in DULL or name == weights or reason == "codes with leading zeros":
+    if reason in DULL or name == weights or survey.keys.get(name) == "row index":
         return False
     is_ours = EARLIER_LABELS.fullmatch(name) or name in EARLIER_COLUMNS[::2]
     is_unnamed = not survey.typed[name].strip()
-    return name == prepared.truth or not (
-        is_unnamed or may_name_things(name) or (is_ours and not reason)
-    )
+    is_key = names_things(name, prepared.source.all_contents()[name])
+    return name == prepared.truth or not (is_unnamed or is_key or (is_ours and not reason))
 
 
 def _pooled(

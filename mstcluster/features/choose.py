@@ -7,12 +7,7 @@ from dataclasses import dataclass
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import VECTORS, Contents
 from mstcluster.features.feature import FeatureSet
-from mstcluster.features.identifiers import (
-    has_identifying_values,
-    is_identifier,
-    is_named_as_identifier,
-    is_sequence,
-)
+from mstcluster.features.identifiers import has_identifying_values, is_identifier, is_sequence
 from mstcluster.features.kinds import feature_from, kind_of
 from mstcluster.features.request import Request
 from mstcluster.settings.catalog import Traits
@@ -123,7 +118,7 @@ def _objection_to_words(name: str, contents: Contents, mixed: bool, reason: str)
     kind, levels = kind_of(contents), contents.others.levels
     if not mixed or contents.holds not in MIXABLE:
         return reason
-    if is_named_as_identifier(name):
+    if is_identifier(name, contents):
         return "identifier"
     if 2 * contents.others.present < contents.rows:
         return "mostly empty"

@@ -64,5 +64,11 @@ class Names:
         )
 
 
+def words_of(name: str) -> str:
+    """Return a name in any style, such as `ShopLon` or `shop lon`, as `shop_lon`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return re.sub(r"[\W_]+", "_", spaced).strip("_") or name
+
+
 def _plain(name: str) -> str:
     return re.sub(r"\s+", "_", normalize("NFKC", name).strip().casefold())

@@ -11,7 +11,7 @@ from mstcluster.arrays import Floats, Ints
 from mstcluster.data.prepare import Prepared
 from mstcluster.errors import option
 from mstcluster.features.feature import Feature, FeatureSet, owners, value_starts
-from mstcluster.features.identifiers import words_of
+from mstcluster.features.names import words_of
 from mstcluster.kernels.distinct import hash_rows
 from mstcluster.model.distributions import Distribution
 from mstcluster.model.model import Fitted
