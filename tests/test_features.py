@@ -195,7 +195,7 @@ def test_geo_across_the_date_line(cli):
     report = cli.json("cluster", source, "-k", 2, "--metric", "geo", "--distance")
     assert sorted(np.abs(centers_of(report)).tolist()) == [[0, 11], [0, 180]]
     assert pd.read_csv("in.clustered.csv")["distance"].round().tolist() == [111] * 4
-    message = cli.error("cluster", text_file("a,b / 179,0 / 1,1"), "-k", 1, "--metric", "geo")
+    message = cli.error("cluster", text_file("y,x / 179,0 / 1,1"), "-k", 1, "--metric", "geo")
     assert "not a latitude" in message
 
 

@@ -36,3 +36,23 @@ def test_an_identifier_is_no_trait_whoever_chose_the_features(cli, engine, spell
     fit = cli.json("cluster", source, "-k", 2, "-c", "x0", "--save-model", "m", "--engine", engine)
     for report in (fit, cli.json("predict", source, "--model", "m", "--engine", engine)):
         assert {t["column"] for c in report["clusters"] for t in c["traits"]} == {"x0"}
+
+
+@pytest.mark.parametrize("names", ["ShopLon,ShopLat", "SHOPLNG,SHOPLAT", "gps long,gps lat"])
+def test_latitude_and_longitude_are_found_by_name_in_any_style(cli, names):
+    source = text_file(f"{names} / 10,70 / 14,70 / 10,72 / 14,72")
+    # So far north, four degrees of longitude are shorter than two of latitude.
+    labels = cli.labels(source, "-k", 2, "--metric", "geo")
+    assert labels[0] == labels[1] != labels[2] == labels[3]
+    assert "--metric geo" in cli.json("cluster", source, "-k", 2)["hints"][0]
+
+
+def test_the_order_of_unnamed_coordinates_is_not_guessed(cli):
+    words = "cluster", text_file("a,b / 10,70 / 14,70 / 10,72"), "-k", 2, "--metric", "geo"
+    assert "-c LATITUDE,LONGITUDE" in cli.error(*words)
+    assert "b (latitude)" in cli(*words, "-c", "b,a").out
+
+
+def test_a_coordinate_that_was_left_out_is_named(cli):
+    source = text_file("lat,lon / 1.5,2.5 / 2.5,3.5 / 3.5, / 4.5, / 5.5,")
+    assert "'lon' was left out (mostly empty)" in cli.error("cluster", source, "--metric", "geo")

@@ -9,6 +9,7 @@ from mstcluster.features.contents import VECTORS, Contents
 from mstcluster.features.feature import FeatureSet
 from mstcluster.features.identifiers import has_identifying_values, is_identifier, is_sequence
 from mstcluster.features.kinds import feature_from, kind_of
+from mstcluster.features.places import coordinates, look_like_places
 from mstcluster.features.request import Request
 from mstcluster.settings.catalog import Traits
 from mstcluster.settings.limits import MAX_FEATURES
@@ -17,8 +18,6 @@ from mstcluster.wording import listed, quoted
 EARLIER_LABELS = re.compile(r"(?i)cluster([_ ]?\d+)?")
 EARLIER_COLUMNS = ("cluster_name", "distance", "outlier", "outlier_column")
 ANSWERS = ("label", "target", "class")
-LATITUDE = re.compile(r"(?i)(^|[\W_])lat|^y$")
-LONGITUDE = re.compile(r"(?i)(^|[\W_])(lon|lng)|^x$")
 MOST_LEVELS = 50  # of a category that nobody named
 MIXABLE = ("text", "true or false", "dates or times")
 
@@ -55,7 +54,8 @@ def choose_features(columns: Columns, request: Request, traits: Traits) -> Choic
         left_out |= doubts
     kept = [name for name in names if name not in left_out]
     if traits.is_geographic:
-        pair = _latitude_longitude([name for name in request.named if name in kept] or kept)
+        named = [name for name in request.named if name in kept]
+        pair = coordinates(named or kept, bool(named) or columns.are_all_features, left_out)
         left_out |= {name: "not a coordinate" for name in kept if name not in pair}
         kept = pair
     if traits.is_matrix and kept and _heads_the_rows(contents[kept[0]], len(kept)):
@@ -63,7 +63,7 @@ def choose_features(columns: Columns, request: Request, traits: Traits) -> Choic
     _refuse_twins([name for name in kept if name not in insisted], columns)
     features = tuple(feature_from(name, contents[name], request, traits) for name in kept)
     left_out = {name: left_out[name] for name in names if name in left_out}
-    return Choice(features, left_out, _hints(left_out, contents, len(features), request, traits))
+    return Choice(features, left_out, _hints(left_out, contents, request, traits))
 
 
 def require_usable(choice: Choice, request: Request) -> None:
@@ -155,18 +155,6 @@ def _heads_the_rows(first: Contents, columns: int) -> bool:
     return columns == first.rows + 1 and bool(first.integers) and first.rows > 2
 
 
-def _latitude_longitude(names: list[str]) -> list[str]:
-    found = [[name for name in names if pattern.search(name)] for pattern in (LATITUDE, LONGITUDE)]
-    if len(found[0]) == len(found[1]) == 1 and found[0] != found[1]:
-        return found[0] + found[1]
-    if len(names) != 2:
-        raise UserError(
-            f"{option('metric', 'geo')} needs two columns. "
-            f"Name them with {option('columns', 'LATITUDE,LONGITUDE')}."
-        )
-    return names
-
-
 def _refuse_twins(kept: list[str], columns: Columns) -> None:
     counts = Counter(columns.typed[name].strip() for name in kept)
     for name in kept:
@@ -178,13 +166,10 @@ def _refuse_twins(kept: list[str], columns: Columns) -> None:
 
 
 def _hints(
-    left_out: dict[str, str],
-    contents: dict[str, Contents],
-    used: int,
-    request: Request,
-    traits: Traits,
+    left_out: dict[str, str], contents: dict[str, Contents], request: Request, traits: Traits
 ) -> list[str]:
-    hints = []
+    features = {name: found for name, found in contents.items() if name not in left_out}
+    hints, used = [], len(features)
     for name, reason in left_out.items():
         if reason == "label" and not request.truth:
             hints.append(f"To score the clusters against the label, add {option('truth', name)}.")
@@ -202,4 +187,6 @@ def _hints(
         hints.append(
             f"Most columns are mostly empty. To use some, name them with {option('columns')}."
         )
+    if traits.is_columnwise and look_like_places(features):
+        hints.append(f"To cluster the places by distance alone, add {option('metric', 'geo')}.")
     return hints
