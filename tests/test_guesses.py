@@ -56,3 +56,10 @@ def test_the_order_of_unnamed_coordinates_is_not_guessed(cli):
 def test_a_coordinate_that_was_left_out_is_named(cli):
     source = text_file("lat,lon / 1.5,2.5 / 2.5,3.5 / 3.5, / 4.5, / 5.5,")
     assert "'lon' was left out (mostly empty)" in cli.error("cluster", source, "--metric", "geo")
+
+
+def test_a_categorical_of_numbers_is_a_category(rng):
+    data = {"plan": pd.Categorical([10, 20, 30] * 10), "x": rng.normal(size=30)}
+    center = facts(data, mixed=True)["clusters"][0]["center"]
+    assert list(center) == ["plan=10", "plan=20", "plan=30", "x"]
+    assert facts(data)["left_out"] == {"plan": "categories"}

@@ -18,6 +18,7 @@ from mstcluster.features.times import ISO, date_patterns, days_of, seconds_of
 from mstcluster.kernels.jit import kernel
 from mstcluster.points.partition import Partition
 from mstcluster.settings.limits import MAX_LEVELS
+from mstcluster.tables.arrow_types import is_coded_numbers
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans
 
@@ -99,6 +100,8 @@ def _numbers(
     if feature:
         return read_feature(table, name, feature), feature, 0
     column = table.column(name)
+    if is_coded_numbers(column.type):
+        return None, Feature(name), table.rows
     numbers = table.numbers(name)
     na = table.reading.missing_texts
     if numbers.values is not None and not numbers.ambiguous and 2 * numbers.words <= table.rows:

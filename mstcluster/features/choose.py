@@ -19,7 +19,7 @@ EARLIER_LABELS = re.compile(r"(?i)cluster([_ ]?\d+)?")
 EARLIER_COLUMNS = ("cluster_name", "distance", "outlier", "outlier_column")
 ANSWERS = ("label", "target", "class")
 MOST_LEVELS = 50  # of a category that nobody named
-MIXABLE = ("text", "true or false", "dates or times")
+MIXABLE = ("text", "categories", "true or false", "dates or times")
 
 
 @dataclass(frozen=True)

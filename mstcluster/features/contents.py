@@ -13,7 +13,7 @@ from mstcluster.features.levels import few_levels
 from mstcluster.features.times import PATTERNS, date_patterns, is_date, seconds_of
 from mstcluster.features.vectors import is_abbreviated, vectors_of
 from mstcluster.settings.limits import MAX_LEVELS
-from mstcluster.tables.arrow_types import is_text
+from mstcluster.tables.arrow_types import is_coded_numbers, is_text
 from mstcluster.tables.numbers import Numbers, has_leading_zeros, integers_of
 from mstcluster.tables.table import Table
 
@@ -99,6 +99,9 @@ def contents_of(table: Table, name: str, look: Look) -> Contents:
     if (vectors := vectors_of(column)) is not None:
         sizes = frozenset(pc.unique(pc.list_value_length(vectors)).drop_null().to_pylist()) - {0}
         return Contents(rows, words=rows, holds=VECTORS, vector_sizes=sizes)
+    if is_coded_numbers(column.type):
+        others = _others(table, name, with_times=False) if look == "anything" else Others()
+        return Contents(rows, words=rows, holds="categories", others=others)
     numbers = table.numbers(name)
     example = "" if numbers.first_word is None else table.cell(name, numbers.first_word).strip()
     found = Contents(rows, 0, numbers.words, numbers.codes, example, _describe(column))

@@ -10,6 +10,12 @@ def is_text(kind: pa.DataType) -> bool:
     return pa.types.is_string(kind) or pa.types.is_large_string(kind)
 
 
+def is_coded_numbers(kind: pa.DataType) -> bool:
+    """Tell whether the type declares numbers to be a category, as pandas' Categorical does."""
+    values = value_type(kind)
+    return values != kind and (pa.types.is_integer(values) or pa.types.is_floating(values))
+
+
 def value_type(kind: pa.DataType) -> pa.DataType:
     return kind.value_type if pa.types.is_dictionary(kind) else kind
 
