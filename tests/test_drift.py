@@ -117,27 +117,6 @@ def test_the_distance_is_kolmogorov_and_smirnovs(rng):
     assert checks.loc["distribution", "limit"] == 0.1
 
 
-@pytest.mark.parametrize("day", [1, 17, 31])
-def test_one_day_of_the_calendar_is_no_alarm(rng, day):
-    model = mstcluster.cluster(orders(rng, 5000), k=6).model
-    result = model.check(orders(rng, 4000).assign(day=day))
-    assert result.passed
-    assert result.to_dict()["calendar"] == ["day"]
-    assert not model.check(orders(rng, 4000).assign(day=0))
-    assert not model.check(orders(rng, 4000).assign(wait=day))
-
-
-def test_later_dates_are_no_alarm(rng):
-    def dated(start):
-        return orders(rng, 2000).assign(
-            day=pd.Timestamp(start) + pd.to_timedelta(rng.integers(30, size=2000), "D")
-        )
-
-    model = mstcluster.cluster(dated("2024-01-01"), k=4, mixed=True).model
-    assert model.check(dated("2025-06-01"))
-    assert not model.check(dated("1970-01-01"))
-
-
 def test_the_row_count_is_checked_only_on_request(cli):
     cli("cluster", PENGUINS, "-k", 3, *SAVE)
     assert "rows" not in [check["name"] for check in cli.json("check", PENGUINS, *MODEL)["checks"]]
@@ -249,13 +228,13 @@ def test_a_refit_may_lack_a_level_of_the_model(cli):
     assert cli.json("cluster", text_file(rows), "--match", "m", "--save-model", "m")["passed"]
 
 
-def test_later_dates_are_warned_of_and_fail_neither_check_nor_refit(cli, rng):
+def test_later_dates_in_a_feature_are_warned_of_and_judged(cli, rng):
     def half_year(start):
         days = pd.Timestamp(start) + pd.to_timedelta(rng.integers(180, size=900), "D")
         return table(blobs(np.random.default_rng(1), 900, 3, 3)[0], on=days)
 
     cli("cluster", half_year("2024-01-01"), "--mixed", "-k", 3, "--save-model", "m")
     assert not cli.json("predict", "in.parquet", "--model", "m")["warnings"]
-    for job in ("predict", "check"):
-        assert "-x on" in cli.json(job, half_year("2024-07-01"), "--model", "m")["warnings"][0]
-    assert cli.json("cluster", "in.parquet", "--match", "m", "--save-model", "m")["passed"]
+    for job, code in (("predict", 0), ("check", 1)):
+        report = cli.json(job, half_year("2024-07-01"), "--model", "m", code=code)
+        assert "-x on" in report["warnings"][0]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from inputs import ENGINES, table, text_file
+from inputs import ENGINES, blobs, table, text_file
 
 import mstcluster
 
@@ -63,3 +63,24 @@ def test_a_categorical_of_numbers_is_a_category(rng):
     center = facts(data, mixed=True)["clusters"][0]["center"]
     assert list(center) == ["plan=10", "plan=20", "plan=30", "x"]
     assert facts(data)["left_out"] == {"plan": "categories"}
+
+
+@pytest.mark.parametrize("name", ["revenue", "revenue_last_year", "spend_this_month"])
+def test_no_name_turns_a_check_off(cli, rng, name):
+    points, money = blobs(rng, 900, 2, 3)[0], rng.integers(2000, 90_000, 900)
+    cli("cluster", table(points, **{name: money}), "-k", 3, "--save-model", "m")
+    source = table(points, **{name: money // 1000})
+    assert name in cli("check", source, "--model", "m", "-q", code=1).out
+    assert name in cli("cluster", source, "--match", "m", "--save-model", "m", "-q", code=1).out
+
+
+def test_a_part_of_a_date_is_a_feature_only_on_request_and_then_judged(rng):
+    frame = pd.DataFrame(blobs(rng, 900, 2, 3)[0]).assign(
+        Year=rng.integers(2018, 2024, 900), month=rng.integers(1, 13, 900), day=rng.poisson(40, 900)
+    )
+    result, later = mstcluster.cluster(frame, 4), frame.assign(Year=2027)
+    assert result.to_dict()["left_out"] == dict.fromkeys(["Year", "month"], "part of a date")
+    assert result.model.predict(later).labels.equals(result.labels)
+    assert result.model.check(later)
+    for request in ({"columns": "0,1,Year"}, {"mixed": True}):
+        assert not mstcluster.cluster(frame, 4, **request).model.check(later)

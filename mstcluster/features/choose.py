@@ -18,6 +18,14 @@ from mstcluster.wording import listed, quoted
 EARLIER_LABELS = re.compile(r"(?i)cluster([_ ]?\d+)?")
 EARLIER_COLUMNS = ("cluster_name", "distance", "outlier", "outlier_column")
 ANSWERS = ("label", "target", "class")
+CALENDAR_PARTS = {
+    "year": (1800, 2200),
+    "quarter": (1, 4),
+    "month": (1, 12),
+    "week": (1, 53),
+    "day": (1, 31),
+    "weekday": (0, 7),
+}
 MOST_LEVELS = 50  # of a category that nobody named
 MIXABLE = ("text", "categories", "true or false", "dates or times")
 
@@ -49,7 +57,7 @@ def choose_features(columns: Columns, request: Request, traits: Traits) -> Choic
             left_out[name] = reason
     if traits.is_angular and any(contents[n].vector_sizes for n in contents if n not in left_out):
         left_out |= {n: "not the embedding" for n in optional if contents[n].is_numeric}
-    doubts = {n: doubt for n in optional if n not in left_out and (doubt := _doubt(contents[n]))}
+    doubts = {n: why for n in optional if n not in left_out and (why := _doubt(n, contents[n]))}
     if not traits.has_fixed_units and len(doubts) + len(left_out) < len(names):
         left_out |= doubts
     kept = [name for name in names if name not in left_out]
@@ -97,6 +105,8 @@ def _objection(name: str, columns: Columns, request: Request, traits: Traits) ->
         return "empty"
     if not contents.is_numeric:
         return _objection_to_words(name, contents, request.mixed, contents.holds)
+    if _is_calendar_part(name, contents) and not request.mixed:
+        return "part of a date"
     if contents.leading_zeros:
         return _objection_to_words(name, contents, request.mixed, "codes with leading zeros")
     if contents.integers and name == request.names[0] and not columns.typed[name].strip():
@@ -131,8 +141,15 @@ def _objection_to_words(name: str, contents: Contents, mixed: bool, reason: str)
     return None
 
 
-def _doubt(contents: Contents) -> str | None:
+def _is_calendar_part(name: str, contents: Contents) -> bool:
+    low, high = CALENDAR_PARTS.get(name.lower(), (1, 0))
+    return bool(contents.integers) and low <= contents.low <= contents.high <= high
+
+
+def _doubt(name: str, contents: Contents) -> str | None:
     """A reason that gives way if no other feature remains."""
+    if _is_calendar_part(name, contents):
+        return None
     if is_sequence(contents):
         return "row index"
     return "identifier" if has_identifying_values(contents) else None

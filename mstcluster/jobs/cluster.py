@@ -27,7 +27,7 @@ from mstcluster.jobs.elbow import Elbow, trace_curve
 from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.baseline import make_model
 from mstcluster.model.checks import Check, apply_gates, worst_checks
-from mstcluster.model.drift import bad_values, excused_features
+from mstcluster.model.drift import bad_values
 from mstcluster.model.model import Fitted, Saved
 from mstcluster.model.numbering import (
     Match,
@@ -211,8 +211,7 @@ def _numbered(
         numbers, match = largest_first(counts.weights, fit.centers), None
         if earlier:
             values = center_values(prepared, fit.centers, fit.center_rows)
-            excused = excused_features(prepared, earlier)
-            numbers, match = match_numbers(values, prepared.preparation, numbers, earlier, excused)
+            numbers, match = match_numbers(values, prepared.preparation, numbers, earlier)
     weights = counts.weights if prepared.weights else None
     names = cluster_names(plan.added.names, numbers, earlier.name_by_number if earlier else {})
     centers = Centers(prepared, numbers, counts.sizes, fit.centers, fit.center_rows, weights, names)

@@ -13,11 +13,15 @@ from mstcluster.data.survey import Origin, open_input
 from mstcluster.describe.added import Legend
 from mstcluster.describe.description import Description
 from mstcluster.describe.names import cluster_names
+from mstcluster.errors import option
+from mstcluster.features.feature import value_starts
 from mstcluster.jobs.rules import Plan
-from mstcluster.model.drift.calendar import warn_of_later_dates
 from mstcluster.model.model import Fitted, Saved
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.settings.results import Added
+from mstcluster.wording import quoted
+
+LATER = 0.1  # of the time that the baseline spans
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def predict(origin: Origin, plan: Plan, saved: Saved) -> Groups[Prediction]:
 
     def label(key: Key, prepared: Prepared) -> Prediction:
         model = renamed(saved.members[key], plan.added.names)
-        warn_of_later_dates(prepared.dataset, model)
+        _warn_of_later_dates(prepared.dataset, model)
         labels = prepared.dataset.nearest(model.centers, model.prices)
         sizes = labels.add_up("Counting", partial(np.bincount, minlength=len(model.centers)))
         return Prediction(prepared, model, labels, sizes)
@@ -78,3 +82,19 @@ def predict(origin: Origin, plan: Plan, saved: Saved) -> Groups[Prediction]:
 
 def renamed(model: Fitted, names: tuple[str, ...]) -> Fitted:
     return replace(model, names=cluster_names(names, model.numbers, model.name_by_number))
+
+
+def _warn_of_later_dates(dataset: Dataset, model: Fitted) -> None:
+    """They pull every row toward the model's latest clusters."""
+    recipe, known = model.preparation, model.distributions or {}
+    if not (dataset.size and recipe.metric.is_columnwise):
+        return
+    for feature, column in zip(recipe.features, value_starts(recipe.features), strict=True):
+        if feature.kind == "date" and (then := known.get(feature.name)):
+            latest = recipe.to_units(dataset.moments.extent.high)[column]
+            if latest > then.high + LATER * (then.high - then.low):
+                watch.warn(
+                    f"{quoted(feature.name)} is a feature, and has run past the model's dates, "
+                    "so time alone moves rows between clusters. To avoid that, fit again with "
+                    f"{option('exclude', feature.name)}."
+                )

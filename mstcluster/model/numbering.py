@@ -1,7 +1,7 @@
 """The numbers that clusters go by: largest first, or as in an earlier model."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -64,20 +64,14 @@ def require_comparable(groups: Groups[Prepared], earlier: Saved) -> None:
 
 
 def match_numbers(
-    values: Floats, preparation: Preparation, by_size: Ints, earlier: Fitted, excused: list[str]
+    values: Floats, preparation: Preparation, by_size: Ints, earlier: Fitted
 ) -> tuple[Ints, Match]:
-    """Pair the centers with the earlier ones at the least total distance. No number is reused.
-
-    The `excused` features count for nothing.
-    """
+    """Pair the centers with the earlier ones at the least total distance. No number is reused."""
     from scipy.optimize import linear_sum_assignment
 
     aligned = _aligned(values, preparation, earlier.preparation)
     recipe = earlier.preparation
     points = recipe.from_units(aligned)
-    if recipe.metric.is_columnwise:
-        counts = ~np.isin(recipe.names, excused)[owners(recipe.features)]
-        points, earlier = points * counts, replace(earlier, centers=earlier.centers * counts)
     lengths = Targets(earlier.centers, recipe.metric).lengths_from(points)
     ours, theirs = linear_sum_assignment(lengths)
     numbers = np.full(len(values), -1)

@@ -49,11 +49,7 @@ def check_heading(inspection: Inspection) -> Report:
     checks = inspection.checks
     failed = sum(not check.passed for check in checks)
     verdict = f"{failed} of {len(checks)} checks failed on" if failed else "Every check passed on"
-    excused = list(dict.fromkeys(name for drift in inspection.drifts for name in drift.excused))
-    note = f"{listed(excused)}: another time than the baseline's, so not judged" if excused else ""
-    return heading_of(inspection.predictions, verdict).joined(
-        Report({"calendar": excused}, [Facts([("Calendar", note)])])
-    )
+    return heading_of(inspection.predictions, verdict)
 
 
 def heading_of(results: Groups[Prediction], lead: str) -> Report:

@@ -8,7 +8,7 @@ import numpy as np
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.encoded import EXAMPLES
 from mstcluster.describe.outliers import blame, references
-from mstcluster.features.feature import owners, value_starts, values_of_kind
+from mstcluster.features.feature import value_starts, values_of_kind
 from mstcluster.model.baseline import spread_of
 from mstcluster.model.checks import Check
 from mstcluster.model.drift.allowance import Allowance
@@ -33,12 +33,7 @@ class _Findings:
 
 
 def check_clusters(
-    dataset: Dataset,
-    labels: Labels,
-    model: Fitted,
-    excused: list[str],
-    allowance: Allowance,
-    limits: Limits,
+    dataset: Dataset, labels: Labels, model: Fitted, allowance: Allowance, limits: Limits
 ) -> list[Check]:
     findings = dataset.partitions.gather("Checking", partial(_inspect, model), labels)
     changes = np.sum([found.sizes for found in findings], axis=0) / dataset.size - model.shares
@@ -47,7 +42,7 @@ def check_clusters(
     return [
         _outliers(findings, model, allowance, limits.max_outliers),
         _shift(changes, examples[:EXAMPLES], today, model, allowance, limits.max_shift),
-        _shrink(today, model, excused, allowance, limits.max_shrink),
+        _shrink(today, model, allowance, limits.max_shrink),
     ]
 
 
@@ -105,15 +100,12 @@ def _shift(
     return Check("shift", float(np.abs(changes).sum() / 2), float(limit), detail, columns, examples)
 
 
-def _shrink(
-    today: Spread, model: Fitted, excused: list[str], allowance: Allowance, limit: float | None
-) -> Check:
+def _shrink(today: Spread, model: Fitted, allowance: Allowance, limit: float | None) -> Check:
     """Values that became smaller, as grams do in kilograms, make no outliers but lose spread."""
     before, recipe = model.spread, model.preparation
     judged = before.mean_gap > 0
     if not recipe.metric.is_geographic:
         judged &= ~values_of_kind(recipe.features, "category")
-        judged &= ~np.isin(recipe.names, excused)[owners(recipe.features)]
     gaps = np.where(judged, before.mean_gap, 1)
     # A column whose spread rests on a few rows can lose it by chance.
     chance = allowance.chance * np.sqrt(np.maximum((before.deviation / gaps) ** 2 - 1, 0.3))

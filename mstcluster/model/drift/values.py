@@ -59,15 +59,9 @@ class Finding(NamedTuple):
 
 
 def columns_of(
-    prepared: Prepared,
-    then: dict[str, Distribution],
-    now: dict[str, Distribution],
-    excused: list[str],
-    groups: int,
+    prepared: Prepared, then: dict[str, Distribution], now: dict[str, Distribution], groups: int
 ) -> list[Column]:
-    judged = [
-        f for f in prepared.preparation.features if f.name in then.keys() & now.keys() - {*excused}
-    ]
+    judged = [f for f in prepared.preparation.features if f.name in then.keys() & now.keys()]
     return [
         Column(
             f,
