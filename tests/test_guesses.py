@@ -84,3 +84,19 @@ def test_a_part_of_a_date_is_a_feature_only_on_request_and_then_judged(rng):
     assert result.model.check(later)
     for request in ({"columns": "0,1,Year"}, {"mixed": True}):
         assert not mstcluster.cluster(frame, 4, **request).model.check(later)
+
+
+def test_a_few_codes_beside_amounts_are_shown_as_shares_and_hinted_at(cli, rng):
+    points, truth = blobs(rng, 300, 2, 3)
+    source = table(points, Channel=1 + (truth == 0), Region=1 + truth)
+    report = cli.json("cluster", source, "-k", 3, "--save-model", "m")
+    assert "--categorical Channel,Region" in report["hints"][0]
+    for found in (report, cli.json("predict", source, "--model", "m")):
+        traits = [t for c in found["clusters"] for t in c["traits"] if t["column"] == "Region"]
+        assert {(t["level"], t["value"]) for t in traits} == {("1", 1), ("2", 1), ("3", 1)}
+
+
+def test_ratings_on_one_scale_keep_their_means(rng):
+    report = facts({f"q{n}": rng.integers(1, 6, 300) for n in range(4)} | {"x": rng.random(300)})
+    assert not report["hints"]
+    assert {t["level"] for c in report["clusters"] for t in c["traits"]} == {None}

@@ -22,7 +22,7 @@ from mstcluster.describe.measures import (
 )
 from mstcluster.features.choose import ANSWERS, EARLIER_COLUMNS, EARLIER_LABELS
 from mstcluster.features.feature import Feature
-from mstcluster.features.identifiers import names_things
+from mstcluster.features.identifiers import names_things, possible_codes
 from mstcluster.features.names import Names
 from mstcluster.features.times import as_dates
 from mstcluster.points.dataset import Labels
@@ -81,11 +81,11 @@ def profile_of(
     else:
         wanted = list(names.exact)
     telling = {name for name in wanted if name in features or _may_tell(name, prepared, weights)}
+    answers = {n for n in wanted if n == prepared.truth or n.lower() in ANSWERS} - features.keys()
+    codes = set(possible_codes(source.all_contents()))
     brief = Brief(
         columns={name: features.get(name) for name in wanted if is_full or name in telling},
-        answers={
-            n for n in wanted if n not in features and (n == prepared.truth or n.lower() in ANSWERS)
-        },
+        answers=answers | codes,
         weights=weights if weights and weights in names else None,
         slots=k + 1,
         is_full=is_full,

@@ -7,7 +7,12 @@ from dataclasses import dataclass
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import VECTORS, Contents
 from mstcluster.features.feature import FeatureSet
-from mstcluster.features.identifiers import has_identifying_values, is_identifier, is_sequence
+from mstcluster.features.identifiers import (
+    has_identifying_values,
+    is_identifier,
+    is_sequence,
+    possible_codes,
+)
 from mstcluster.features.kinds import feature_from, kind_of
 from mstcluster.features.places import coordinates, look_like_places
 from mstcluster.features.request import Request
@@ -204,6 +209,9 @@ def _hints(
         hints.append(
             f"Most columns are mostly empty. To use some, name them with {option('columns')}."
         )
+    if traits.is_columnwise and 0 < len(codes := possible_codes(features)) < used:
+        flag = option("categorical", ",".join(codes))
+        hints.append(f"If the few values of {listed(codes)} are codes and not amounts, add {flag}.")
     if traits.is_columnwise and look_like_places(features):
         hints.append(f"To cluster the places by distance alone, add {option('metric', 'geo')}.")
     return hints
