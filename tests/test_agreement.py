@@ -1,5 +1,6 @@
 """The fit, the description, predict, check, --match and SQL read a cell in one way."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -13,3 +14,15 @@ def test_the_medians_of_many_clusters_are_exact(rng):
     result = mstcluster.cluster(frame, 40)
     found = result.profile.query("statistic == 'median' and cluster != 'all'")["value"]
     assert found.tolist() == frame.groupby(result.labels).median().to_numpy().ravel().tolist()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_weights_give_the_caps_of_repeated_rows(seed):
+    rng = np.random.default_rng(seed)
+    rows = (15, 60, 300)[seed % 3]
+    frame = pd.DataFrame({"x": rng.lognormal(1, 1.5, rows), "n": rng.integers(1, 30, rows)})
+    weighted = mstcluster.cluster(frame, 2, weights="n")
+    repeated = mstcluster.cluster(frame.loc[frame.index.repeat(frame["n"]), ["x"]], 2)
+    ours, theirs = (result.model.saved.first.preparation for result in (weighted, repeated))
+    assert np.allclose(ours.caps, theirs.caps)
+    assert np.allclose(ours.factor, theirs.factor)

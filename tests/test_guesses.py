@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from inputs import ENGINES, blobs, table, text_file
+from inputs import ENGINES, blobs, same_groups, table, text_file
 
 import mstcluster
 
@@ -100,3 +100,19 @@ def test_ratings_on_one_scale_keep_their_means(rng):
     report = facts({f"q{n}": rng.integers(1, 6, 300) for n in range(4)} | {"x": rng.random(300)})
     assert not report["hints"]
     assert {t["level"] for c in report["clusters"] for t in c["traits"]} == {None}
+
+
+@pytest.mark.parametrize("top", [99, 100, 199, 999])
+def test_the_dearest_price_is_no_placeholder(rng, top):
+    data = {"price": rng.choice([9, 19, 29, top], 400), "noise": rng.normal(size=400)}
+    result = mstcluster.cluster(data, 2)
+    assert same_groups(result.labels, data["price"] == top)
+    assert not result.to_dict()["capped"]
+    assert len(result.to_dict()["warnings"]) == (top == 999)
+
+
+@pytest.mark.parametrize("mark", [-999, -777, 1000])
+def test_a_repeated_far_value_is_capped_however_it_is_spelled_or_sorted(rng, mark):
+    report = facts({"x": np.append(np.full(400, mark), rng.normal(50, 9, 1600))})
+    assert 400 <= report["capped"]["x"] < 410
+    assert f"--na {mark}" in report["warnings"][0]

@@ -7,18 +7,11 @@ from functools import partial
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.arrays import Floats
+from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.data.encoded import Encoded, capped
 from mstcluster.engines.engine import Partitioned
 from mstcluster.errors import option
-from mstcluster.features.far_values import (
-    CAP,
-    FEWEST_ROWS,
-    Verdict,
-    far_deviations,
-    is_placeholder,
-    judge,
-)
+from mstcluster.features.far_values import CAP, FEWEST_ROWS, Verdict, far_deviations, judge
 from mstcluster.features.feature import FeatureSet, owners, value_starts, values_of_kind
 from mstcluster.features.preparation import undo_logs
 from mstcluster.kernels.metrics import Metric
@@ -97,18 +90,15 @@ def _verdicts(
 ) -> dict[int, Verdict]:
     """For the columns that may have far values, which most tables can rule out without a sample."""
     extent = moments.extent
-    if extent.rows < FEWEST_ROWS:
+    rows = max(extent.rows, moments.weight)  # a weight of 3 counts as three rows
+    if rows < FEWEST_ROWS:
         return {}
     ends = np.array([extent.low, extent.high])
-    is_far = (
-        np.abs(ends - moments.mean).max(axis=0) > far_deviations(extent.rows) * moments.deviation
-    )
-    suspects = [
-        column
-        for column in np.flatnonzero(~values_of_kind(features, "category", "vector")).tolist()
-        if moments.deviation[column]
-        and (is_far[column] or any(map(is_placeholder, ends[:, column])))
-    ]
+    is_far = np.abs(ends - moments.mean).max(axis=0) > far_deviations(rows) * moments.deviation
+    is_open = ~values_of_kind(features, "category", "vector") & (moments.deviation > 0)
+    halves = partial(_halves_in_use, ends, np.flatnonzero(is_open & ~is_far))
+    lower, upper = np.any(encoded.gather("Measuring", halves), axis=0)
+    suspects = np.flatnonzero(is_open & (is_far | (lower != upper))).tolist()
     if not suspects:
         return {}
     sample = draw(encoded, Law(moments, "scaled", 0), JUDGED_ROWS).in_canonical_order()
@@ -117,9 +107,8 @@ def _verdicts(
         known = ~np.isnan(sample.points[:, column])
         if not known.any():
             return Verdict()
-        return judge(
-            sample.points[known, column], sample.weights[known], extent.rows, *ends[:, column]
-        )
+        count = max(rows * moments.present[column] / moments.weight, 2)
+        return judge(sample.points[known, column], sample.weights[known], count, *ends[:, column])
 
     verdicts = dict(zip(suspects, in_threads(verdict_on, suspects, len(sample)), strict=True))
     for column, verdict in verdicts.items():
@@ -127,7 +116,22 @@ def _verdicts(
         for value in verdict.repeated if feature.kind == "number" else ():
             text = f"{undo_logs(np.array([value]), (feature,))[0]:.12g}"
             watch.warn(
-                f"{quoted(feature.name)} repeats the far value {text}, which was capped. "
+                f"{quoted(feature.name)} repeats the far value {text}. "
                 f"If it means missing, add {option('na', text)}."
             )
     return {c: verdict for c, verdict in verdicts.items() if is_far[c] or verdict.repeated}
+
+
+def _halves_in_use(ends: Floats, columns: Ints, partition: Encoded) -> Flags:
+    """Tell, for each half of these columns' ranges, whether a value other than its end lies there.
+
+    A repeated far value has a half to itself. For most columns the first rows rule that out.
+    """
+    found = np.zeros(ends.shape, np.bool_)
+    for points in (partition.points[:100], partition.points):
+        for column in columns[~found[:, columns].all(axis=0)]:
+            values, (low, high) = points[:, column], ends[:, column]
+            middle = low / 2 + high / 2
+            found[0, column] = ((low < values) & (values <= middle)).any()
+            found[1, column] = ((middle <= values) & (values < high)).any()
+    return found

@@ -5,7 +5,6 @@ column. A group that holds enough of the rows is left as it is.
 """
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,9 +16,7 @@ FAR = 5.0  # deviations
 CAP = 3.0
 MOST_CAPPED = 0.05  # of the rows, on each side
 SMALLEST_GROUP = 0.01
-PLACEHOLDER = re.compile(
-    r"-?9+[789]0*(\.9*)?|-9\.?|-?1\.?e\+(2\d|3\d)|-?(32767|32768|65535|2147483647|2147483648)\.?"
-)
+FEW_VALUES = 10  # a column with no more is a list of prices or codes, in which any gap is natural
 
 
 @dataclass(frozen=True)
@@ -30,22 +27,21 @@ class Verdict:
     repeated: tuple[float, ...] = ()  # far values that look like marks for a missing one
 
 
-def far_deviations(rows: int) -> float:
+def far_deviations(rows: float) -> float:
     """More than a normal column of this length reaches, and less than one slip in it does."""
     return min(max(FAR, math.sqrt(2 * math.log(rows)) + 1), 0.9 * math.sqrt(rows - 1))
 
 
-def is_placeholder(value: float) -> bool:
-    return bool(PLACEHOLDER.fullmatch(f"{value:.15g}"))
-
-
-def judge(sampled: Floats, weights: Floats, rows: int, low: float, high: float) -> Verdict:
+def judge(sampled: Floats, weights: Floats, rows: float, low: float, high: float) -> Verdict:
     """From a weighted sample of a column of `rows` values that run from `low` to `high`."""
     values, copies = np.unique(sampled, return_inverse=True)
     shares = sum_by(copies, weights) / weights.sum()
-    repeated = []
+    repeated, marks = [], []
     while (end := _repeated_end(values, shares, rows)) is not None:
         repeated.append(float(values[end]))
+        if len(values) <= FEW_VALUES:  # it is as likely to be the dearest price
+            break
+        marks.append(values[end])
         values, shares = np.delete(values, end), np.delete(shares, end)
     shares = shares / shares.sum()
     bottom, top = -_least_cap(-values[::-1], shares[::-1]), _least_cap(values, shares)
@@ -58,7 +54,7 @@ def judge(sampled: Floats, weights: Floats, rows: int, low: float, high: float) 
             max(mean + CAP * deviation, top, grouped[1]),
         )
     is_far = np.abs(np.array([low, high]) - mean) > far_deviations(rows) * deviation
-    is_far |= [any(value < mean for value in repeated), any(value > mean for value in repeated)]
+    is_far |= [any(value < mean for value in marks), any(value > mean for value in marks)]
     edges = [max(caps[0], low) if is_far[0] else mean, min(caps[1], high) if is_far[1] else mean]
     reach = max(
         (abs(edge - mean) for edge, end in zip(edges, grouped, strict=True) if math.isinf(end)),
@@ -107,22 +103,15 @@ def _end_of_groups(values: Floats, shares: Floats) -> float:
     return -math.inf
 
 
-def _repeated_end(values: Floats, shares: Floats, rows: int) -> int | None:
+def _repeated_end(values: Floats, shares: Floats, rows: float) -> int | None:
     """The lowest or highest value, if it is repeated and lies far from all the others."""
+    widths = 2 if len(values) > FEW_VALUES else 10
     for end, rest in ((0, slice(1, None)), (-1, slice(None, -1))):
-        if len(values) < 4 or shares[end] * rows < 1.5 or shares[end] > 0.5 * shares.sum():
-            continue
-        others, weights = values[rest], shares[rest]
-        inner = others.clip(_quantile(others, weights, 0.01), _quantile(others, weights, 0.99))
-        gap, spread = abs(values[end] - others[end]), _moments(inner, weights)[1]
-        if is_placeholder(values[end]):
-            if gap > 2 * spread > 0:
+        is_repeated = 2.5 / rows <= shares[end] <= 0.5 * shares.sum()
+        if is_repeated and len(values) > 3 and values[end] not in (0, 1):
+            low, high = (_quantile(values[rest], shares[rest], share) for share in (0.01, 0.99))
+            if abs(values[end] - values[rest][end]) > max(
+                widths * (high - low), np.ptp(values[rest])
+            ):
                 return end
-        elif (
-            values[end]
-            and shares[end] * rows >= 4.5
-            and gap > 2 * np.ptp(others)
-            and len(others) > 9
-        ):
-            return end
     return None

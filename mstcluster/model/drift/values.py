@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstcluster.arrays import Flags, Floats
+from mstcluster.arrays import Floats
 from mstcluster.data.prepare import Prepared
 from mstcluster.features.amounts import amount
-from mstcluster.features.far_values import is_placeholder
 from mstcluster.features.feature import Feature, value_starts
 from mstcluster.features.preparation import undo_logs
 from mstcluster.model.checks import Check
@@ -164,29 +163,18 @@ def _spike(column: Column, limit: float | None) -> Finding:
 
 
 def _spike_limits(column: Column, before: Floats) -> Floats:
-    """A new value may be as common as others were, unless it looks filled in."""
+    """A value may grow as common as others were, unless the baseline could not have held it."""
     then, now, allowance = column.then, column.now, column.allowance
     usual = np.where(before < COMMON, np.sort(then.equal)[-2:][0], TIMES * before)
     ordinary = np.minimum(allowance.between(*RARE_GAIN) + usual, allowance.between(*ANY_GAIN))
-    each_value = replace(allowance, tests=allowance.tests * min(len(now.values), 10))
+    is_mean = np.isclose(now.values, now.mean, 1e-4, 0) | (then.is_whole & (now.values % 1 != 0))
+    is_alien = (before == 0) & (is_mean | (now.values < then.low) | (now.values > then.high))
     unlisted = np.sort(then.equal)[-MOST_COMMON] if len(then.equal) >= MOST_COMMON else 0.0
+    if column.feature.kind == "category":  # as many rows bring new levels as had one to themselves
+        unlisted = then.equal[then.equal * then.count < 1.5].sum()
+    each_value = replace(allowance, tests=allowance.tests * min(len(now.values), 10))
     by_chance = np.array([each_value.share_beyond(share or unlisted) for share in before]) - before
-    is_filler = _are_fillers(then, now) & (before == 0)
-    # Among rounded fractions, the mean may be an ordinary value that just missed being listed.
-    for_filler = max(COMMON, 2.5 / now.count, 0 if then.is_whole else 2 * unlisted)
-    return np.where(is_filler, for_filler, np.maximum(ordinary, by_chance))
-
-
-def _are_fillers(then: Distribution, now: Distribution) -> Flags:
-    """The column's mean, or a mark such as -9999 of a sign or a size that it never had."""
-    values, width = now.values, then.quantile(0.9) - then.quantile(0.1)
-    if then.is_whole:
-        is_mean = (values % 1 != 0) & (np.abs(values - now.mean) <= 0.2 * width)
-    else:
-        is_mean = np.abs(values - now.mean) <= 1e-4 * width
-    is_alien = (values < min(then.low * 10, 0)) | (values > max(then.high * 10, 0))
-    is_alien[is_alien] = list(map(is_placeholder, values[is_alien]))
-    return is_mean | is_alien
+    return np.maximum(np.where(is_alien, RARE_GAIN[0], ordinary), by_chance)
 
 
 def _distribution(column: Column, limit: float | None) -> Finding:
