@@ -116,3 +116,20 @@ def test_a_repeated_far_value_is_capped_however_it_is_spelled_or_sorted(rng, mar
     report = facts({"x": np.append(np.full(400, mark), rng.normal(50, 9, 1600))})
     assert 400 <= report["capped"]["x"] < 410
     assert f"--na {mark}" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "cell", ["2024-01-99", "2024-02-31", "2024-13-01", "2024-01-01 99:99", "31/04/2024", "soon"]
+)
+@pytest.mark.parametrize("choice", [("-c", "on,x"), ("--mixed",)])
+def test_a_date_that_does_not_exist_stops_the_run(cli, cell, choice):
+    form = "{}/01/2024" if "/" in cell else "2024-01-{}"
+    days = [*map(form.format, range(11, 29)), cell]
+    source = text_file(" / ".join(["on,x", *(f"{day},{n / 7}" for n, day in enumerate(days))]))
+    assert f"'{cell}' in column 'on', line 20" in cli.error("cluster", source, "-k", 2, *choice)
+
+
+def test_iso_dates_may_be_spelled_in_several_ways_in_one_column():
+    cells = ["2024-03", "2024-03-01", "2024-03-01 00:00 UTC", "2024-03-01T00:00:00.000000000"]
+    cells += ["2024-03-01T01:30:00 +01:30", "2024-02-29 23:00-01", "2024-03-01T00:00:00Z"]
+    assert facts({"on": cells}, 1, columns="on")["sse"] == 0

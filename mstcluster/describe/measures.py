@@ -14,7 +14,7 @@ from mstcluster.describe.digest import Digest
 from mstcluster.features.encode import block_of, read_feature
 from mstcluster.features.feature import Feature
 from mstcluster.features.levels import few_levels
-from mstcluster.features.times import ISO, date_patterns, days_of, seconds_of
+from mstcluster.features.times import ISO, dates_by_pattern, days_of, seconds_of
 from mstcluster.kernels.jit import kernel
 from mstcluster.points.partition import Partition
 from mstcluster.settings.limits import MAX_LEVELS
@@ -106,7 +106,7 @@ def _numbers(
     na = table.reading.missing_texts
     if numbers.values is not None and not numbers.ambiguous and 2 * numbers.words <= table.rows:
         return numbers.values, Feature(name), numbers.words
-    if brief.is_full and ISO in date_patterns(column[:200], na):
+    if brief.is_full and ISO in dates_by_pattern(column[:200], na):
         days, odd_row = days_of(column, ISO, na)
         return (
             (days, Feature(name, "date"), 0) if odd_row < 0 else (None, Feature(name), table.rows)

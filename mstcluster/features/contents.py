@@ -1,6 +1,7 @@
 """What a column holds. The findings of a table's pieces add up to those of the whole."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from mstcluster.features.integers import Integers
 from mstcluster.features.levels import few_levels
-from mstcluster.features.times import PATTERNS, date_patterns, is_date, seconds_of
+from mstcluster.features.times import dates_by_pattern, is_date, seconds_of
 from mstcluster.features.vectors import is_abbreviated, vectors_of
 from mstcluster.settings.limits import MAX_LEVELS
 from mstcluster.tables.arrow_types import is_coded_numbers, is_text
@@ -24,11 +25,11 @@ VECTORS = "lists of numbers"
 
 @dataclass(frozen=True)
 class Others:
-    """What a column could be if it is not numbers. Each holds only if it does in every piece."""
+    """What a column could be if it is not numbers."""
 
     present: int = 0
     levels: frozenset[str] | None = frozenset()  # None if there are too many
-    patterns: frozenset[str] = frozenset(PATTERNS)  # of dates
+    dates: Counter[str] = field(default_factory=Counter)  # the cells that fit each pattern
     is_duration: bool = True
 
     def __add__(self, other: "Others") -> "Others":
@@ -36,9 +37,15 @@ class Others:
         return Others(
             self.present + other.present,
             levels if levels is None or len(levels) <= MAX_LEVELS else None,
-            self.patterns & other.patterns,
+            self.dates + other.dates,
             self.is_duration and other.is_duration,
         )
+
+    @property
+    def patterns(self) -> set[str]:
+        """Those that fit the most cells. A few cells that are no dates do not make it text."""
+        most = max(self.dates.values(), default=0)
+        return {pattern for pattern, n in self.dates.items() if n == most > self.present / 2}
 
 
 @dataclass(frozen=True)
@@ -145,11 +152,11 @@ def _others(table: Table, name: str, with_times: bool) -> Others:
     present = len(column) - column.null_count if levels is None else (levels.codes >= 0).sum()
     names = None if levels is None else frozenset(levels.names.to_pylist())
     if not with_times or not (is_text(column.type) or pa.types.is_temporal(column.type)):
-        return Others(int(present), names, frozenset(), False) if present else Others()
+        return Others(int(present), names, Counter(), False) if present else Others()
     is_duration = not is_date(column.type) and all(
         seconds_of(cells, na)[1] < 0 for cells in (column[:200], column)
     )
-    return Others(int(present), names, date_patterns(column, na), is_duration)
+    return Others(int(present), names, dates_by_pattern(column, na), is_duration)
 
 
 def _describe(column: pa.ChunkedArray) -> str:

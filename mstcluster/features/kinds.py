@@ -78,7 +78,7 @@ def _ordinal(name: str, contents: Contents, order: tuple[str, ...]) -> Feature:
     return Feature(name, "ordinal", levels=order)
 
 
-def _pattern(name: str, patterns: frozenset[str]) -> str:
+def _pattern(name: str, patterns: set[str]) -> str:
     if ISO not in patterns and len(patterns) > 1:
         raise UserError(
             f"The dates in {quoted(name)} may have the day or the month first. "

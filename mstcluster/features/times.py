@@ -1,6 +1,8 @@
 """A column read as dates, in days since 1970, or as durations, in seconds."""
 
 import re
+from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +25,18 @@ DAYS = (
 PATTERNS = (ISO, *DAYS, "%b %d, %Y")
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 LOOKS_LIKE_DATE = re.compile(r"\d{4}[-/]\d\d?\b|\d\d?[-/. ]\w+[-/. ]\d{4}|\w{3,9} \d\d?, \d{4}")
+# Arrow reads a column of ISO times only if all have a zone or none does, and each has a day.
+ISO_SPELLINGS = {
+    r"^(\d{4}-\d\d)$": r"\1-01",
+    r"^(\d{4}-\d\d-\d\d)$": r"\1T00",
+    r"(\.\d{6})\d+": r"\1",
+    r"([T ][\d:.]+) ?(Z|UTC)?$": r"\1Z",
+    r" ([-+])": r"\1",
+}
+ISO_TIME = (
+    r"^\d{4}-\d\d-\d\d[T ]([01]\d|2[0-3])(:[0-5]\d(:[0-5]\d(\.\d+)?)?)?"
+    r"(Z|[-+]([01]\d|2[0-3])(:?[0-5]\d)?)$"
+)
 DURATION = (
     r"^(?P<minus>-?)P(?:(?P<d>\d+)D)?T?(?:(?P<h>\d+)H)?(?:(?P<m>\d+)M)?(?:(?P<s>[\d.]+)S)?$",
     r"^(?:(?P<d>-?\d+) days?,? ?\+?)?(?P<minus>-?)"
@@ -36,15 +50,16 @@ def is_date(kind: pa.DataType) -> bool:
     return pa.types.is_timestamp(kind) or pa.types.is_date(kind)
 
 
-def date_patterns(column: pa.ChunkedArray, na: tuple[str, ...]) -> frozenset[str]:
-    """Those under which every cell is a date."""
+def dates_by_pattern(column: pa.ChunkedArray, na: tuple[str, ...]) -> Counter[str]:
+    """Count the cells that are dates, under each pattern that suits the first cells best."""
     if not is_text(column.type):
-        return frozenset(PATTERNS if is_date(column.type) else ())
+        return Counter({ISO: len(column) - column.null_count} if is_date(column.type) else {})
     text = _cells(column, na).drop_null()
-    if not all(map(LOOKS_LIKE_DATE.match, text[:20].to_pylist())):
-        return frozenset()
-    possible = (p for p in PATTERNS if not _days(text[:200], p).null_count)
-    return frozenset(pattern for pattern in possible if not _days(text, pattern).null_count)
+    if not any(map(LOOKS_LIKE_DATE.match, text[:20].to_pylist())):
+        return Counter()
+    first = {pattern: pc.count(_days(text[:200], pattern)).as_py() for pattern in PATTERNS}
+    best = [pattern for pattern in PATTERNS if first[pattern] == max(first.values()) > 0]
+    return Counter({pattern: pc.count(_days(text, pattern)).as_py() for pattern in best})
 
 
 def days_of(
@@ -52,12 +67,21 @@ def days_of(
 ) -> tuple[pa.ChunkedArray, int]:
     """The days, and the first row that holds something else, or -1. ISO dates always do."""
     if is_date(column.type):
-        return _timestamp_days(column), -1
-    text = _cells(column, na)
-    days = _days(text, pattern or ISO)
-    if days.null_count > text.null_count:
-        days = pc.coalesce(days, _days(text, ISO))
-    return days, _first_unread(text, days)
+        days, odd_row = _timestamp_days(column), -1
+    else:
+        text = _cells(column, na)
+        days = _days_or_iso(text, pattern)
+        odd_row = _first_unread(text, days)
+    if na:
+        days = pc.if_else(
+            pc.is_in(days, pa.array(missing_days(pattern, na), days.type)), None, days
+        )
+    return days, odd_row
+
+
+def missing_days(pattern: str | None, na: tuple[str, ...]) -> list[float]:
+    """Return the dates among the words that mean missing, so that they match by value."""
+    return _days_or_iso(pa.chunked_array([na], pa.string()), pattern).drop_null().to_pylist()
 
 
 def seconds_of(column: pa.ChunkedArray, na: tuple[str, ...]) -> tuple[pa.ChunkedArray, int]:
@@ -86,24 +110,32 @@ def _cells(column: pa.ChunkedArray, na: tuple[str, ...]) -> pa.ChunkedArray:
     return without_missing(as_strings(column), na)
 
 
+def _days_or_iso(text: pa.ChunkedArray, pattern: str | None) -> pa.ChunkedArray:
+    days = _days(text, pattern or ISO)
+    is_read = days.null_count == text.null_count or pattern == ISO
+    return days if is_read else pc.coalesce(days, _days(text, ISO))
+
+
 def _days(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
     """Null where a cell does not fit."""
     if pattern != ISO:
-        tries = (pc.strptime(text, pattern + clock, "s", error_is_null=True) for clock in CLOCKS)
-        return _timestamp_days(pc.coalesce(*tries))
-    fields = pc.extract_regex(
-        text,
-        r"^(?P<month>\d{4}-\d\d)(?:-(?P<day>\d\d))?"
-        r"(?:[T ](?P<h>\d\d):(?P<m>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))?"
-        r" ?(?:Z|UTC|(?P<minus>[-+])(?P<zone_h>\d\d):?(?P<zone_m>\d\d)?)?)?$",
-    )
-    months = pc.strptime(pc.struct_field(fields, ["month"]), "%Y-%m", "s", error_is_null=True)
-    day, hour, minute, second, zone_h, zone_m = (
-        _field(fields, name) for name in ("day", "h", "m", "s", "zone_h", "zone_m")
-    )
-    clock = hour * 3600 + minute * 60 + second - _signs(fields) * (zone_h * 3600 + zone_m * 60)
-    seconds = (np.maximum(day, 1) - 1) * SECONDS["d"] + clock
-    return pc.divide(pc.add(months.cast(pa.int64()).cast(pa.float64()), seconds), 86_400.0)
+        return _timestamp_days(pc.coalesce(*(_parsed(text, pattern, clock) for clock in CLOCKS)))
+    with suppress(pa.ArrowInvalid):
+        text[:100].cast(pa.timestamp("us"))  # Arrow goes on after a bad cell, and slowly
+        return _timestamp_days(text.cast(pa.timestamp("us")))
+    for spelling, standard in ISO_SPELLINGS.items():
+        text = pc.replace_substring_regex(text, spelling, standard)
+    is_day = _parsed(pc.utf8_slice_codeunits(text, 0, 10), "%Y-%m-%d").is_valid()
+    text = pc.if_else(pc.and_(is_day, pc.match_substring_regex(text, ISO_TIME)), text, None)
+    return _timestamp_days(text.cast(pa.timestamp("us", "UTC")))
+
+
+def _parsed(text: pa.ChunkedArray, pattern: str, clock: str = "") -> pa.ChunkedArray:
+    """Null for a day that its month lacks, which some releases of Arrow carry into the next."""
+    times = pc.strptime(text, pattern + clock, "s", error_is_null=True)
+    late = re.sub("%.", r"\\w+", re.escape(pattern).replace("%d", "(29|30|31)"))
+    is_carried = pc.and_(pc.less(pc.day(times), 4), pc.match_substring_regex(text, f"^{late}"))
+    return pc.if_else(is_carried, None, times)
 
 
 def _timestamp_days(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -7,13 +7,14 @@ from sqlglot import exp
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import Feature
 from mstcluster.features.levels import flags_for
-from mstcluster.features.times import ISO
+from mstcluster.features.times import ISO, missing_days
 from mstcluster.model.sql.dialects import ASCII_LOWER, DIALECTS
 from mstcluster.model.sql.terms import Term, call, case, real
 from mstcluster.settings.inputs import Reading
 from mstcluster.wording import quoted
 
 SOURCE = "mst_row"  # PostgreSQL would take a column of this name for the whole row
+INSTANT = 5e-9  # days: under half a millisecond, yet over the rounding of a Julian day
 FLAGS = {"true": ("True", "TRUE"), "false": ("False", "FALSE")}
 
 
@@ -56,7 +57,12 @@ class Cells:
                 items = (self._about(form, column) for form in forms)
                 return [self._about(rules.number, item) for item in items]
             case "date" if self.dialect != "sqlite" or feature.unit == ISO:
-                return [self._about(rules.days, column)]
+                days = self._about(rules.days, column)
+                marks = missing_days(feature.unit, self.reading.missing_texts)
+                gaps = [
+                    (call("ABS", days - real(day)) < real(INSTANT), exp.null()) for day in marks
+                ]
+                return [case(gaps, days) if gaps else days]
             case "duration" if rules.seconds:
                 return [self._about(rules.seconds, column)]
             case "number":

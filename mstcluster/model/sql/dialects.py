@@ -49,7 +49,7 @@ DIALECTS = {
     ),
     "duckdb": Dialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
-        "EPOCH(x) / 86400",
+        "EPOCH(x + INTERVAL '0' SECOND) / 86400",  # or it casts to nanoseconds, which end in 2262
         "EPOCH(x)",
         item="x[{ordinal}]",
     ),
