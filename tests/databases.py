@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from decimal import Decimal
 from typing import NamedTuple
 
 import duckdb
@@ -22,7 +23,8 @@ def in_duckdb(frame, query):
 
 def in_sqlite(frame, query):
     database = sqlite3.connect(":memory:")
-    frame.to_sql("t", database, index=False)
+    decimals = [name for name, cells in frame.items() if isinstance(cells.iloc[0], Decimal)]
+    frame.astype(dict.fromkeys(decimals, float)).to_sql("t", database, index=False)
     found = pd.read_sql(query, database)
     database.close()
     return found
@@ -31,10 +33,11 @@ def in_sqlite(frame, query):
 def in_postgres(connection, frame, query):
     """Through a view, which asks more of a query than running it does."""
     types = {"b": "boolean", "i": "bigint", "f": "float8", "M": "timestamp", "m": "interval"}
+    objects = {list: "float8[]", Decimal: "numeric(4, 2)"}
     columns = ", ".join(
         sqlglot.exp.to_identifier(name, quoted=True).sql("postgres")
         + " "
-        + ("float8[]" if isinstance(cells.iloc[0], list) else types.get(cells.dtype.kind, "text"))
+        + (objects.get(type(cells.iloc[0])) or types.get(cells.dtype.kind, "text"))
         for name, cells in frame.items()
     )
     with connection.transaction(force_rollback=True), connection.cursor() as cursor:

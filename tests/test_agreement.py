@@ -1,10 +1,12 @@
 """The fit, the description, predict, check, --match and SQL read a cell in one way."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
 from databases import assert_agrees
-from inputs import table
+from inputs import same_groups, table
 
 import mstcluster
 
@@ -42,3 +44,93 @@ def test_a_date_that_means_missing_is_a_gap_in_any_type(cli, rng, database):
     assert typed.to_dict()["rows_incomplete"] == 90
     assert typed.centers.equals(text.centers)
     assert_agrees(typed.model, frame, database)
+
+
+def test_na_in_a_category_is_missing_everywhere(rng, database):
+    frame = pd.DataFrame({"kind": ["a", "b", "NA", "null"] * 30, "x": rng.normal(size=120)})
+    result = mstcluster.cluster(frame, 3, mixed=True)
+    assert list(result.centers)[2:] == ["kind=a", "kind=b", "x"]
+    assert result.to_dict()["rows_incomplete"] == 60
+    overall = result.profile.query("cluster == 'all' and column == 'kind'")
+    assert overall["value"].tolist() == [0.5, 0.5, 0.5]
+    assert not result.model.predict(frame).to_dict()["warnings"]
+    assert_agrees(result.model, frame, database)
+    groups = mstcluster.cluster(frame, 2, by="kind")
+    assert [group["key"]["kind"] for group in groups.to_dict()["groups"]] == ["a", "b", None]
+    assert_agrees(groups.model, frame, database)
+
+
+def test_na_among_codes_of_two_letters_is_namibia_everywhere(rng, database):
+    frame = pd.DataFrame({"land": ["ZA", "BW", "NA", ""] * 30, "x": rng.normal(size=120)})
+    for options in ({"mixed": True}, {"by": "land"}):
+        result = mstcluster.cluster(frame, 4, **options)
+        only = frame.query("land == 'NA'")
+        assert result.model.predict(only).labels.equals(result.labels[only.index])
+        assert_agrees(result.model, frame, database)
+    assert "NA" in mstcluster.cluster(frame, 4, mixed=True).profile["level"].tolist()
+
+
+TIMES = pd.to_datetime(["2024-01-01 00:00:00.0", "2024-01-01 10:30:00.5", "2024-02-01 00:00:00.0"])
+RESPELLINGS = {
+    "nanoseconds": (TIMES.as_unit("us"), TIMES.as_unit("ns")),
+    "text to time": (["2024-01-01", "2024-01-01T10:30:00.50", "2024-02-01"], TIMES.as_unit("us")),
+    "decimals": (["1.50", "2.00", "0.10"], [1.5, 2.0, 0.1]),
+    "to decimals": ([1.5, 2.0, 0.1], [Decimal("1.50"), Decimal("2.00"), Decimal("0.10")]),
+    "booleans": ([True, False, False], [True, False, False]),
+    "yes to true": (["yes", "no", "no"], [True, False, False]),
+    "true to 1": ([True, False, False], [1, 0, 0]),
+    "padding": (["a", "b", "c"], ["a\t", "b\xa0", " c\r\n"]),
+    "versions": (["1.1", "1.10", "2"], ["1.1", "1.10", "2.0"]),
+}
+
+
+@pytest.mark.parametrize("role", ["by", "categorical"])
+@pytest.mark.parametrize("case", RESPELLINGS)
+def test_keys_and_levels_compare_by_value(rng, database, case, role):
+    x, picks = rng.normal(size=90), np.arange(90) % 3
+    then, now = (pd.DataFrame({"g": pd.Index(cells)[picks], "x": x}) for cells in RESPELLINGS[case])
+    result = mstcluster.cluster(then, 4, **{role: "g"})
+    assert result.model.predict(now).labels.equals(result.labels)
+    assert result.model.check(now)
+    assert_agrees(result.model, now, database)
+
+
+@pytest.mark.parametrize(
+    ("order", "cells"), [("no,yes", [False, True]), ("1,2,5,10", [1.0, 2.0, 5.0, 10.0])]
+)
+def test_an_ordinal_finds_its_levels_in_a_typed_column(rng, database, order, cells):
+    frame = pd.DataFrame({"m": cells * 40}).assign(x=lambda f: rng.normal(size=len(f)))
+    result = mstcluster.cluster(frame, 4, ordinal=f"m:{order}")
+    assert result.to_dict()["rows_incomplete"] == 0
+    assert_agrees(result.model, frame, database)
+
+
+def test_a_missing_number_is_found_in_single_precision(rng, database):
+    frame = pd.DataFrame(rng.normal(size=(200, 2)), columns=["x", "y"], dtype=np.float32)
+    frame.loc[:50, "x"] = -999.9
+    result = mstcluster.cluster(frame, 4, na="-999.9")
+    assert result.to_dict()["rows_incomplete"] == 51
+    assert_agrees(result.model, frame, database)
+
+
+@pytest.mark.parametrize("kind", [{"ordinal": "plan:basic,plus"}, {"categorical": "plan"}])
+def test_a_new_level_is_warned_of_and_named_by_check(cli, rng, kind):
+    frame = pd.DataFrame({"plan": ["basic", "plus"] * 500, "x": rng.normal(size=1000)})
+    mstcluster.cluster(frame, 2, **kind).model.save("m")
+    frame.loc[:79, "plan"] = "gold"
+    frame.to_csv("in.csv", index=False)
+    [warning] = cli.json("predict", "in.csv", "--model", "m")["warnings"]
+    assert "80 rows with a level of 'plan' that is new" in warning
+    assert "'gold'" in cli("check", "in.csv", "--model", "m", "-q", code=1).out
+
+
+@pytest.mark.parametrize("tick", ["Excel", 1])
+def test_a_tick_box_is_yes_or_no(rng, database, tick):
+    has = rng.random((200, 2)) < (0.3, 0.6)
+    frame = pd.DataFrame({"Excel": tick, "SQL": "SQL"}, range(200)).where(has)
+    for options in ({"columns": "Excel,SQL"}, {}):
+        result = mstcluster.cluster(frame, 4, **options)
+        assert same_groups(result.labels, has @ [1, 2])
+    shares = result.profile.query("cluster == 'all' and level == 'yes'")["value"]
+    assert shares.tolist() == has.mean(axis=0).tolist()
+    assert_agrees(result.model, frame, database)

@@ -97,7 +97,7 @@ def test_missing_rules(cli):
     assert (report["rows_used"], centers_of(report).item()) == (4, 8.75)
     assert "line 3" in cli.error("cluster", source, "-k", 1, "--missing", "error")
     assert "No row" in cli.error(
-        "cluster", text_file("a,b / 1, / ,2"), "-k", 1, "-c", "a,b", "--missing", "skip"
+        "cluster", text_file("a,b / 3, / ,2"), "-k", 1, "-c", "a,b", "--missing", "skip"
     )
 
 
@@ -168,9 +168,9 @@ def test_log_is_undone_in_the_centers(cli):
 
 
 def test_categories(cli):
-    source = text_file("c,x / red,1 / red ,2 / NA,1 / NA,2 / NA,1")
+    source = text_file("c,x / red,1 / red ,2 / None,1 / None,2 / None,1")
     report = cli.json("cluster", source, "-k", 2, "--categorical", "c", "--scale", "minmax")
-    assert report["clusters"][1]["center"] == {"c=NA": 0, "c=red": 1, "x": 1.5}
+    assert report["clusters"][1]["center"] == {"c=None": 0, "c=red": 1, "x": 1.5}
     restart = "--categorical", "c", "--init-file", "in.centers.csv", "--scale", "minmax"
     assert cli.labels(source, *restart).tolist() == [1, 1, 0, 0, 0]
     assert "levels" in cli.error("cluster", column(*range(101)), "-k", 2, "--categorical", "x")

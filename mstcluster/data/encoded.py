@@ -6,8 +6,15 @@ import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.errors import UserError, option
-from mstcluster.features.encode import cell_error, encode, encode_weights, find_columns
+from mstcluster.features.encode import (
+    cell_error,
+    encode,
+    encode_weights,
+    find_columns,
+    read_feature,
+)
 from mstcluster.features.feature import FeatureSet, value_starts
+from mstcluster.features.levels import NEW
 from mstcluster.features.preparation import Preparation, take_logs
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.matrix import matrix_points
@@ -72,7 +79,7 @@ def read_partition(
         rows=int((holes | unweighted).sum()),
         sparse=int((kept[incomplete] & (lacks.mean(axis=1) > 0.5)).sum()),
         by_feature=lacks.sum(axis=0),
-        unseen=_unseen(values, features),
+        unseen=_unseen(table, values, features),
         directionless=int(directionless.sum()),
         examples=tuple(rows.at(incomplete[:EXAMPLES]).tolist()),
     )
@@ -127,11 +134,14 @@ def _has_no_direction(values: Floats, holes: Flags, missing: str, metric: Metric
     return is_flat & ~holes if missing == "median" else is_flat
 
 
-def _unseen(values: Floats, features: FeatureSet) -> Ints:
+def _unseen(table: Table, values: Floats, features: FeatureSet) -> Ints:
     counts = np.zeros(len(features), np.int64)
     for n, start in enumerate(value_starts(features)):
         if features[n].kind == "category":
             counts[n] = (values[:, start : start + features[n].width].sum(axis=1) == 0).sum()
+        elif features[n].kind == "ordinal" and np.isnan(values[:, start]).any():  # it has no rank
+            [name] = find_columns(table, features[n : n + 1])
+            counts[n] = (read_feature(table, name, features[n]).to_numpy() == NEW).sum()
     return counts
 
 

@@ -1,6 +1,6 @@
 """The input split by the values of some columns. Without any, it is one group."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
@@ -14,7 +14,7 @@ from mstcluster.engines.engine import Partitioned
 from mstcluster.errors import UserError, option
 from mstcluster.features.encode import find_columns, read_feature
 from mstcluster.features.feature import Feature, FeatureSet
-from mstcluster.features.levels import levels_of
+from mstcluster.features.levels import Vocabulary, levels_of, marks_among
 from mstcluster.points.partition import RowNumbers
 from mstcluster.settings.inputs import NUMBER
 from mstcluster.settings.limits import MAX_GROUPS
@@ -80,14 +80,17 @@ class Groups(Generic[T]):
         return stacked
 
 
-def split(source: Input, by: Sequence[str], features: FeatureSet) -> Groups[Input]:
+def split(
+    source: Input, by: Sequence[str], features: FeatureSet, known: Collection[Key] = ()
+) -> Groups[Input]:
+    """`known` are a model's groups, whose spelling the keys then take."""
     if not by:
         return Groups(source, (), {(): source})
     table = source.tables.whole
     for name, feature in zip(find_columns(table, features), features, strict=True):
         read_feature(table, name, feature)  # a bad cell is reported as one of the whole
     names = find_columns(table, tuple(map(Feature, by)))
-    keys, codes = _keys_of(table, names)
+    keys, codes = _keys_of(table, names, known)
     order = codes.astype(np.min_scalar_type(len(keys))).argsort(kind="stable")
     ordered = Excerpt(table, order)
     ends = np.cumsum(np.bincount(codes, minlength=len(keys)))
@@ -102,23 +105,34 @@ def split(source: Input, by: Sequence[str], features: FeatureSet) -> Groups[Inpu
     return Groups(source, tuple(names), members, first_rows)
 
 
-def _keys_of(table: Table, names: list[str]) -> tuple[list[Key], Ints]:
+def key_levels(keys: Collection[Key], column: int) -> list[str]:
+    """Return the levels that these keys have in one of their columns."""
+    return sorted({level for key in keys for level in key[column : column + 1] if level})
+
+
+def natural_order(key: Key) -> list[tuple[int, float, str]]:
+    return list(map(_rank, key))
+
+
+def _keys_of(table: Table, names: list[str], known: Collection[Key]) -> tuple[list[Key], Ints]:
     """The groups in order, and each row's place among them."""
     keys: list[Key] = [()]
     codes = np.zeros(table.rows, np.int64)
-    for name in names:
-        levels, places = levels_of(table.column(name), table.reading.missing_texts)
+    for n, name in enumerate(names):
+        found = levels_of(table.column(name), table.reading.missing_texts)
+        usual = key_levels(known, n)
+        levels, places = Vocabulary(usual, (), marks_among(usual or found.names)).respelled(found)
         pairs = pa.array(codes * (len(levels) + 1) + places % (len(levels) + 1)).dictionary_encode()
         if len(pairs.dictionary) > MAX_GROUPS:
             raise UserError(
                 f"{option('by')} makes {len(pairs.dictionary):,} groups; the limit is "
                 f"{MAX_GROUPS:,}. Choose a column with fewer values."
             )
-        texts = [*levels.to_pylist(), None]
-        found = (divmod(pair, len(texts)) for pair in pairs.dictionary.to_pylist())
-        keys = [(*keys[earlier], texts[level]) for earlier, level in found]
+        texts = [*levels, None]
+        parts = (divmod(pair, len(texts)) for pair in pairs.dictionary.to_pylist())
+        keys = [(*keys[earlier], texts[level]) for earlier, level in parts]
         codes = pairs.indices.to_numpy().astype(np.int64)
-    order = sorted(range(len(keys)), key=lambda n: list(map(_rank, keys[n])))
+    order = sorted(range(len(keys)), key=lambda n: natural_order(keys[n]))
     return [keys[n] for n in order], np.argsort(order)[codes]
 
 

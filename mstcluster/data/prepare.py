@@ -63,7 +63,7 @@ def prepare_like(
     source: Input, by: Sequence[str], recipes: dict[Key, Preparation]
 ) -> Groups[Prepared]:
     """Prepare new rows as a model's own were. A group that it does not know is passed over."""
-    inputs = split(source, by, next(iter(recipes.values())).features)
+    inputs = split(source, by, next(iter(recipes.values())).features, recipes)
     groups = inputs.map(lambda key, group: _apply(group, recipes[key]) if key in recipes else None)
     new = {key: group.survey.rows for key, group in inputs.members.items() if key not in recipes}
     if new:

@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.data.prepare import Prepared
-from mstcluster.features.levels import levels_of
+from mstcluster.features.levels import levels_of, without_marks
 from mstcluster.points.dataset import Labels
 from mstcluster.points.partition import Partition
 from mstcluster.tables.table import Table
@@ -19,6 +20,8 @@ def agreement(prepared: Prepared, labels: Labels) -> float | None:
         return None
     count, partitions = partial(_cross, prepared.truth), prepared.dataset.partitions
     cells = pa.concat_tables(prepared.source.tables.gather("Scoring", count, partitions, labels))
+    known = without_marks(cells["truth"].unique().to_pylist())
+    cells = cells.filter(pc.is_in(cells["truth"], pa.array(known, pa.string())))
     truths = cells["truth"].combine_chunks().dictionary_encode().indices.to_numpy().astype(np.int64)
     return adjusted_rand_index(
         truths, cells["label"].to_numpy(), cells["weight"].to_numpy(), cells["alone"].to_numpy()
@@ -52,7 +55,7 @@ def _cross(truth: str, table: Table, partition: Partition, labels: Ints) -> pa.T
     weights = partition.weights[known]
     return pa.table(
         {
-            "truth": names.take(codes >> 32),
+            "truth": pa.array(names, pa.string()).take(codes >> 32),
             "label": codes & 0xFFFFFFFF,
             "weight": sum_by(cell, weights),
             "alone": sum_by(cell, weights * np.minimum(weights, 1)),

@@ -13,12 +13,13 @@ from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.describe.digest import Digest
 from mstcluster.features.encode import block_of, read_feature
 from mstcluster.features.feature import Feature
-from mstcluster.features.levels import few_levels
+from mstcluster.features.levels import Vocabulary, few_levels
 from mstcluster.features.times import ISO, dates_by_pattern, days_of, seconds_of
 from mstcluster.kernels.jit import kernel
 from mstcluster.points.partition import Partition
 from mstcluster.settings.limits import MAX_LEVELS
 from mstcluster.tables.arrow_types import is_coded_numbers
+from mstcluster.tables.numbers import is_missing
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans
 
@@ -77,17 +78,21 @@ def _measure(brief: Brief, table: Table, slots: Ints, weights: Floats, name: str
     may_be_words = found.words or not (brief.is_alone or brief.columns[name] or not table.dialect)
     if not (is_coded or may_be_words or name in brief.answers):
         return found
-    column = table.column(name)
+    column, na = table.column(name), table.reading.missing_texts
     is_plain = not (pa.types.is_nested(column.type) or pa.types.is_binary(column.type))
-    levels = few_levels(column, table.reading.missing_texts, MAX_LEVELS) if is_plain else None
+    levels = few_levels(column, na, MAX_LEVELS) if is_plain else None
     if levels is None:
         present = sum_by(slots, weights * column.is_valid().to_numpy(), brief.slots)
         return replace(found, present=present, words=found.words or is_coded)
+    if feature and is_coded:
+        levels = Vocabulary.of(feature, na).respelled(levels)
+    elif not found.words and name in brief.answers:  # among numbers, `?` too is a gap
+        levels = levels.renamed([None if is_missing(text) else text for text in levels.names])
     width = len(levels.names) + 1
     cells = sum_by(slots * width + levels.codes + 1, weights, brief.slots * width).reshape(
         -1, width
     )
-    by_level = dict(zip(levels.names.to_pylist(), cells.T[1:], strict=True))
+    by_level = dict(zip(levels.names, cells.T[1:], strict=True))
     return replace(
         found, levels=by_level, present=cells[:, 1:].sum(axis=1), words=found.words or is_coded
     )

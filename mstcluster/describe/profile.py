@@ -1,6 +1,5 @@
 """The profile: what each column of the input holds in each cluster, from the cells as they are."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
@@ -23,12 +22,12 @@ from mstcluster.describe.measures import (
 from mstcluster.features.choose import ANSWERS, EARLIER_COLUMNS, EARLIER_LABELS
 from mstcluster.features.feature import Feature
 from mstcluster.features.identifiers import names_things, possible_codes
+from mstcluster.features.levels import without_marks
 from mstcluster.features.names import Names
 from mstcluster.features.times import as_dates
 from mstcluster.points.dataset import Labels
 from mstcluster.settings.limits import MAX_LEVELS
 
-NO_LEVELS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "\\N")
 DULL = ("row index", "an earlier run's output", "weights", "group", "constant", "empty")
 MOST_ANSWERS = 20  # different numbers in a column of answers that is profiled by level too
 
@@ -176,10 +175,10 @@ def _levels(pieces: tuple[Measure, ...], rows: int, feature: Feature | None) -> 
     for piece in pieces:
         for level, weights in (piece.levels or {}).items():
             found[level] = found[level] + weights
-    are_codes = sum(bool(re.fullmatch("[A-Z]{2}", level)) for level in found) > 2  # NA is Namibia
-    order = [level.casefold() for level in feature.levels] if feature else []
-    kept = sorted(found.keys() - set(NO_LEVELS[are_codes:]))
-    kept.sort(key=lambda level: order.index(level.casefold()) if level.casefold() in order else 0)
+    kept = without_marks(found)
+    if feature and feature.levels:  # its own reading has left the marks out
+        kept = [level for level in feature.levels if level in found]
+        kept += sorted(found.keys() - set(kept))
     is_category = feature is not None or len(kept) <= min(MAX_LEVELS, rows - 1)
     return {level: _with_all(found[level]) for level in kept} if is_category else {}
 

@@ -123,6 +123,8 @@ def _objection(name: str, columns: Columns, request: Request, traits: Traits) ->
         return _objection_to_words(
             name, contents, request.mixed and bool(contents.integers), reason
         )
+    if contents.tick and request.mixed:
+        return None
     if 2 * (contents.numbers + contents.words) < contents.rows:
         return "mostly empty"
     is_constant = contents.low == contents.high and not contents.words
@@ -135,9 +137,11 @@ def _objection_to_words(name: str, contents: Contents, mixed: bool, reason: str)
         return reason
     if is_identifier(name, contents):
         return "identifier"
+    if kind == "category" and contents.tick:
+        return None
     if 2 * contents.others.present < contents.rows:
         return "mostly empty"
-    if levels is not None and len(levels) == 1:
+    if levels is not None and len(levels) <= 1:
         return "constant"
     if kind == "date" and len(contents.others.patterns) == 2:
         return "dates that may have the day or the month first"

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mstcluster.features.integers import Integers
-from mstcluster.features.levels import few_levels
+from mstcluster.features.levels import FLAGS, few_levels, without_marks
 from mstcluster.features.times import dates_by_pattern, is_date, seconds_of
 from mstcluster.features.vectors import is_abbreviated, vectors_of
 from mstcluster.settings.limits import MAX_LEVELS
@@ -27,19 +27,30 @@ VECTORS = "lists of numbers"
 class Others:
     """What a column could be if it is not numbers."""
 
-    present: int = 0
-    levels: frozenset[str] | None = frozenset()  # None if there are too many
+    filled: int = 0  # cells that are not blank
+    texts: Counter[str] | None = field(default_factory=Counter)  # None if there are too many
     dates: Counter[str] = field(default_factory=Counter)  # the cells that fit each pattern
     is_duration: bool = True
 
     def __add__(self, other: "Others") -> "Others":
-        levels = None if self.levels is None or other.levels is None else self.levels | other.levels
+        texts = None if self.texts is None or other.texts is None else self.texts + other.texts
         return Others(
-            self.present + other.present,
-            levels if levels is None or len(levels) <= MAX_LEVELS else None,
+            self.filled + other.filled,
+            texts if texts is None or len(texts) <= MAX_LEVELS else None,
             self.dates + other.dates,
             self.is_duration and other.is_duration,
         )
+
+    @property
+    def levels(self) -> list[str] | None:
+        return None if self.texts is None else without_marks(self.texts)
+
+    @property
+    def present(self) -> int:
+        """The cells that have a value."""
+        if self.texts is None:
+            return self.filled
+        return sum(self.texts[level] for level in without_marks(self.texts))
 
     @property
     def patterns(self) -> set[str]:
@@ -87,6 +98,15 @@ class Contents:
     def is_numeric(self) -> bool:
         """A few stray words do not make it text."""
         return self.numbers >= max(self.words, 1)
+
+    @property
+    def tick(self) -> str | None:
+        """What a ticked cell holds, if the others hold nothing, as forms export a tick box."""
+        if self.low == self.high == 1 and not self.words:
+            return "1" if self.numbers < self.rows else None
+        levels = [] if self.is_numeric else self.others.levels or []
+        is_ticked = len(levels) == 1 and self.others.present < self.rows
+        return levels[0] if is_ticked and FLAGS.get(levels[0].lower()) != 0 else None
 
     @property
     def is_coded(self) -> bool:
@@ -149,14 +169,16 @@ def _with_numbers(contents: Contents, numbers: Numbers, values: pa.ChunkedArray)
 def _others(table: Table, name: str, with_times: bool) -> Others:
     column, na = table.column(name), table.reading.missing_texts
     levels = few_levels(column, na, MAX_LEVELS)
-    present = len(column) - column.null_count if levels is None else (levels.codes >= 0).sum()
-    names = None if levels is None else frozenset(levels.names.to_pylist())
+    filled, texts = len(column) - column.null_count, None
+    if levels is not None:
+        counts = np.bincount(levels.codes + 1, minlength=len(levels.names) + 1)[1:].tolist()
+        filled, texts = sum(counts), Counter(dict(zip(levels.names, counts, strict=True)))
     if not with_times or not (is_text(column.type) or pa.types.is_temporal(column.type)):
-        return Others(int(present), names, Counter(), False) if present else Others()
+        return Others(filled, texts, is_duration=not filled)
     is_duration = not is_date(column.type) and all(
         seconds_of(cells, na)[1] < 0 for cells in (column[:200], column)
     )
-    return Others(int(present), names, dates_by_pattern(column, na), is_duration)
+    return Others(filled, texts, dates_by_pattern(column, na), is_duration)
 
 
 def _describe(column: pa.ChunkedArray) -> str:

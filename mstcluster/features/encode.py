@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import Feature, FeatureSet, owners
-from mstcluster.features.levels import flags_for, levels_of
+from mstcluster.features.levels import MISSING, NEW, Vocabulary, levels_of
 from mstcluster.features.names import Names
 from mstcluster.features.times import days_of, seconds_of
 from mstcluster.features.vectors import vectors_of
@@ -74,7 +74,7 @@ def encode_weights(table: Table, name: str) -> Floats:
 
 
 def read_feature(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
-    """Numbers, lists of them, or for a category each level's place, with -1 for a new level."""
+    """Numbers, lists of them, a category's places or an ordinal's ranks. A new level is NEW."""
     column, na = table.column(name), table.reading.missing_texts
     match feature.kind:
         case "category" | "ordinal":
@@ -101,16 +101,9 @@ def cell_error(table: Table, name: str, row: int, fault: str, fix: str) -> UserE
 
 
 def _places(column: pa.ChunkedArray, feature: Feature, na: tuple[str, ...]) -> pa.ChunkedArray:
-    """An ordinal has ranks, and no rank for a word that it does not know."""
-    names, codes = levels_of(column, na)
-    if feature.kind == "ordinal":
-        ranks = {level.casefold(): rank for rank, level in enumerate(feature.levels, 1)}
-        found = [ranks.get(name.casefold(), np.nan) for name in names.to_pylist()]
-    else:
-        places = {level: place for place, level in enumerate(feature.levels)}
-        places |= {flag: places[level] for level, flag in flags_for(feature.levels).items()}
-        found = [places.get(name, -1) for name in names.to_pylist()]
-    return pa.chunked_array([np.append(found, np.nan)[codes]])
+    places = Vocabulary.of(feature, na).places_in(levels_of(column))
+    ranks = places + (feature.kind == "ordinal") * (places >= 0)
+    return pa.chunked_array([np.where(places == MISSING, np.nan, ranks)])
 
 
 def _numbers(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
@@ -181,4 +174,4 @@ def block_of(column: pa.ChunkedArray, feature: Feature) -> np.ndarray:
     values = np.asarray(column.to_numpy(), np.float64)[None]
     if feature.kind == "category":
         return np.where(np.isnan(values), np.nan, values == np.arange(feature.width)[:, None])
-    return values
+    return np.where(values == NEW, np.nan, values) if feature.kind == "ordinal" else values

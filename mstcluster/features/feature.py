@@ -22,7 +22,7 @@ class Feature:
     log: bool = False
     levels: tuple[str, ...] = ()
     size: int = 0
-    unit: str | None = None  # as in the cells: $ or %, or a date's pattern; None accepts any
+    unit: str | None = None  # as in the cells: $ or %, a date's pattern, a tick box's tick
 
     @property
     def width(self) -> int:

@@ -3,11 +3,11 @@
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import Contents
 from mstcluster.features.feature import Feature, Kind
+from mstcluster.features.levels import NEW, TICK_LEVELS, Vocabulary
 from mstcluster.features.request import Request
 from mstcluster.features.times import ISO
 from mstcluster.settings.catalog import Traits
 from mstcluster.settings.limits import MAX_LEVELS
-from mstcluster.tables.numbers import is_missing
 from mstcluster.wording import listed, quoted
 
 
@@ -25,6 +25,9 @@ def kind_of(contents: Contents) -> Kind:
 def feature_from(name: str, contents: Contents, request: Request, traits: Traits) -> Feature:
     if name in request.ordinal:
         return _ordinal(name, contents, request.ordinal[name])
+    is_ticks = contents.tick and (kind_of(contents) == "category" or contents.tick == "1")
+    if is_ticks and not traits.has_fixed_units and name not in request.must_log:
+        return Feature(name, "category", levels=TICK_LEVELS, unit=contents.tick)
     kind = "category" if name in request.categorical else kind_of(contents)
     if contents.leading_zeros and not contents.words and name in request.named:
         kind = "number"  # such as the months 01 to 12
@@ -64,18 +67,19 @@ def _category(name: str, contents: Contents) -> Feature:
         )
     if not levels:
         raise UserError(f"Column {quoted(name)} holds nothing. Fill it in, or {fix}.")
-    return Feature(name, "category", levels=tuple(sorted(levels)))
+    return Feature(name, "category", levels=tuple(levels))
 
 
 def _ordinal(name: str, contents: Contents, order: tuple[str, ...]) -> Feature:
-    known, levels = {level.casefold() for level in order}, contents.others.levels
-    unlisted = [w for w in sorted(levels or ()) if w.casefold() not in known and not is_missing(w)]
+    feature, levels = Feature(name, "ordinal", levels=order), contents.others.levels
+    known = Vocabulary.of(feature, ())
+    unlisted = [level for level in levels or () if known.place_of(level) == NEW]
     if unlisted or levels is None:
         raise UserError(
             f"{option('ordinal')} does not list {listed([*map(quoted, unlisted)], 4) or 'all'} of "
             f"column {quoted(name)}. Add it, or call it missing with {option('na')}."
         )
-    return Feature(name, "ordinal", levels=order)
+    return feature
 
 
 def _pattern(name: str, patterns: set[str]) -> str:

@@ -1,35 +1,116 @@
-"""A column read as the levels of a category."""
+"""A column read as the levels of a category. Every stage asks here which level a cell is."""
 
-from typing import NamedTuple
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mstcluster.arrays import Ints
-from mstcluster.tables.arrow_types import is_text
+from mstcluster.features.feature import Feature
+from mstcluster.settings.inputs import NUMBER
+from mstcluster.tables import numbers
 from mstcluster.tables.text import as_text
 
-FLAGS = {"yes": "true", "y": "true", "t": "true", "no": "false", "n": "false", "f": "false"}
+V = TypeVar("V", bound=Hashable)
+
+NEW, MISSING = -1, -2  # in place of a level's place
+PADDING = " \t\n\r\xa0\u3000"
+MARKS = frozenset(["na", "n/a", "#n/a", "<na>", "null", "nan", "\\n"])  # `None` and `?` are answers
+FLAGS = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}
+TICK_LEVELS = ("no", "yes")
 
 
 class Levels(NamedTuple):
-    names: pa.StringArray
-    codes: Ints  # for each row: its place among the names, or -1 where it is blank
+    names: list[str]
+    codes: Ints  # for each row: its place among the names, or -1 where it is missing
+
+    def renamed(self, names: Sequence[str | None]) -> "Levels":
+        """Levels that get one name become one, and those that get None become missing."""
+        coded = pa.array(names, pa.string()).dictionary_encode()
+        places = np.append(coded.indices.fill_null(-1).to_numpy(), -1).astype(np.int64)
+        return Levels(coded.dictionary.to_pylist(), places[self.codes])
+
+
+class Vocabulary:
+    """Finds a cell among known levels: by its spelling, and failing that by its value.
+
+    So 1.50 finds 1.5 and `true` finds `yes`, yet versions 1.1 and 1.10 can both be levels.
+    """
+
+    def __init__(self, levels: Sequence[str], na: Sequence[str], marks: Collection[str]) -> None:
+        self.levels, self.blank = levels, MISSING
+        self.by_text = {level: place for place, level in enumerate(levels)}
+        self.by_text |= dict.fromkeys(["", *na], MISSING)
+        self.by_word = dict.fromkeys(sorted(marks), MISSING)  # in lower case
+        self.by_number = self._by_value(_number, levels, na)
+        self.by_time = self._by_value(_time, levels, na)
+        flags = [FLAGS.get(level.lower(), _number(level)) for level in levels]
+        if len(set(flags)) == len(flags) and set(flags) <= {0, 1}:  # each database has its own
+            self.by_word |= {word: flags.index(on) for word, on in FLAGS.items() if on in flags}
+            self.by_number = {float(on or 0): n for n, on in enumerate(flags)} | self.by_number
+        self.by_word |= {word: levels.index(word) for word in ("true", "false") if word in levels}
+
+    @classmethod
+    def of(cls, feature: Feature, na: Sequence[str]) -> "Vocabulary":
+        if feature.kind == "ordinal":  # its levels are all listed, so any usual mark is a gap
+            found = cls(feature.levels, na, numbers.MISSING)
+            found.by_word |= {level.lower(): n for n, level in enumerate(feature.levels)}
+            return found
+        found = cls(feature.levels, na, marks_among(feature.levels))
+        if feature.unit:  # a tick box
+            found.blank, found.by_text[feature.unit] = 0, 1
+        return found
+
+    def place_of(self, text: str) -> int:
+        place = self.by_text.get(text, self.by_word.get(text.lower()))
+        if place is None and self.by_number:
+            place = self.by_number.get(_number(text))
+        if place is None and self.by_time:
+            place = self.by_time.get(_time(text))
+        return NEW if place is None else self.blank if place == MISSING else place
+
+    def places_in(self, found: Levels) -> Ints:
+        return np.array([*map(self.place_of, found.names), self.blank])[found.codes]
+
+    def respelled(self, found: Levels) -> Levels:
+        """Return the levels under their known names. A new one keeps its own."""
+        names = [*found.names, ""]
+        known = [
+            None if place == MISSING else name if place == NEW else self.levels[place]
+            for name, place in zip(names, map(self.place_of, names), strict=True)
+        ]
+        return Levels(names, found.codes % len(names)).renamed(known)
+
+    @staticmethod
+    def _by_value(
+        value_of: Callable[[str], V | None], levels: Sequence[str], na: Sequence[str]
+    ) -> dict[V | None, int]:
+        values = list(map(value_of, levels))
+        counts = Counter(values)
+        places = {value: place for place, value in enumerate(values) if counts[value] == 1}
+        places |= dict.fromkeys(map(value_of, na), MISSING)
+        places.pop(None, None)
+        return places
 
 
 def levels_of(column: pa.ChunkedArray, na: tuple[str, ...] = ()) -> Levels:
-    """Trimmed text. `NA` is a level unless the user says otherwise: it may be Namibia."""
+    """Return the trimmed texts. Marks such as `NA` remain: only the whole column can judge them."""
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
     is_cheap = pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)
     coded = (column if is_cheap else as_text(column)).dictionary_encode()
     if not coded.num_chunks:
-        return Levels(pa.array([], pa.string()), np.empty(0, np.int64))
-    tidy = _tidy(coded.chunks[-1].dictionary.cast(pa.string()), na).dictionary_encode()
-    places = np.append(tidy.indices.fill_null(-1).to_numpy(), -1).astype(np.int64)
-    raw = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
-    return Levels(tidy.dictionary, places[raw])
+        return Levels([], np.empty(0, np.int64))
+    names = _tidy(coded.chunks[-1].dictionary.cast(pa.string())).to_pylist()
+    codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
+    place_of = Vocabulary((), na, ()).place_of
+    return Levels(names, codes).renamed([None if place_of(n) == MISSING else n for n in names])
 
 
 def few_levels(column: pa.ChunkedArray, na: tuple[str, ...], most: int) -> Levels | None:
@@ -40,19 +121,34 @@ def few_levels(column: pa.ChunkedArray, na: tuple[str, ...], most: int) -> Level
     return levels if len(levels.names) <= most else None
 
 
-def can_have_levels(kind: pa.DataType) -> bool:
-    return is_text(kind) or pa.types.is_boolean(kind) or pa.types.is_dictionary(kind)
+def marks_among(names: Collection[str]) -> frozenset[str]:
+    """Return the words that mean missing in this column. Among two-letter codes, NA is Namibia."""
+    others = [name for name in names if name.lower() not in MARKS]
+    codes = sum(bool(re.fullmatch("[A-Z]{2}", name)) for name in others)
+    return MARKS - {"na"} if 2 * codes > len(others) else MARKS
 
 
-def flags_for(levels: tuple[str, ...]) -> dict[str, str]:
-    """Databases load a column of yes and no as true and false, which must find those levels."""
-    flags = {level: FLAGS.get(level.lower(), "") for level in levels}
-    return flags if sorted(flags.values()) == ["false", "true"] else {}
+def without_marks(names: Collection[str]) -> list[str]:
+    marks = marks_among(names)
+    return sorted(name for name in names if name.lower() not in marks)
 
 
-def _tidy(names: pa.StringArray, na: tuple[str, ...]) -> pa.StringArray:
+def _tidy(names: pa.StringArray) -> pa.StringArray:
     """pandas writes 1 as 1.0 once its column has a gap, and each program has its own `true`."""
-    text = pc.replace_substring_regex(pc.utf8_trim_whitespace(names), r"^(-?\d+)\.0$", r"\1")
+    text = pc.replace_substring_regex(pc.utf8_trim(names, PADDING), r"^(-?\d+)\.0$", r"\1")
     is_flag = pc.is_in(text, pa.array(["True", "TRUE", "False", "FALSE"]))
-    text = pc.if_else(is_flag, pc.ascii_lower(text), text)
-    return pc.if_else(pc.is_in(text, pa.array(["", *na])), None, text)
+    return pc.if_else(is_flag, pc.ascii_lower(text), text)
+
+
+def _number(text: str) -> float | None:
+    """None for a long identifier too, which a float would confuse with its neighbours."""
+    return float(text) if NUMBER.fullmatch(text) and abs(float(text)) < 2**53 else None
+
+
+def _time(text: str) -> datetime | None:
+    """A time with no zone counts as UTC."""
+    if re.match(r"\d{4}-\d\d-\d\d", text):
+        with suppress(ValueError):
+            time = datetime.fromisoformat(text)
+            return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return None

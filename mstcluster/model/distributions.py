@@ -11,6 +11,7 @@ from mstcluster.data.fetch import values_at
 from mstcluster.data.prepare import Prepared
 from mstcluster.features.encode import block_of, find_columns, read_feature
 from mstcluster.features.feature import Feature, FeatureSet
+from mstcluster.features.levels import NEW
 from mstcluster.points.dataset import FIRST_DRAW
 from mstcluster.points.partition import RowNumbers
 from mstcluster.tables.table import Table
@@ -18,7 +19,7 @@ from mstcluster.threads import in_threads
 
 STEPS = 40
 COMMON, MOST_COMMON = 0.003, 40  # the share from which a value is listed, and how many are
-NEW_LEVEL = -1.0
+NEW_LEVEL = float(NEW)
 PLACES = 9  # that are kept; more would lengthen a model, and show the order of a sum
 
 
@@ -104,6 +105,8 @@ def _landmarks(prepared: Prepared, features: FeatureSet) -> dict[str, Floats]:
         common = np.argsort(-counts, kind="stable")[:MOST_COMMON]
         common = common[counts[common] >= max(COMMON * counts.sum(), 2)]
         found[feature.name] = values[np.union1d(steps, common)]
+        if feature.kind == "ordinal":
+            found[feature.name] = np.append(NEW_LEVEL, found[feature.name])
     return found
 
 

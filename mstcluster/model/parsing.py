@@ -109,6 +109,7 @@ def _feature(column: Document) -> Feature:
     unit = _text_or_none("unit", column["unit"])
     require(kind in get_args(Kind) and bool(levels) == (kind in ("category", "ordinal")), "kind")
     require(bool(size) == (kind == "vector") and size <= MAX_FEATURES, "size")
+    require(kind != "category" or not unit or len(levels) == 2, "unit")
     require(kind != "date" or unit in PATTERNS, "unit")
     return Feature(str(column["name"]), kind, bool(column["log"]), levels, size, unit)
 

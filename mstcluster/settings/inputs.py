@@ -1,6 +1,8 @@
 """How to read a table, which of its columns to use, and where to do the work."""
 
+import math
 import re
+from array import array
 from dataclasses import dataclass
 from functools import partial
 
@@ -51,7 +53,10 @@ class Reading:
 
     @property
     def missing_numbers(self) -> list[float]:
-        return [float(word) for word in self.missing_texts if NUMBER.fullmatch(word)]
+        """With what single precision makes of each fraction, as many tables store one so."""
+        marks = [float(word) for word in self.missing_texts if NUMBER.fullmatch(word)]
+        inexact = [mark for mark in marks if mark % 1 or 2**53 < abs(mark) < math.inf]
+        return list(dict.fromkeys([*marks, *array("f", inexact)]))
 
     @property
     def missing_texts(self) -> tuple[str, ...]:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mstcluster.arrays import Floats
+from mstcluster.data.fetch import texts_at
 from mstcluster.data.prepare import Prepared
 from mstcluster.features.amounts import amount
 from mstcluster.features.feature import Feature, value_starts
+from mstcluster.features.names import Names
 from mstcluster.features.preparation import undo_logs
 from mstcluster.model.checks import Check
 from mstcluster.model.distributions import (
@@ -24,7 +26,7 @@ from mstcluster.model.distributions import (
 from mstcluster.model.drift.allowance import Allowance
 from mstcluster.model.model import Fitted
 from mstcluster.settings.results import Limits
-from mstcluster.wording import counted, percent, quoted
+from mstcluster.wording import counted, listed, percent, quoted
 
 # Each pair is for a file as large as the baseline, and for a small slice of time.
 FAR_SHARE = 0.001, 0.005
@@ -45,9 +47,10 @@ class Column:
 
     def text(self, value: float) -> str:
         levels = self.feature.levels
-        if self.feature.kind == "category":
-            return "a new level" if value == NEW_LEVEL else quoted(levels[int(value)])
-        return quoted(levels[int(value) - 1]) if levels else amount(value, self.feature.kind, 6)
+        if not levels:
+            return amount(value, self.feature.kind, 6)
+        place = int(value) - (self.feature.kind == "ordinal")
+        return "a new level" if place < 0 else quoted(levels[place])
 
 
 class Finding(NamedTuple):
@@ -89,13 +92,19 @@ def check(name: str, columns: list[Column], prepared: Prepared, limits: Limits) 
         for found, feature in findings
         if round(found.value, PLACES - 1) > found.limit
     ]
+    rows = rows_where(prepared, feature, *examples) if failed else []
+    details = [found.detail for found, _ in failed[:3]]
+    if rows and feature.levels and examples == (NEW_LEVEL, NEW_LEVEL, True):
+        [column] = Names(prepared.source.survey.names).spellings_of(feature.name)
+        levels = dict.fromkeys(map(quoted, texts_at(prepared.source, column, np.array(rows))))
+        details[0] += f" The first such rows have {listed(list(levels))}."
     return Check(
         name,
         round(value, PLACES - 1),
         min(limit, 1.0),
-        " ".join(found.detail for found, _ in failed[:3]),
+        " ".join(details),
         [feature.name for _, feature in failed],
-        rows_where(prepared, feature, *examples) if failed else [],
+        rows,
     )
 
 

@@ -8,6 +8,8 @@ import sqlglot
 from sqlglot import exp
 
 from mstcluster import watch
+from mstcluster.data.groups import Key, key_levels
+from mstcluster.features.levels import Vocabulary, marks_among
 from mstcluster.model.model import Saved
 from mstcluster.model.sql.cells import SOURCE, Cells
 from mstcluster.model.sql.dialects import DIALECTS
@@ -39,7 +41,7 @@ def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: b
     if not saved.by:
         query: exp.Query = labelled(rows, saved.first, cells, label)
     else:
-        tests = {key: exp.and_(*map(cells.is_level, saved.by, key)) for key in fits}
+        tests = _group_tests(saved, cells)
         others = rows.where(
             case([(test, exp.Literal.number(1)) for test in tests.values()]).is_(exp.null())
         )
@@ -60,6 +62,17 @@ def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: b
             "Make a table of it, or fit fewer clusters or features."
         )
     return text
+
+
+def _group_tests(saved: Saved, cells: Cells) -> dict[Key, Term]:
+    tests: dict[Key, list[Term]] = {key: [] for key in saved.members}
+    for column, name in enumerate(saved.by):
+        levels = key_levels(saved.members, column)
+        known = Vocabulary(levels, cells.reading.missing_texts, marks_among(levels))
+        for key, terms in tests.items():
+            place = known.place_of(key[column] or "")
+            terms.append(cells.place(name, known, only=place).eq(place))
+    return {key: exp.and_(*terms, copy=False) for key, terms in tests.items()}
 
 
 def _binary_features(saved: Saved) -> frozenset[str]:

@@ -1,12 +1,15 @@
 """From a table's cells to a model's values, as `features.encode` reads them."""
 
+import re
 from dataclasses import dataclass
+from datetime import datetime
+from functools import reduce
 
 from sqlglot import exp
 
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import Feature
-from mstcluster.features.levels import flags_for
+from mstcluster.features.levels import MISSING, NEW, PADDING, Vocabulary
 from mstcluster.features.times import ISO, missing_days
 from mstcluster.model.sql.dialects import ASCII_LOWER, DIALECTS
 from mstcluster.model.sql.terms import Term, call, case, real
@@ -15,7 +18,6 @@ from mstcluster.wording import quoted
 
 SOURCE = "mst_row"  # PostgreSQL would take a column of this name for the whole row
 INSTANT = 5e-9  # days: under half a millisecond, yet over the rounding of a Julian day
-FLAGS = {"true": ("True", "TRUE"), "false": ("False", "FALSE")}
 
 
 @dataclass(frozen=True)
@@ -26,32 +28,12 @@ class Cells:
     binary: frozenset[str]  # the features of zeros and ones, which a table may hold as booleans
 
     def values(self, feature: Feature) -> list[Term]:
-        """NULL where one is missing."""
+        """NULL where one is missing. A category or an ordinal gives its level's place."""
         rules, column = DIALECTS[self.dialect], self.column(feature.name)
         match feature.kind:
-            case "category":
-                flags = flags_for(feature.levels)
-                return [
-                    case(
-                        [
-                            (self.is_level(feature.name, None), exp.null()),
-                            (self.is_level(feature.name, level, flags.get(level)), real(1)),
-                        ],
-                        real(0),
-                    )
-                    for level in feature.levels
-                ]
-            case "ordinal":
-                lower = call("LOWER", self._text(feature.name))
-                ranks = enumerate(feature.levels, 1)
-                return [
-                    case(
-                        [
-                            (self._among(lower, _lower_cases(level)), real(rank))
-                            for rank, level in ranks
-                        ]
-                    )
-                ]
+            case "category" | "ordinal":
+                known = Vocabulary.of(feature, self.reading.missing_texts)
+                return [self.place(feature.name, known)]
             case "vector" if rules.item:
                 forms = (rules.item.format(offset=n, ordinal=n + 1) for n in range(feature.size))
                 items = (self._about(form, column) for form in forms)
@@ -85,20 +67,34 @@ class Cells:
         stored = name if self.quoted_columns else DIALECTS[self.dialect].stored(name)
         return exp.to_identifier(stored, quoted=True)
 
-    def is_level(self, name: str, level: str | None, flag: str | None = None) -> Term:
-        """However a program may have written it. None stands for a missing one."""
-        if level is None:
-            return self._among(
-                call("COALESCE", self._text(name), self.literal("")),
-                ["", *self.reading.missing_texts],
-            )
-        flag = flag or level
-        spellings = [level, flag, *FLAGS.get(flag, ())]
-        if level.lstrip("-").isdecimal():
-            spellings.append(f"{level}.0")
-        if flag in FLAGS and self.dialect == "sqlite":
-            spellings.append(str(int(flag == "true")))
-        return self._among(self._text(name), spellings)
+    def place(self, name: str, known: Vocabulary, only: int | None = None) -> Term:
+        """Follow `Vocabulary.place_of`. With `only`, no other place need be told from NEW."""
+        rules, text = DIALECTS[self.dialect], self._text(name)
+        number = self._about(rules.number, self.column(name))
+        if rules.text_number:
+            number = self._about(rules.text_number, text)
+        words = {form: n for word, n in known.by_word.items() for form in _lower_cases(word)}
+        spellings = {
+            spelling: n
+            for spelling, n in known.by_text.items()
+            if only in (None, n) or spelling.lower() in words or n == MISSING
+        }
+        times = {
+            self._about(rules.text_time, self.literal(_spelled(time, known))): n
+            for time, n in known.by_time.items()
+            if time and only in (None, n)
+        }
+        lookups = [
+            (text, [(self.literal(spelling), n) for spelling, n in spellings.items()]),
+            (call("LOWER", text.copy()), [(self.literal(word), n) for word, n in words.items()]),
+            (number, [(real(x or 0), n) for x, n in known.by_number.items() if only in (None, n)]),
+            (self._about(rules.text_time, text), list(times.items())),
+        ]
+        found = exp.convert(NEW)
+        for subject, pairs in reversed(lookups):
+            places = [(term, exp.convert(known.blank if n == MISSING else n)) for term, n in pairs]
+            found = case(places, found, of=subject) if places else found
+        return found
 
     def literal(self, text: str) -> Term:
         if "\0" in text:
@@ -119,10 +115,14 @@ class Cells:
         return case(branches, text.copy(), of=text)
 
     def _text(self, name: str) -> Term:
-        return call("TRIM", exp.cast(self.column(name), "text"))
-
-    def _among(self, text: Term, spellings: list[str]) -> Term:
-        return text.isin(*map(self.literal, dict.fromkeys(spellings)))
+        """Trimmed, and empty for NULL. Padding that an editor might change is given by number."""
+        parts = [
+            exp.func("CHR", ord(space)) if 32 != ord(space) < 256 else self.literal(space)
+            for space in PADDING
+        ]
+        padding = reduce(lambda a, b: exp.DPipe(this=a, expression=b), parts)
+        text = exp.Trim(this=exp.cast(self.column(name), "text"), expression=padding)
+        return call("COALESCE", text, self.literal(""))
 
     def _about(self, template: str, column: Term) -> Term:
         tree: Term = exp.maybe_parse(template, dialect=self.dialect)
@@ -133,3 +133,9 @@ def _lower_cases(level: str) -> list[str]:
     """SQLite lowers only ASCII letters."""
     forms = level, level.upper(), level.capitalize()
     return [level.lower(), *(form.translate(ASCII_LOWER) for form in forms)]
+
+
+def _spelled(time: datetime, known: Vocabulary) -> str:
+    """With a zone only if the levels have one, since the table's cells are like them."""
+    has_zones = any(re.search(r":\d\d[.\d]*(Z|[-+][\d:]+)$", level) for level in known.levels[:9])
+    return str(time if has_zones else time.replace(tzinfo=None))

@@ -23,6 +23,9 @@ class Dialect:
     number: str  # a double, or NULL for a gap
     days: str  # since 1970
     seconds: str | None = None
+    # A text as a number or a time, or else NULL. Without the first, `number` reads any cell.
+    text_number: str | None = "TRY_CAST(x AS DOUBLE)"
+    text_time: str = "TRY_CAST(x AS TIMESTAMPTZ)"
     item: str | None = "x[{offset}]"  # of an array; NULL where the array is empty
     has_star_except: bool = True  # without it, the steps go into a correlated subquery
     casts_booleans: bool = True  # to doubles
@@ -40,6 +43,10 @@ DIALECTS = {
         "NULLIF(CAST(x AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION))",
         "DATE_PART('epoch', x) / 86400",
         "DATE_PART('epoch', x)",
+        text_number="CASE WHEN x ~ '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})?$' "
+        "THEN CAST(x AS DOUBLE PRECISION) END",
+        text_time="CASE WHEN x ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][-+:.0-9Z]+)?$' "
+        "THEN CAST(x AS TIMESTAMPTZ) END",
         item="x[{ordinal}]",
         has_star_except=False,
         casts_booleans=False,
@@ -56,6 +63,8 @@ DIALECTS = {
     "sqlite": Dialect(
         "CASE WHEN CAST(x AS REAL) = x THEN CAST(x AS REAL) END",  # the cast of a word is 0
         "JULIANDAY(x) - 2440587.5",
+        text_number=None,
+        text_time="JULIANDAY(x)",
         item=None,
         has_star_except=False,
         most_columns=2000,
@@ -63,6 +72,8 @@ DIALECTS = {
     "bigquery": Dialect(
         "IF(IS_NAN(CAST(x AS FLOAT64)), NULL, CAST(x AS FLOAT64))",
         "UNIX_MICROS(CAST(x AS TIMESTAMP)) / 8.64e10",
+        text_number="SAFE_CAST(x AS FLOAT64)",
+        text_time="SAFE_CAST(x AS TIMESTAMP)",
         item="x[SAFE_OFFSET({offset})]",
         casts_booleans=False,
         most_characters=1_000_000,
@@ -80,6 +91,7 @@ DIALECTS = {
     "spark": Dialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
         "UNIX_MICROS(CAST(x AS TIMESTAMP)) / 8.64e10",
+        text_time="TRY_CAST(x AS TIMESTAMP)",
         item="TRY_ELEMENT_AT(x, {ordinal})",
     ),
 }

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from sqlglot import exp
 
-from mstcluster.features.feature import logged_values
+from mstcluster.features.feature import FeatureSet, logged_values
+from mstcluster.features.levels import MISSING
 from mstcluster.features.preparation import Preparation
 from mstcluster.kernels.metrics import EARTH_RADIUS_KM
 from mstcluster.kernels.nearest import TIE
@@ -42,9 +43,7 @@ def steps_of(model: Fitted, cells: Cells) -> list[dict[str, Term]]:
     is_guarded = DIALECTS[cells.dialect].fails_on_underflow
     if is_guarded:
         centers = np.where(np.abs(centers) < NEGLIGIBLE, 0.0, centers)
-    values = steps.add(
-        value=[term for feature in recipe.features for term in cells.values(feature)]
-    )
+    values = _values(steps, recipe.features, cells)
     direction = _direction(steps, values, recipe) if recipe.metric.is_angular else real(1)
     logged = logged_values(recipe.features)
     if logged.any() or recipe.fill is not None:
@@ -79,6 +78,22 @@ def steps_of(model: Fitted, cells: Cells) -> list[dict[str, Term]]:
         cluster=[case([(key <= limit, number) for key, number in zip(keys, numbers, strict=True)])]
     )
     return steps.steps
+
+
+def _values(steps: Steps, features: FeatureSet, cells: Cells) -> list[Term]:
+    terms = [(feature, term) for feature in features for term in cells.values(feature)]
+    columns = steps.add(cell=[term for _, term in terms])
+    if not any(feature.levels for feature in features):
+        return columns
+    values = []
+    for (feature, _), cell in zip(terms, columns, strict=True):
+        if feature.kind == "category":
+            for place in range(feature.width):
+                branches = [(exp.convert(MISSING), exp.null()), (exp.convert(place), real(1))]
+                values.append(case(branches, real(0), of=cell.copy()))
+        else:
+            values.append(case([(cell >= 0, cell + real(1))]) if feature.levels else cell)
+    return steps.add(value=values)
 
 
 def _logged_and_filled(value: Term, n: int, is_logged: bool, recipe: Preparation) -> Term:
