@@ -23,7 +23,7 @@ STRAY = 0.1  # of the mean size: a cluster of few rows and less than this is all
 
 def find_cutoffs(dataset: Dataset, labels: Labels, centers: Floats, sizes: Ints) -> Floats:
     """Each row counts once, whatever its weight."""
-    sample, metric = dataset.unweighted.sample(FIRST_DRAW), dataset.metric
+    sample, metric = dataset.unweighted.sample_with_gaps(FIRST_DRAW), dataset.metric
     sampled, counts = dataset.labels_at(sample.rows, labels), sample.row_counts
     lengths = metric.lengths(paired_keys(sample.points, centers, sampled, metric))
 

@@ -22,12 +22,12 @@ class Silhouette:
 
 
 def silhouette(dataset: Dataset, labels: Labels) -> Silhouette:
-    sample = dataset.sample(EXACT_ROWS)
+    sample = dataset.sample_with_gaps(EXACT_ROWS)
     columns = 1 if dataset.metric.is_matrix else sample.points.shape[1]
     exact = sample.is_complete and len(sample) ** 2 * columns <= EXACT_ROWS**2 * EXACT_COLUMNS
-    sample = sample if exact else sample.thinned(REFERENCE_ROWS)
+    sample, found = dataset.labelled_sample(EXACT_ROWS if exact else REFERENCE_ROWS, labels)
     scored = sample if exact else sample.thinned(SCORED_ROWS)
-    value = mean_silhouette(sample, dataset.labels_at(sample.rows, labels), scored, dataset.metric)
+    value = mean_silhouette(sample, found, scored, dataset.metric)
     return Silhouette(value, not exact)
 
 

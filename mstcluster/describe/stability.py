@@ -29,8 +29,8 @@ Refit = Callable[[Floats, Floats], dict[int, Ints]]  # points and weights to lab
 def cluster_stability(dataset: Dataset, labels: Labels, k: int, method: Method) -> Floats:
     """The refits use the same method, on the sample."""
     rows = MEANS_ROWS if method.algorithm == "kmeans" and not method.trim else OTHER_ROWS
-    sample = dataset.sample(max(rows, 30 * k))
-    known = dataset.labels_at(sample.rows, labels)[sample.hashes.argsort()]
+    sample, known = dataset.labelled_sample(max(rows, 30 * k), labels)
+    known = known[sample.hashes.argsort()]
     sample, again = sample.in_canonical_order(), replace(method, rough_sizes=True)
 
     def refit(points: Floats, weights: Floats) -> dict[int, Ints]:

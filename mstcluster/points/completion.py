@@ -1,52 +1,45 @@
-"""Filling gaps by regression on the other columns, for the steps that compare rows with rows.
+"""Filling gaps from the nearest complete row, for the steps that compare rows with rows.
 
-A row's gaps take the values that make it most likely under one Gaussian. They are found one column
-at a time (Gauss-Seidel), which needs no separate regression for each pattern of gaps.
+A mean or a regression would put a row between the clusters, where no real row lies, and such rows
+would form clusters of their own. A neighbour's values put it where real rows are.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from mstcluster.arrays import Floats
-from mstcluster.points.moments import Moments
+from mstcluster.arrays import Floats, Ints
+from mstcluster.kernels.groups import members_of
+from mstcluster.kernels.metrics import EUCLIDEAN
+from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.sample import Sample
 
-MOST_COLUMNS = 300  # beyond this a gap takes its column's mean, and matters little
-ROUNDS, SWEEPS = 3, 4
-RIDGE = 0.02
-LEARNED_ROWS = 5000
+DONOR_VALUES, FEWEST_DONORS = 40_000, 500  # rows times columns bound the cost of a search
+DONOR_SHARE = 0.2  # where fewer rows are complete, those with the fewest gaps make up this share
 
 
 @dataclass(frozen=True)
 class Completion:
-    moments: Moments
-    slopes: Floats | None  # row j predicts standardised column j from the others
+    donors: Floats
 
     @classmethod
-    def learn(cls, sample: Sample, moments: Moments) -> "Completion":
-        completion, sample = cls(moments, None), sample.thinned(LEARNED_ROWS)
-        columns, shares = sample.points.shape[1], sample.weights / sample.weights.sum()
-        for _ in range(ROUNDS if columns <= MOST_COLUMNS else 0):
-            scores = completion._scores(sample.points)
-            precision = np.linalg.inv((scores.T * shares) @ scores + RIDGE * np.eye(columns))
-            slopes = np.eye(columns) - precision / precision.diagonal()[:, None]
-            completion = replace(completion, slopes=slopes)
-        return completion
+    def learn(cls, sample: Sample, means: Floats) -> "Completion":
+        """A donor's own gaps take the means, which matter little among so many columns."""
+        gaps = np.isnan(sample.points).sum(axis=1)
+        fullest = np.flatnonzero(gaps <= np.quantile(gaps, DONOR_SHARE, method="lower"))
+        donors = sample.take(fullest).thinned(max(DONOR_VALUES // len(means), FEWEST_DONORS))
+        return cls(np.where(np.isnan(donors.points), means, donors.points))
 
     def apply(self, points: Floats) -> Floats:
-        moments = self.moments
-        guesses = moments.mean + self._scores(points) * moments.deviation
-        return np.where(
-            np.isnan(points), guesses.clip(moments.extent.low, moments.extent.high), points
-        )
+        nearest = nearest_centers(points, self.donors, EUCLIDEAN)
+        return np.where(np.isnan(points), self.donors[nearest], points)
 
-    def _scores(self, points: Floats) -> Floats:
-        deviation, gaps = self.moments.deviation, np.isnan(points)
-        scores = np.where(gaps, 0, points - self.moments.mean) / np.where(deviation, deviation, 1)
-        if self.slopes is not None:
-            lacking = [(n, np.flatnonzero(gaps[:, n])) for n in np.flatnonzero(gaps.any(axis=0))]
-            for column, rows in lacking * SWEEPS:
-                # Unlike a matrix product, this treats a row alike wherever it stands.
-                scores[rows, column] = np.einsum("ij,j->i", scores[rows], self.slopes[column])
-        return scores
+
+def filled_within(sample: Sample, labels: Ints, means: Floats) -> Floats:
+    """Return the points with each gap filled from the row's own cluster, which it then stays in."""
+    points = sample.points.copy()
+    for members in members_of(labels, int(labels.max()) + 1):
+        if len(gappy := members[np.isnan(points[members]).any(axis=1)]):
+            own = sample.take(members).in_canonical_order()
+            points[gappy] = Completion.learn(own, means).apply(points[gappy])
+    return points

@@ -9,7 +9,7 @@ from mstcluster.arrays import Floats, Ints, has_gaps
 from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.nearest import cheapest_centers, nearest_centers
-from mstcluster.points.completion import Completion
+from mstcluster.points.completion import Completion, filled_within
 from mstcluster.points.moments import Moments, moments_of
 from mstcluster.points.partition import Partition, RowNumbers
 from mstcluster.points.sample import Law, Sample, draw
@@ -51,7 +51,7 @@ class Dataset:
     @cached_property
     def completion(self) -> Completion:
         return Completion.learn(
-            self.sample_with_gaps(FIRST_DRAW).in_canonical_order(), self.moments
+            self.sample_with_gaps(FIRST_DRAW).in_canonical_order(), self.moments.mean
         )
 
     def sample(self, size: int) -> Sample:
@@ -60,6 +60,15 @@ class Dataset:
         return (
             replace(sample, points=self._filled(sample.points)) if self.moments.has_gaps else sample
         )
+
+    def labelled_sample(self, size: int, labels: Labels) -> tuple[Sample, Ints]:
+        """Return the sample and its labels. A gap is filled from the row's own cluster."""
+        sample = self.sample_with_gaps(size)
+        found = self.labels_at(sample.rows, labels)
+        if not self.moments.has_gaps:
+            return sample, found
+        points = self.metric.project(filled_within(sample, found, self.moments.mean))
+        return replace(sample, points=points), found
 
     def completed(self) -> "Dataset":
         """With any gaps filled in, for the methods that compare rows with each other."""

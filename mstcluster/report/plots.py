@@ -108,10 +108,9 @@ def draw_seeds(seeding: Seeded, figure: Figure) -> None:
 def draw_clusters(canvas: Canvas, result: Clustering | Prediction, names_rows: bool = True) -> str:
     found, axes = result.description, canvas.subplots()
     prepared, dataset = found.prepared, found.prepared.dataset
-    sample = dataset.sample(MOST_POINTS)
+    sample, labels = dataset.labelled_sample(MOST_POINTS, found.labels)
     plane = plane_for(prepared.preparation, sample)
     places = plane.place(sample.points)
-    labels = dataset.labels_at(sample.rows, found.labels)
     marks = Marks(
         found.centers,
         found.numbers,

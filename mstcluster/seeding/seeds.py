@@ -1,16 +1,20 @@
 """From a dataset to K starting centers: sample, propose, polish, pick."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
 from mstcluster.errors import UserError, option
+from mstcluster.kernels.assignment import Assignment
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.groups import group_means, members_of
+from mstcluster.kernels.lloyd import lloyd
 from mstcluster.kernels.medoid import medoids_of
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.kernels.totals import extractors_for
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.polish import EFFORTS, contenders, polish
@@ -27,6 +31,7 @@ SEARCHED_ROWS = 3000  # or 100 for each cluster
 JUDGING_FACTOR = 5  # times the sample
 MANY_CENTERS, MANY_WIDE_CENTERS, MANY_VALUES = 250, 50, 16_000
 COSTLY_SWEEP = 3e8  # terms
+COMMON_GAPS = 0.05  # of the cells
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,30 @@ def choose_seeds(
     if rivals and places is None and not method.sample_size:
         more = dataset.sample(JUDGING_FACTOR * len(sample)).in_canonical_order()
         centers = _settled_again(more, [best, *rivals], metric)[0].centers
+    if dataset.moments.has_gaps and given is None and places is None and not method.shows_tree:
+        with suppress(UserError):  # the rows may be too alike for the rival
+            centers = _better_with_gaps(dataset, centers, method)
     return replace(seeds, centers=centers, places=places, parts=best.labels)
+
+
+def _better_with_gaps(dataset: Dataset, centers: Floats, method: Method) -> Floats:
+    """Where gaps are common, any one way to fill them may mislead the search. So a second search
+    fills them with means, and the values that are really there decide between the two.
+    """
+    k, metric = len(centers), dataset.metric
+    sample = dataset.sample_with_gaps(method.rows_to_sample(k)).in_canonical_order()
+    points, weights, gaps = sample.points, sample.weights, np.isnan(sample.points)
+    if gaps.mean() < COMMON_GAPS or k == 1:
+        return centers
+    plain = metric.project(np.where(gaps, dataset.moments.mean, points))
+    rival = choose_seeds(Dataset.of(plain, weights, metric, dataset.salt), k, method).centers
+    reach = np.maximum(np.abs(plain), np.abs(np.nan_to_num(points))).max(axis=0)
+    extractors = extractors_for(len(points), reach, weights.min(), weights.max(), plain)
+    ends = [
+        lloyd(Assignment(points, weights, extractors, start), start, metric, 100, 1e-4)
+        for start in (centers, rival)
+    ]
+    return min(ends, key=lambda end: end.totals.sse).centers
 
 
 def _proposed(

@@ -1,0 +1,49 @@
+"""Gaps invent nothing: no cluster, no K and no value of a center."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from inputs import ROOT
+
+import mstcluster
+
+pytestmark = pytest.mark.filterwarnings("ignore::mstcluster.ClusterWarning")
+
+
+def holed(rng, frame, share=0.1):
+    return frame.mask(rng.random(frame.shape) < share)
+
+
+def test_blank_cells_add_nothing_to_a_clear_k(rng):
+    frame = pd.read_parquet(ROOT / "sample_data" / "deliveries.parquet")
+    whole = mstcluster.elbow(frame)
+    found = mstcluster.elbow(holed(rng, frame[whole.to_dict()["columns"]]))
+    assert (found.suggested_k, found.clear) == (whole.suggested_k, True) == (25, True)
+
+
+def test_blank_cells_cost_no_small_cluster(rng):
+    places = np.array([(0, 0), (0, 20), (20, 0), (20, 20), (26, 26)])
+    truth = rng.choice(5, 3000, p=[0.32, 0.32, 0.32, 0.02, 0.02])
+    frame = holed(rng, pd.DataFrame(places[truth] + rng.normal(size=(3000, 2))))
+    centers = mstcluster.cluster(frame, 5).centers[["0", "1"]].to_numpy()
+    assert np.linalg.norm(centers[:, None] - places, axis=2).min(axis=0).max() < 1.5
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_with_many_gaps_the_fit_is_as_good_as_one_from_the_medians(seed):
+    rng = np.random.default_rng(seed)
+    frame = holed(
+        rng, pd.DataFrame(rng.random((600, 6)) < rng.uniform(0.1, 0.5, 6), dtype=float), 0.2
+    )
+    starts = mstcluster.cluster(frame, 3, missing="median").centers
+    ours, theirs = mstcluster.cluster(frame, 3), mstcluster.cluster(frame, init_file=starts)
+    assert ours.to_dict()["sse"] <= 1.02 * theirs.to_dict()["sse"]
+
+
+def test_a_blank_cell_leaves_a_tight_cluster_tight(rng):
+    places = np.array([(0, 0), (0, 20), (20, 0), (20, 20)])
+    frame = holed(rng, pd.DataFrame(places.repeat(300, axis=0) + rng.normal(size=(1200, 2))))
+    report = mstcluster.cluster(frame, 4, stability=True, outliers=True).to_dict()
+    assert report["silhouette"] > 0.85
+    assert min(cluster["stability"] for cluster in report["clusters"]) > 0.95
+    assert 0 < report["outliers"] < 30
