@@ -1,9 +1,12 @@
 """Gaps invent nothing: no cluster, no K and no value of a center."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
-from inputs import ROOT
+from inputs import ROOT, table
 
 import mstcluster
 
@@ -47,3 +50,32 @@ def test_a_blank_cell_leaves_a_tight_cluster_tight(rng):
     assert report["silhouette"] > 0.85
     assert min(cluster["stability"] for cluster in report["clusters"]) > 0.95
     assert 0 < report["outliers"] < 30
+
+
+@pytest.mark.parametrize("algorithm", ["kmeans", "kmedoids"])
+def test_a_value_that_a_cluster_lacks_is_empty_in_its_center(cli, rng, algorithm):
+    age = np.repeat([8, 40, 70], 100) + rng.normal(size=300)
+    income = np.where(age < 18, np.nan, 1000 * age + rng.normal(0, 3000, 300))
+    words = "cluster", table(age, income=income, tall=np.where(age < 18, 120, 170)), "-a", algorithm
+    report = cli.json(*words, "-k", 3, "--save-model", "m", "--centers", "c.csv")
+    model = json.loads(Path("m").read_text())
+    for clusters in (report["clusters"], model["clusters"]):
+        empty = {c["center"]["tall"] for c in clusters if c["center"]["income"] is None}
+        assert empty == {120}
+    assert ",,120" in Path("c.csv").read_text()
+    assert cli.json(*words, "--init-file", "c.csv")["sse"] == pytest.approx(report["sse"])
+    table(age, income=np.where(age < 18, 0, income), tall=np.where(age < 18, 120, 170))
+    moves = cli.json(*words, "--match", "m")["match"]["moves"]
+    assert max(move["deviations"] for move in moves) < 0.2
+
+
+def test_a_medoid_with_a_gap_keeps_one_unit_and_does_not_move(rng):
+    frame = holed(rng, pd.DataFrame(rng.uniform(20, 100, (60, 4))), 0.15)
+    options = {"algorithm": "kmedoids", "metric": "cosine"}
+    result = mstcluster.cluster(frame, 12, **options)
+    centers = result.centers[["0", "1", "2", "3"]].to_numpy()
+    assert np.isnan(centers).any()
+    assert np.array_equal(centers, frame.to_numpy()[result.centers["source_row"]], equal_nan=True)
+    again = mstcluster.cluster(frame, match=result.model, **options)
+    assert again.labels.equals(result.labels)
+    assert max(again.to_dict()["match"]["moved"].values()) < 1e-9

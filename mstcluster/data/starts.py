@@ -2,20 +2,22 @@
 
 from typing import Any
 
+import numpy as np
+
 from mstcluster.arrays import Floats
+from mstcluster.data.prepare import Prepared
 from mstcluster.data.survey import small_table
 from mstcluster.errors import UserError, option
 from mstcluster.features.encode import encode, find_columns
 from mstcluster.features.feature import Feature
-from mstcluster.features.preparation import Preparation
 from mstcluster.settings.inputs import Reading
 from mstcluster.settings.limits import MAX_CLUSTERS
 
 
-def read_starts(data: Any, preparation: Preparation, decimal: str | None) -> Floats | None:
+def read_starts(data: Any, prepared: Prepared, decimal: str | None) -> Floats | None:
     if data is None:
         return None
-    table = small_table(data, Reading(decimal=decimal))
+    preparation, table = prepared.preparation, small_table(data, Reading(decimal=decimal))
     features: list[Feature] = []
     for feature in preparation.features:
         # A centers file gives a category as the shares of its levels, each in a column.
@@ -26,8 +28,11 @@ def read_starts(data: Any, preparation: Preparation, decimal: str | None) -> Flo
         is_numbers = by_level or is_ranked or feature.kind == "number"
         features += map(Feature, feature.value_names) if is_numbers else [feature]
     values, gaps = encode(table, tuple(features))
-    if gaps.any() or not 0 < table.rows <= MAX_CLUSTERS:
+    is_empty = gaps if preparation.metric.is_geographic else np.isnan(values).all(axis=1)
+    if is_empty.any() or not 0 < table.rows <= MAX_CLUSTERS:
         raise UserError(
-            f"{option('init_file')} must hold 1 to {MAX_CLUSTERS:,} centers with no gaps. Mend it."
+            f"{option('init_file')} must hold 1 to {MAX_CLUSTERS:,} centers, and no empty one. "
+            "Mend it."
         )
-    return preparation.from_units(values)
+    points = preparation.from_units(values)
+    return prepared.dataset.filled(points) if gaps.any() else points

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Flags, Floats, Ints, sum_by
 from mstcluster.data.fetch import values_at
 from mstcluster.data.prepare import Prepared
 from mstcluster.describe.names import row_names, spelled_names
 from mstcluster.features.feature import FeatureSet, value_names, value_starts, values_of_kind
-from mstcluster.features.preparation import Preparation
+from mstcluster.features.preparation import Preparation, undo_logs
 from mstcluster.features.times import as_dates
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.nearest import nearest_centers
-from mstcluster.points.dataset import Dataset
+from mstcluster.points.dataset import Dataset, Labels
+from mstcluster.points.partition import Partition
 
 SIZED_ROWS = 1000
 
@@ -32,6 +33,7 @@ class Centers:
     rows: Ints | None  # of the input, where the centers are rows
     weights: Floats | None = None
     names: list[str | None] | None = None  # that the user gave
+    lacking: Flags | None = None  # by cluster and value: whether none of its rows has one
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -42,7 +44,14 @@ class Centers:
 
     @cached_property
     def values(self) -> Floats:
-        return center_values(self.prepared, self.points, self.rows)
+        """In the user's units, and NaN where there is none. A row has that row's very values."""
+        recipe, source = self.preparation, self.prepared.source
+        if self.rows is not None and not recipe.metric.is_matrix:
+            values = values_at(source, recipe.features, self.rows)
+            fill = np.nan if recipe.fill is None else undo_logs(recipe.fill, recipe.features)
+            return np.where(np.isnan(values), fill, values)
+        values = recipe.to_units(self.points, _member_sizes(self.prepared.dataset, self.points))
+        return values if self.lacking is None else np.where(self.lacking, np.nan, values)
 
     @cached_property
     def row_names(self) -> list[str] | None:
@@ -69,7 +78,9 @@ class Centers:
         columns: dict[str, object] = {}
         blocks = np.split(self.values, value_starts(self.features)[1:], axis=1)
         for feature, block in zip(self.features, blocks, strict=False):
-            shown = [as_dates(block[:, 0])] if feature.kind == "date" else block.T
+            shown = [pa.array(values, mask=np.isnan(values)) for values in block.T]
+            if feature.kind == "date":
+                shown = [pa.array(as_dates(block[:, 0]), pa.string())]
             by_value = zip(feature.value_names, shown, strict=True)
             columns |= {feature.name: list(block)} if feature.size else dict(by_value)
 
@@ -88,22 +99,24 @@ class Centers:
 
 
 def readable(values: Floats, features: FeatureSet) -> list[list[Any]]:
-    """Rows of values for JSON, with dates as text."""
-    rows = values.tolist()
+    """Rows of values for JSON, with dates as text and None for a gap."""
+    rows = [[None if value != value else value for value in row] for row in values.tolist()]
     for column in np.flatnonzero(values_of_kind(features, "date")):
         for row, date in zip(rows, as_dates(values[:, column]), strict=True):
             row[column] = date
     return rows
 
 
-def center_values(prepared: Prepared, points: Floats, rows: Ints | None) -> Floats:
-    """Centers in the user's units. One that is a row has that row's very values."""
-    preparation, source = prepared.preparation, prepared.source
-    values = preparation.to_units(points, _member_sizes(prepared.dataset, points))
-    if rows is not None and not preparation.metric.is_matrix:
-        exact = values_at(source, preparation.features, rows)
-        values = np.where(np.isnan(exact), values, exact)
-    return values
+def lacking_values(dataset: Dataset, labels: Labels, k: int) -> Flags | None:
+    """Find the values that no row of a cluster has. Its point has a mere guess there."""
+
+    def count(partition: Partition, labels: Ints) -> Floats:
+        columns = partition.points.T
+        return np.array([sum_by(labels, partition.weights * ~np.isnan(c), k) for c in columns]).T
+
+    if not dataset.moments.has_gaps:
+        return None
+    return dataset.partitions.add_up("Counting", count, labels) == 0
 
 
 def _member_sizes(dataset: Dataset, centers: Floats) -> Floats:

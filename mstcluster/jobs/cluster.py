@@ -15,7 +15,7 @@ from mstcluster.data.starts import read_starts
 from mstcluster.data.survey import Origin
 from mstcluster.describe.added import Legend
 from mstcluster.describe.agreement import agreement
-from mstcluster.describe.centers import Centers, center_values
+from mstcluster.describe.centers import Centers, lacking_values
 from mstcluster.describe.description import Description
 from mstcluster.describe.error import Tally, explained_variance, tally
 from mstcluster.describe.names import cluster_names
@@ -168,7 +168,7 @@ def gates_of(results: Groups[Clustering], is_renewal: bool) -> list[Check]:
 
 def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clustering:
     method, dataset = plan.method, prepared.dataset
-    starts = read_starts(method.init_file, prepared.preparation, plan.reading.decimal)
+    starts = read_starts(method.init_file, prepared, plan.reading.decimal)
     asked_k, choice = _given_k(plan.given.get("k"), starts, earlier), None
     if not asked_k and method.init:
         choice = trace_curve(prepared, plan, tabulated=False)
@@ -209,12 +209,16 @@ def _numbered(
     with watch.stage("score"):
         counts = tally(prepared.dataset, fit.labels, fit.centers)
         numbers, match = largest_first(counts.weights, fit.centers), None
+        lacking = lacking_values(prepared.dataset, fit.labels, len(fit.centers))
         if earlier:
-            values = center_values(prepared, fit.centers, fit.center_rows)
-            numbers, match = match_numbers(values, prepared.preparation, numbers, earlier)
+            numbers, match = match_numbers(
+                fit.centers, lacking, prepared.preparation, numbers, earlier
+            )
     weights = counts.weights if prepared.weights else None
     names = cluster_names(plan.added.names, numbers, earlier.name_by_number if earlier else {})
-    centers = Centers(prepared, numbers, counts.sizes, fit.centers, fit.center_rows, weights, names)
+    centers = Centers(
+        prepared, numbers, counts.sizes, fit.centers, fit.center_rows, weights, names, lacking
+    )
     return Clustering(plan, prepared, choice, asked_k, run, counts, centers, earlier, match)
 
 

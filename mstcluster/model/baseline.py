@@ -32,6 +32,7 @@ def make_model(
         preparation=prepared.preparation,
         weights=prepared.weights,
         centers=centers.points,
+        lacking=centers.lacking,
         prices=fit.prices,
         numbers=centers.numbers,
         names=centers.names,

@@ -53,7 +53,7 @@ def read_model(path: str) -> Saved:
 def _document(model: Fitted) -> Document:
     recipe = model.preparation
     names = value_names(recipe.features)
-    centers = readable(recipe.to_units(model.centers), recipe.features)
+    centers = readable(model.center_values, recipe.features)
     low, high = np.where(np.isfinite(recipe.caps), recipe.caps, None)  # type: ignore[call-overload]
     return {
         "method": model.method,

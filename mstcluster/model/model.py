@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from mstcluster.arrays import Floats, Ints
+import numpy as np
+
+from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.data.groups import Key
 from mstcluster.features.preparation import Preparation
 from mstcluster.model.copies import Singles
@@ -28,6 +30,7 @@ class Fitted:
     preparation: Preparation
     weights: str | None
     centers: Floats
+    lacking: Flags | None  # by cluster and value: whether none of its rows had one
     prices: Floats | None
     numbers: Ints
     names: list[str | None] | None
@@ -41,6 +44,12 @@ class Fitted:
     spread: Spread
     distributions: dict[str, Distribution] | None  # by feature; format 1 has none
     singles: Singles | None
+
+    @property
+    def center_values(self) -> Floats:
+        """In the input's units, and NaN where a cluster has none."""
+        values = self.preparation.to_units(self.centers)
+        return values if self.lacking is None else np.where(self.lacking, np.nan, values)
 
     @property
     def name_by_number(self) -> dict[int, str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstcluster.arrays import Floats, Ints
+from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared
 from mstcluster.errors import UserError, option
@@ -64,17 +64,19 @@ def require_comparable(groups: Groups[Prepared], earlier: Saved) -> None:
 
 
 def match_numbers(
-    values: Floats, preparation: Preparation, by_size: Ints, earlier: Fitted
+    centers: Floats, lacking: Flags | None, preparation: Preparation, by_size: Ints, earlier: Fitted
 ) -> tuple[Ints, Match]:
     """Pair the centers with the earlier ones at the least total distance. No number is reused."""
     from scipy.optimize import linear_sum_assignment
 
-    aligned = _aligned(values, preparation, earlier.preparation)
     recipe = earlier.preparation
+    aligned = _aligned(preparation.to_units(centers), preparation, recipe)
     points = recipe.from_units(aligned)
+    if lacking is not None:
+        aligned[_aligned(lacking, preparation, recipe) > 0] = np.nan
     lengths = Targets(earlier.centers, recipe.metric).lengths_from(points)
     ours, theirs = linear_sum_assignment(lengths)
-    numbers = np.full(len(values), -1)
+    numbers = np.full(len(centers), -1)
     numbers[ours] = earlier.numbers[theirs]
     unmatched = sorted(np.flatnonzero(numbers < 0), key=by_size.__getitem__)
     new = list(range(earlier.next_number, earlier.next_number + len(unmatched)))
@@ -123,13 +125,16 @@ def _moves(
     points: Floats, values: Floats, places: Ints, lengths: Floats, earlier: Fitted
 ) -> list[Move]:
     recipe, centers = earlier.preparation, earlier.centers[places]
-    names, before = value_names(recipe.features), recipe.to_units(centers)
+    names, before = value_names(recipe.features), earlier.center_values[places]
     kinds = [recipe.features[owner].kind for owner in owners(recipe.features)]
     unit = math.sqrt(
         (earlier.spread.deviation**2).sum() / sum(f.size or 1 for f in recipe.features)
     )
-    deviations = np.linalg.norm(points - centers, axis=1) / (unit or 1)
-    sizes = np.ones(before.shape) if recipe.metric.is_geographic else np.abs(points - centers)
+    steps = np.abs(points - centers)
+    if not recipe.metric.is_geographic:
+        steps[np.isnan(before) | np.isnan(values)] = 0  # what a cluster lacks cannot move
+    deviations = np.linalg.norm(steps, axis=1) / (unit or 1)
+    sizes = np.ones(before.shape) if recipe.metric.is_geographic else steps
     moves = []
     for n in np.lexsort([earlier.numbers[places], -deviations]):
         leading = [
@@ -140,7 +145,7 @@ def _moves(
     return moves
 
 
-def _aligned(values: Floats, ours: Preparation, theirs: Preparation) -> Floats:
+def _aligned(values: Floats | Flags, ours: Preparation, theirs: Preparation) -> Floats:
     """In the other's order. A level that only the other has gets a share of zero."""
     by_name = dict(zip(value_names(ours.features), values.T, strict=True))
     absent = np.zeros(len(values))

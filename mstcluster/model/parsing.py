@@ -51,6 +51,8 @@ def _fitted(document: Document) -> Fitted:
     require(0 < len(set(numbers)) == k, "cluster")
     require(np.abs(each("point", width)).max() <= LARGEST_COORDINATE, "point")
     require(each("share").max() <= 1, "share")
+    lacking = np.array([[v is None for v in dict(c["center"]).values()] for c in clusters])
+    require(not lacking.any() or lacking.shape == (k, width), "center")
     spread = {
         key: _array(key, values, (width,)) for key, values in dict(document["spread"]).items()
     }
@@ -59,6 +61,7 @@ def _fitted(document: Document) -> Fitted:
         preparation=recipe,
         weights=_text_or_none("weights", document["weights"]),
         centers=each("point", width),
+        lacking=lacking if lacking.any() else None,
         prices=each_or_none("price", 0.0),
         numbers=np.array(numbers),
         names=names if any(names) else None,

@@ -58,7 +58,7 @@ class Dataset:
         """In the order of the input, with any gaps filled in."""
         sample = self.sample_with_gaps(size)
         return (
-            replace(sample, points=self._filled(sample.points)) if self.moments.has_gaps else sample
+            replace(sample, points=self.filled(sample.points)) if self.moments.has_gaps else sample
         )
 
     def labelled_sample(self, size: int, labels: Labels) -> tuple[Sample, Ints]:
@@ -75,10 +75,10 @@ class Dataset:
         whole = self.whole
         if not has_gaps(whole.points):
             return self
-        partition = replace(whole, points=self._filled(whole.points))
+        partition = replace(whole, points=self.filled(whole.points))
         return Dataset(Partitioned.of(partition), self.metric, self.size, self.salt)
 
-    def _filled(self, points: Floats) -> Floats:
+    def filled(self, points: Floats) -> Floats:
         points, rows = points.copy(), np.flatnonzero(np.isnan(points).any(axis=1))
         points[rows] = self.metric.project(self.completion.apply(points[rows]))
         return points
