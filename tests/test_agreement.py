@@ -134,3 +134,11 @@ def test_a_tick_box_is_yes_or_no(rng, database, tick):
     shares = result.profile.query("cluster == 'all' and level == 'yes'")["value"]
     assert shares.tolist() == has.mean(axis=0).tolist()
     assert_agrees(result.model, frame, database)
+
+
+def test_a_row_with_no_weight_is_labelled_by_the_fit_as_by_predict():
+    frame = pd.DataFrame({"x": [1.5, 2.5, 9.5, 8.5, 7.5], "n": [1, 3, 2, 2, None]})
+    result = mstcluster.cluster(frame, 2, weights="n")
+    assert result.labels.tolist() == result.model.predict(frame).labels.tolist() == [0, 0, 1, 1, 1]
+    assert result.centers["x"].tolist() == [2.25, 9]
+    assert "1 row with no weight" in result.to_dict()["warnings"][0]

@@ -31,6 +31,7 @@ class Gaps:
     """What was missing or unusable. The counts of partitions add up."""
 
     rows: int  # with a missing value
+    unweighted: int  # rows that have a point but no weight
     sparse: int  # of those, the ones that have a point but lack most features
     by_feature: Ints
     unseen: Ints  # by feature: levels that a model does not know
@@ -70,13 +71,15 @@ def read_partition(
             f"Column {quoted(name)} has no value on {table.locate(row)}. "
             f"Fill it in, or use {option('missing', 'available')}."
         )
-    kept = ~unweighted if table.blank is None else ~(unweighted | table.blank)
+    kept = np.ones(table.rows, np.bool_) if table.blank is None else ~table.blank
+    weights[unweighted] = 0  # later files may have no weights, so such a row is labelled here too
     if missing != "median" and not metric.is_matrix:
         kept[incomplete if missing == "skip" else incomplete[is_gap.all(axis=1)]] = False
     directionless = kept & _has_no_direction(values, holes, missing, metric)
     kept &= ~directionless
     gaps = Gaps(
-        rows=int((holes | unweighted).sum()),
+        rows=int(holes.sum()),
+        unweighted=int((unweighted & kept).sum()),
         sparse=int((kept[incomplete] & (lacks.mean(axis=1) > 0.5)).sum()),
         by_feature=lacks.sum(axis=0),
         unseen=_unseen(table, values, features),

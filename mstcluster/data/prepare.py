@@ -82,7 +82,7 @@ def total_gaps(groups: Iterable[Prepared]) -> Gaps:
 
 def gappy_features(features: FeatureSet, gaps: Gaps) -> str:
     worst = np.argsort(-gaps.by_feature, kind="stable")[: np.count_nonzero(gaps.by_feature)]
-    return listed([features[n].name for n in worst], 3) or "the weights"
+    return listed([features[n].name for n in worst], 3)
 
 
 def _choose(source: Input, settings: Features) -> tuple[Request, Choice]:
@@ -167,7 +167,7 @@ def _warn_of_gaps(groups: Groups[Prepared], rows: int) -> None:
     features, metric = recipe.features, recipe.metric
     lost = rows - sum(prepared.dataset.size for prepared in groups) - gaps.directionless
     if lost and not metric.is_matrix:
-        are_empty = recipe.missing == "available" and not groups.first.weights
+        are_empty = recipe.missing == "available"
         where = "every feature" if are_empty else gappy_features(features, gaps)
         watch.warn(
             f"{counted(lost, 'row')} with missing values in {where}: left without a cluster."
@@ -178,6 +178,10 @@ def _warn_of_gaps(groups: Groups[Prepared], rows: int) -> None:
                 f"{counted(int(count), 'row')} with a level of {quoted(feature.name)} that is "
                 "new to the model: labelled by the other features."
             )
+    if gaps.unweighted:
+        watch.warn(
+            f"{counted(gaps.unweighted, 'row')} with no weight: labelled, but moving no center."
+        )
     if gaps.sparse:
         watch.warn(
             f"{counted(gaps.sparse, 'row')} with most features missing: labelled on little "
