@@ -26,7 +26,9 @@ MEANS_ROWS, OTHER_ROWS = 10_000, 3000
 Refit = Callable[[Floats, Floats], dict[int, Ints]]  # points and weights to labels, for each K
 
 
-def cluster_stability(dataset: Dataset, labels: Labels, k: int, method: Method) -> Floats:
+def cluster_stability(
+    dataset: Dataset, labels: Labels, k: int, method: Method, starts: Floats | None
+) -> Floats:
     """The refits use the same method, on the sample."""
     rows = MEANS_ROWS if method.algorithm == "kmeans" and not method.trim else OTHER_ROWS
     sample, known = dataset.labelled_sample(max(rows, 30 * k), labels)
@@ -37,8 +39,9 @@ def cluster_stability(dataset: Dataset, labels: Labels, k: int, method: Method) 
         weights = weights * (dataset.moments.weight / weights.sum())
         try:
             with watch.watching(watch.Watch()):
+                drawn = Dataset.of(points, weights, dataset.metric)
                 run = run_method(
-                    Dataset.of(points, weights, dataset.metric), min(k, len(points)), again
+                    drawn, k if starts is not None else min(k, len(points)), again, starts
                 )
         except UserError:  # such as size limits that the drawn rows cannot meet
             return {}

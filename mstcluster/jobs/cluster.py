@@ -58,6 +58,7 @@ class Clustering:
     centers: Centers
     earlier: Fitted | None
     match: Match | None
+    starts: Floats | None = None  # that the user gave
     is_continued: bool = False  # from the matched centers, where a fresh start strayed from them
 
     @property
@@ -82,7 +83,9 @@ class Clustering:
     def stability(self) -> Floats:
         with watch.stage("score"):
             labels, k = self.run.fit.labels, len(self.centers)
-            return cluster_stability(self.prepared.dataset, labels, k, self.plan.method)
+            return cluster_stability(
+                self.prepared.dataset, labels, k, self.plan.method, self.starts
+            )
 
     @property
     def names(self) -> list[str | None] | None:
@@ -179,7 +182,7 @@ def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clusteri
         else asked_k
     )
     number = partial(_numbered, prepared, plan, choice, asked_k, earlier)
-    result = number(run_method(dataset, k, method, starts))
+    result = replace(number(run_method(dataset, k, method, starts)), starts=starts)
     if (
         earlier
         and starts is None
