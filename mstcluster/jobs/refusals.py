@@ -1,6 +1,7 @@
 """Options that make no sense together."""
 
 import math
+from itertools import combinations
 
 from mstcluster.errors import UserError, option
 from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS, TRAITS, Traits
@@ -8,6 +9,17 @@ from mstcluster.settings.declare import Given
 from mstcluster.settings.inputs import Features, Running
 from mstcluster.settings.limits import MAX_LIMITED_CLUSTERS
 from mstcluster.settings.method import Method
+from mstcluster.settings.results import Added
+from mstcluster.wording import quoted
+
+
+def refuse_twin_columns(added: Added, are_named: bool) -> None:
+    for (name, first), (other, second) in combinations(added.columns(are_named), 2):
+        if name == other:
+            raise UserError(
+                f"Two added columns would be the same, {quoted(name)}. "
+                f"Give {option(first)} or {option(second)} another name."
+            )
 
 
 def refuse_distortion(features: Features, running: Running) -> None:

@@ -5,7 +5,6 @@ This loads no heavy library, so a usage error is instant.
 
 import math
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.refusals import (
@@ -13,6 +12,7 @@ from mstcluster.jobs.refusals import (
     refuse_distortion,
     refuse_ignored,
     refuse_limits,
+    refuse_twin_columns,
     refuse_unsound,
 )
 from mstcluster.settings.catalog import ALGORITHMS, CUTS, SEEDINGS, TRAITS, Traits
@@ -62,6 +62,7 @@ def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
         )
     outliers = plan.added.outliers or bool(method.trim)
     plan = replace(plan, method=method, added=replace(plan.added, outliers=outliers))
+    refuse_twin_columns(plan.added, bool(plan.added.names))
     refuse_limits(method, plan.running, given)
     if "match" in given:
         require_model(plan, option("match"))
@@ -188,11 +189,7 @@ def _plan(given: Given, inherited: Given | None = None) -> Plan:
         raise UserError(
             f"{option('scheduler')} has no effect with {option('engine', 'memory')}. Remove one."
         )
-    for (name, first), (other, second) in combinations(added.columns(bool(added.names)), 2):
-        if name == other:
-            raise UserError(
-                f"{option(first)} and {option(second)} are the same. Give each its own name."
-            )
+    refuse_twin_columns(added, bool(added.names))
     if features.mixed and "columns" in given:
         raise UserError(
             f"{option('mixed')} has no effect beside {option('columns')}, which takes every "

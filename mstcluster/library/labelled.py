@@ -15,6 +15,7 @@ from mstcluster.data.survey import require_free_names
 from mstcluster.describe.added import additions_for
 from mstcluster.engines.engine import Partitioned
 from mstcluster.jobs import check, cluster, predict
+from mstcluster.jobs.refusals import refuse_twin_columns
 from mstcluster.library.context import Context
 from mstcluster.library.result import Result
 from mstcluster.report import dossier, then_and_now
@@ -70,6 +71,7 @@ class Labelled(Result[Groups[M]], Generic[M]):
         return self._outcome.table(lambda member: member.description.table())
 
     def _additions(self, added: Added) -> Partitioned[Additions]:
+        refuse_twin_columns(added, any(member.names for member in self._outcome))  # a model's names
         return additions_for(self._outcome, added, lambda member: member.labelling(added))
 
     def _added(self, added: Added) -> pd.DataFrame:
