@@ -20,6 +20,7 @@ from mstcluster.points.dataset import Dataset
 from mstcluster.points.partition import Partition
 from mstcluster.points.quantiles import column_quantiles, weighted_quantiles
 from mstcluster.points.sample import Sample
+from mstcluster.seeding.seeds import sample_for
 
 Solve = Callable[[Dataset, Floats | None], Run]  # from these centers, or from its own seeding
 
@@ -29,8 +30,12 @@ GUESS_ROWS, GUESS_ROWS_A_CLUSTER = 3000, 30
 
 def trimmed(dataset: Dataset, k: int, share: float, solve: Solve, starts: Floats | None) -> Run:
     if starts is None:
-        sample = dataset.sample(max(GUESS_ROWS, GUESS_ROWS_A_CLUSTER * k)).in_canonical_order()
+        sample = sample_for(
+            dataset, k, max(GUESS_ROWS, GUESS_ROWS_A_CLUSTER * k)
+        ).in_canonical_order()
         starts = _robust_starts(_uncapped(dataset, sample), sample, k, share, solve)
+        if dataset.metric.is_columnwise:  # back within the caps, even where no row will move one
+            starts = starts.clip(dataset.moments.extent.low, dataset.moments.extent.high)
     return _concentrate(dataset, starts, share, solve)[0]
 
 
