@@ -1,7 +1,12 @@
 """Options that each work alone, together."""
 
+import json
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
+from databases import assert_agrees
 from inputs import blobs, column, table
 
 import mstcluster
@@ -40,3 +45,21 @@ def test_caps_hold_under_trimming_with_gaps(seed):
     assert fit.preparation.to_units(fit.centers)[:, 0].min() > -50
     again = mstcluster.cluster(points, match=result.model, trim=0.05).to_dict()
     assert max(again["match"]["moved"].values()) < 1e-9
+
+
+def grouped(rng, rows=300):
+    frame = pd.DataFrame(blobs(rng, rows, 3, 3)[0] + 90, columns=[*"xyz"])
+    return frame.assign(g=[*"abc"] * (rows // 3))
+
+
+def test_a_name_typed_into_one_cluster_of_one_group_is_used(cli, rng, database):
+    frame = grouped(rng)
+    mstcluster.cluster(frame, 2, by="g").model.save("m")
+    document = json.loads(Path("m").read_text())
+    next(c for c in document["groups"][1]["clusters"] if c["cluster"] == 0)["name"] = "Big"
+    Path("m").write_text(json.dumps(document))
+    model = mstcluster.load_model("m")
+    for result in (model.predict(frame), mstcluster.cluster(frame, match="m")):
+        names = result.added["cluster_name"].groupby(frame["g"]).agg(set)
+        assert names.tolist() == [{"0", "1"}, {"Big", "1"}, {"0", "1"}]
+    assert_agrees(model, frame, database)

@@ -1,7 +1,7 @@
 """The columns that are added to the rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -48,7 +48,11 @@ def additions_for(
         for name, option in added.columns(False)
     }
     pieces, places = [], [np.empty(0, np.int64)]
-    for dataset, labels, legend in map(labelling, groups):
+    labellings = list(map(labelling, groups))
+    are_named = any(legend.names for _, _, legend in labellings)
+    for dataset, labels, legend in labellings:
+        if are_named and not legend.names:  # only another group's clusters have names
+            legend = replace(legend, names=[None] * len(legend.numbers))
         additions = dataset.partitions.keep("Labelling", partial(_additions, added, legend), labels)
         if not groups.by:
             return additions

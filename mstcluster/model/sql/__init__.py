@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 
 import sqlglot
@@ -37,6 +38,11 @@ def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: b
                 f"{quoted(feature.name)} was read in {feature.unit}. "
                 "The table must hold the bare numbers."
             )
+    if any(fit.names for fit in fits.values()):  # every group must give the same columns
+        fits = {
+            key: replace(f, names=f.names or [None] * len(f.numbers)) for key, f in fits.items()
+        }
+        saved = replace(saved, members=fits)
     rows = exp.Select().from_(exp.alias_(_table(table, dialect), SOURCE, table=True))
     if not saved.by:
         query: exp.Query = labelled(rows, saved.first, cells, label)
