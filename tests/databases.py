@@ -25,7 +25,8 @@ def in_sqlite(frame, query):
     database = sqlite3.connect(":memory:")
     decimals = [name for name, cells in frame.items() if isinstance(cells.iloc[0], Decimal)]
     frame.astype(dict.fromkeys(decimals, float)).to_sql("t", database, index=False)
-    found = pd.read_sql(query, database)
+    database.execute(f"CREATE VIEW v AS {query}")
+    found = pd.read_sql("SELECT * FROM v", database)
     database.close()
     return found
 

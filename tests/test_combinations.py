@@ -63,3 +63,9 @@ def test_a_name_typed_into_one_cluster_of_one_group_is_used(cli, rng, database):
         names = result.added["cluster_name"].groupby(frame["g"]).agg(set)
         assert names.tolist() == [{"0", "1"}, {"Big", "1"}, {"0", "1"}]
     assert_agrees(model, frame, database)
+
+
+def test_groups_with_correlation_and_logs_as_a_view(rng, database):
+    frame = grouped(rng).assign(size=["low", "high"] * 150)
+    options = {"metric": "correlation", "log": "x,y", "ordinal": "size:low,high"}
+    assert_agrees(mstcluster.cluster(frame, 3, by="g", **options).model, frame, database)

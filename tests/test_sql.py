@@ -139,7 +139,7 @@ def test_the_command_prints_one_select(cli, dialect, name, parts):
     cli("cluster", PENGUINS, "-k", 3, "--mixed", "--save-model", "model.json")
     out = cli("sql", "--model", "model.json", "--table", name, "--dialect", dialect).out
     [query] = sqlglot.parse(out, dialect)
-    [table] = query.find_all(sqlglot.exp.Table)
+    [table] = (t for t in query.find_all(sqlglot.exp.Table) if not t.name.startswith("mst_step"))
     assert (query.key, len(table.parts), ".".join(p.name for p in table.parts)) == (
         "select",
         parts,

@@ -6,7 +6,7 @@ from mstcluster.describe.names import spelled_names
 from mstcluster.model.model import Fitted
 from mstcluster.model.sql.cells import SOURCE, Cells
 from mstcluster.model.sql.dialects import DIALECTS
-from mstcluster.model.sql.steps import NUMBER, steps_of
+from mstcluster.model.sql.steps import NUMBER, PREFIX, steps_of
 from mstcluster.model.sql.terms import Term, case
 
 # A view cannot have two columns of one name, and PostgreSQL cannot leave one out. So a row gets the
@@ -38,17 +38,25 @@ def labelled(rows: exp.Select, model: Fitted, cells: Cells, label: str) -> exp.S
     helpers = [name for step in steps for name in step]
     if len(helpers) > rules.most_columns:
         raise cells.refusal(f"the {len(helpers):,} columns that this model needs on the way")
-    first = _aliased(steps[0])
-    query = rows.select(_own_columns(), *first) if rules.has_star_except else exp.select(*first)
-    for place, step in enumerate(steps[1:], 1):
-        if not rules.has_star_except:  # or the planner copies each step into every use of it
-            query = query.limit(1, copy=False).offset(0, copy=False)
-        query = _select_from(query, f"step{place}", "*", *_aliased(step))
     if not rules.has_star_except:
-        number = _select_from(query, "numbered", NUMBER).subquery(copy=False)
-        return with_number(rows, number, model, cells, label)
+        return with_number(rows, _as_subquery(steps), model, cells, label)
+    query = rows.select(_own_columns(), *_aliased(steps[0]))
+    for place, step in enumerate(steps[1:], 1):
+        query = _select_from(query, f"step{place}", "*", *_aliased(step))
     own = exp.Star(except_=list(map(exp.column, helpers)))
     return _select_from(query, "numbered", own, *_added(exp.column(NUMBER), model, cells, label))
+
+
+def _as_subquery(steps: list[dict[str, Term]]) -> Term:
+    """Side by side in a WITH, because SQLite's parser overflows on a dozen nested SELECTs."""
+    names = [f"{PREFIX}step{place}" for place in range(1, len(steps) + 1)]
+    query = exp.select(NUMBER).from_(names[-1])
+    for name, earlier, step in zip(names, [None, *names], steps, strict=False):
+        part = exp.select("*").from_(earlier) if earlier else exp.Select()
+        # Without the limit, the planner copies each step into every use of it.
+        part = part.select(*_aliased(step), copy=False).limit(1, copy=False).offset(0, copy=False)
+        query = query.with_(name, as_=part, copy=False)
+    return query.subquery(copy=False)
 
 
 def with_number(
