@@ -36,6 +36,10 @@ class UserError(ValueError):
         return f"UserError({str(self)!r})"
 
 
+class TooAlikeError(UserError):
+    """The rows cannot fill as many clusters as were asked for."""
+
+
 class ClusterWarning(UserWarning):
     """The job ran, but something about the data or the result deserves a look."""
 

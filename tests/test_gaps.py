@@ -79,3 +79,10 @@ def test_a_medoid_with_a_gap_keeps_one_unit_and_does_not_move(rng):
     again = mstcluster.cluster(frame, match=result.model, **options)
     assert again.labels.equals(result.labels)
     assert max(again.to_dict()["match"]["moved"].values()) < 1e-9
+
+
+def test_a_group_too_alike_for_k_gets_fewer_clusters(rng):
+    frame = holed(rng, pd.DataFrame(rng.integers(1, 3, (600, 2)), dtype=float))
+    report = mstcluster.cluster(frame.assign(g=np.arange(600) % 100), 3, by="g").to_dict()
+    assert len(report["groups"]) == 100
+    assert "got fewer clusters" in report["notes"][0]

@@ -1,5 +1,6 @@
 """`cluster`: seed, fit, number and score."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -22,7 +23,7 @@ from mstcluster.describe.names import cluster_names
 from mstcluster.describe.outliers import find_cutoffs
 from mstcluster.describe.silhouette import Silhouette, silhouette
 from mstcluster.describe.stability import cluster_stability
-from mstcluster.errors import UserError, option
+from mstcluster.errors import TooAlikeError, UserError, option
 from mstcluster.jobs.elbow import Elbow, trace_curve
 from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.baseline import make_model
@@ -39,6 +40,7 @@ from mstcluster.model.numbering import (
 )
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.settings.declare import build
+from mstcluster.settings.method import Method
 from mstcluster.settings.results import Added, Gates
 
 NEARLY_AS_GOOD = 1.1  # times the SSE
@@ -176,13 +178,12 @@ def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clusteri
     if not asked_k and method.init:
         choice = trace_curve(prepared, plan, tabulated=False)
         asked_k = choice.verdict.suggested
-    k = (
-        min(asked_k, len(dataset.sample(asked_k)))
-        if plan.features.by and starts is None
-        else asked_k
-    )
     number = partial(_numbered, prepared, plan, choice, asked_k, earlier)
-    result = replace(number(run_method(dataset, k, method, starts)), starts=starts)
+    if plan.features.by and starts is None:
+        result = number(_run_at_most(dataset, asked_k, method))
+    else:
+        result = replace(number(run_method(dataset, asked_k, method, starts)), starts=starts)
+    k = len(result.centers)
     if (
         earlier
         and starts is None
@@ -198,6 +199,14 @@ def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clusteri
             result = replace(steady, is_continued=True)
     warn_if_unfinished(result.run.fit, method)
     return result
+
+
+def _run_at_most(dataset: Dataset, k: int, method: Method) -> Run:
+    """A small group does not stop the run. Rows that differ only by their gaps may count as one."""
+    for fewer in range(min(k, len(dataset.sample(k))), 1, -1):
+        with suppress(TooAlikeError):
+            return run_method(dataset, fewer, method)
+    return run_method(dataset, min(k, 1), method)
 
 
 def _numbered(

@@ -7,7 +7,7 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats
-from mstcluster.errors import UserError, option
+from mstcluster.errors import TooAlikeError, option
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.totals import Totals
 
@@ -56,15 +56,17 @@ def lloyd(
     return Solution(centers, totals, max_iter, converged)
 
 
+def too_alike(k: int) -> TooAlikeError:
+    return TooAlikeError(f"The rows are too alike to form {k} clusters. Lower {option('k')}.")
+
+
 def _assign(rows: Rows, centers: Floats) -> tuple[Floats, Totals]:
     """A center that nobody wants moves to the row that is served worst."""
     totals = rows.follow(centers)
     while not totals.weights.all():
         key, *point = rows.farthest(centers)
         if key == 0:
-            raise UserError(
-                f"The rows are too alike to form {len(centers)} clusters. Lower {option('k')}."
-            )
+            raise too_alike(len(centers))
         centers = centers.copy()
         centers[totals.weights.argmin()] = point
         totals = rows.follow(centers)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.errors import UserError, option
+from mstcluster.errors import TooAlikeError, UserError, option
 from mstcluster.kernels.assignment import Assignment
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.groups import group_means, members_of
@@ -48,7 +48,7 @@ class Seeds:
 def sample_for(dataset: Dataset, k: int, rows: int) -> Sample:
     sample = dataset.sample(rows)
     if len(sample) < k and sample.is_complete:
-        raise UserError(
+        raise TooAlikeError(
             f"Cannot make {k:,} clusters: there {'is' if len(sample) == 1 else 'are'} only "
             f"{counted(len(sample), 'distinct row')}. Ask for {len(sample)} or fewer."
         )
