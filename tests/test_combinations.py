@@ -1,6 +1,7 @@
 """Options that each work alone, together."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -69,3 +70,16 @@ def test_groups_with_correlation_and_logs_as_a_view(rng, database):
     frame = grouped(rng).assign(size=["low", "high"] * 150)
     options = {"metric": "correlation", "log": "x,y", "ordinal": "size:low,high"}
     assert_agrees(mstcluster.cluster(frame, 3, by="g", **options).model, frame, database)
+
+
+@pytest.mark.parametrize("algorithm", ["kmedoids", "clarans"])
+def test_no_medoid_is_left_without_rows(algorithm):
+    fitted = 0
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        points = np.where(rng.random((12, 3)) < 0.2, np.nan, rng.integers(1, 6, (12, 3)))
+        with suppress(mstcluster.UserError):
+            result = mstcluster.cluster(points, 6, algorithm=algorithm, metric="correlation")
+            assert result.labels.nunique() == 6
+            fitted += 1
+    assert fitted > 75

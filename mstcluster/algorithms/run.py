@@ -2,10 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from mstcluster import watch
 from mstcluster.algorithms.fit import Fit, Run
-from mstcluster.arrays import Floats
+from mstcluster.arrays import Floats, sum_by
 from mstcluster.errors import option
+from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.lloyd import too_alike
+from mstcluster.kernels.nearest import TIE
 from mstcluster.points.dataset import Dataset
 from mstcluster.seeding.seeds import choose_seeds
 from mstcluster.settings.catalog import ALGORITHMS
@@ -40,9 +45,30 @@ def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Run
     before = watch.distances_counted()
     with watch.stage("fit"):
         fit = algorithm.fit(whole, seeds, method)
-        if centers and whole is not dataset:  # as a model will label the rows that have gaps
-            fit = replace(fit, labels=dataset.nearest(fit.centers))
+        if centers == "rows" and not dataset.metric.is_matrix:
+            fit = _as_a_model_labels(dataset, whole, fit)
     return Run(seeds, fit, watch.distances_counted() - before)
+
+
+def _as_a_model_labels(dataset: Dataset, filled: Dataset, fit: Fit) -> Fit:
+    """Label the rows by the values that they really have.
+
+    A medoid with gaps may then lose even its own row. It gives way to the row that gains most.
+    """
+    rows, points, metric = dataset.whole, filled.whole.points, dataset.metric
+    centers, medoids = fit.centers.copy(), np.array(fit.center_rows)
+    labels = fit.labels if filled is dataset else dataset.nearest(centers)
+    while not (loads := sum_by(labels.whole, rows.weights, len(centers))).all():
+        gains = paired_keys(rows.points, centers, labels.whole, metric)
+        gains -= TIE**2 * paired_keys(rows.points, points, np.arange(len(points)), metric)
+        gains *= rows.weights > 0
+        if gains.max() <= 0:
+            raise too_alike(len(centers))
+        best = np.flatnonzero(gains == gains.max())
+        best = best[np.lexsort(points[best].T)[:1]]  # whatever the order of the rows
+        centers[loads.argmin()], medoids[loads.argmin()] = points[best[0]], rows.rows_at(best)[0]
+        labels = dataset.nearest(centers)
+    return replace(fit, labels=labels, centers=centers, center_rows=medoids)
 
 
 def warn_if_unfinished(fit: Fit, method: Method) -> None:
