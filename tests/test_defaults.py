@@ -242,4 +242,4 @@ def test_the_summary_says_what_was_capped_and_filled(cli):
     frame.to_csv("in.csv", index=False)
     lines = cli("cluster", "in.csv", "-k", 3, "--save-model", "m.json").out.splitlines()
     assert {"Left", "Capped", "Gaps"} <= {line.partition(" ")[0] for line in lines}
-    assert json.loads(Path("m.json").read_text())["format_version"] == 2
+    assert json.loads(Path("m.json").read_text())["format_version"] == 3

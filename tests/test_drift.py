@@ -219,7 +219,7 @@ def test_a_model_of_format_1_runs_the_checks_that_it_can_and_is_guarded(cli):
     frame.to_csv("bad.csv", index=False)
     assert "--accept-change" in cli("cluster", "bad.csv", *RENEW, "-q", code=1).out
     cli("cluster", PENGUINS, *RENEW)
-    assert json.loads(Path("model.json").read_text())["format_version"] == 2
+    assert json.loads(Path("model.json").read_text())["format_version"] == 3
 
 
 def test_a_refit_may_lack_a_level_of_the_model(cli):

@@ -88,7 +88,7 @@ def test_a_released_format_always_loads_whole(cli, path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format_version": 1', '"format_version": 3', "Upgrade"),
+        ('"format_version": 1', '"format_version": 4', "Upgrade"),
         ('"unit": ""', '"unit": []', "'unit'"),
         ('"next_cluster": 3', '"next_cluster": 1e30', "'next_cluster'"),
         ('"clusters"', '"klusters"', "'clusters' is missing"),

@@ -29,7 +29,7 @@ from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.baseline import make_model
 from mstcluster.model.checks import Check, apply_gates, worst_checks
 from mstcluster.model.drift import bad_values
-from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.model import REMEMBERED, Fitted, Saved
 from mstcluster.model.numbering import (
     Match,
     check_moves,
@@ -149,9 +149,12 @@ def cluster(origin: Origin, plan: Plan, earlier: Saved | None = None) -> Groups[
 def model_of(results: Groups[Clustering]) -> Saved:
     plan = results.first.plan
     require_model(plan, "A model")
-    return Saved(
-        results.by, results.map(lambda _, result: result.fitted()).members, plan.reading.na
-    )
+    members = results.map(lambda _, result: result.fitted()).members
+    method, rows = plan.method, results.source.survey.rows
+    chosen = [name for name in REMEMBERED if getattr(method, name) != getattr(Method, name)]
+    fitting = {name: getattr(method, name) for name in ("algorithm", *chosen)}
+    ungrouped = sum(n for key, n in results.passed_over.items() if key not in members) / rows
+    return Saved(results.by, members, plan.reading.na, fitting, ungrouped)
 
 
 def gates_of(results: Groups[Clustering], is_renewal: bool) -> list[Check]:

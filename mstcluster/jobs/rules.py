@@ -48,7 +48,7 @@ def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
     """`inherited` are the options of the model to match."""
     plan = _plan(given, inherited)
     traits = TRAITS[plan.features.metric]
-    method = method_from(belonging_to(Method, given), traits)
+    method = method_from(_remembered(given, inherited or {}) | belonging_to(Method, given), traits)
     if "k" in given and not method.init:
         raise UserError(
             f"{option('algorithm', method.algorithm)} finds the number of clusters itself. "
@@ -172,6 +172,16 @@ def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Metho
     refuse_ignored(method, given)
     refuse_unsound(method, traits)
     return method
+
+
+def _remembered(given: Given, inherited: Given) -> Given:
+    """Return what still holds of a matched model's algorithm, trimming and size limits."""
+    fitting = belonging_to(Method, inherited)
+    if any(given[name] != inherited.get(name) for name in given.keys() & {"algorithm", "metric"}):
+        return {}
+    if fitting and given.keys() & {"trim", "balance", "sizes"}:
+        return {"algorithm": fitting["algorithm"]}
+    return fitting
 
 
 def _plan(given: Given, inherited: Given | None = None) -> Plan:

@@ -42,6 +42,7 @@ def make_model(
         cutoffs=cutoffs,
         stability=stability,
         missing_share=prepared.gaps.rows / prepared.source.survey.rows,
+        missing_by_feature=prepared.gaps.by_feature / prepared.source.survey.rows,
         outlier_share=count_outliers(dataset, fit.labels, centers.points, cutoffs).sum()
         / dataset.size,
         spread=spread_of(dataset),

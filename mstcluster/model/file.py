@@ -11,16 +11,17 @@ from mstcluster.arrays import Floats
 from mstcluster.describe.centers import readable
 from mstcluster.errors import UserError
 from mstcluster.features.feature import value_names
-from mstcluster.model.migrations import from_format_1
+from mstcluster.model.migrations import MIGRATIONS
 from mstcluster.model.model import Fitted, Saved
 from mstcluster.model.parsing import Document, require, saved_from, whole
 
-FORMAT, VERSION = "mstcluster-model", 2
+FORMAT, VERSION = "mstcluster-model", 3
 
 
 def model_json(model: Saved) -> str:
     document = {"format": FORMAT, "format_version": VERSION, "written_by": __version__}
-    document |= {"na": model.na, "by": model.by}
+    document |= {"na": model.na, "by": model.by, "fitting": model.fitting}
+    document["ungrouped_share"] = model.ungrouped_share
     if model.by:
         document["groups"] = [{"key": key} | _document(fit) for key, fit in model.members.items()]
     else:
@@ -34,7 +35,9 @@ def read_model(path: str) -> Saved:
         require(document["format"] == FORMAT, "format")
         version = whole("format_version", document["format_version"], 1)
         if version <= VERSION:
-            return saved_from(from_format_1(document) if version == 1 else document)
+            for migrate in MIGRATIONS[version - 1 :]:
+                document = migrate(document)
+            return saved_from(document)
     except OSError as error:
         raise UserError(
             f"Cannot read the model '{path}': {error.strerror}. Check the path."
@@ -69,6 +72,7 @@ def _document(model: Fitted) -> Document:
         "factor": recipe.factor,
         "rows": model.rows,
         "missing_share": model.missing_share,
+        "missing_by_feature": model.missing_by_feature,
         "outlier_share": model.outlier_share,
         "spread": vars(model.spread),
         "distributions": model.distributions

@@ -23,3 +23,23 @@ def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
         "singles": None,
         "clusters": [unknown | cluster for cluster in document["clusters"]],
     }
+
+
+def from_format_2(document: dict[str, Any]) -> dict[str, Any]:
+    """It named its algorithm, but not its trimming or size limits, and counted gaps only by row."""
+    groups = [group | _gaps_by_feature(group) for group in document.get("groups", ())]
+    fits = {"groups": groups} if document["by"] else _gaps_by_feature(document)
+    algorithm = str((groups[0] if document["by"] else document)["method"]).split(":")[0]
+    return document | fits | {"fitting": {"algorithm": algorithm}, "ungrouped_share": 0}
+
+
+def _gaps_by_feature(fit: dict[str, Any]) -> dict[str, list[float]]:
+    """From the count of each feature's values. Without one, it may have had any row's gap."""
+    most, known = fit["missing_share"], dict(fit["distributions"] or {})
+    was_skipped = fit["missing"] == "skip" and most < 1
+    rows = max(fit["rows"], 1) / (1 - most if was_skipped else 1)
+    counts = [known[c["name"]]["count"] if c["name"] in known else 0 for c in fit["columns"]]
+    return {"missing_by_feature": [min(max(1 - count / rows, 0), most) for count in counts]}
+
+
+MIGRATIONS = from_format_1, from_format_2  # each gives the next format

@@ -12,6 +12,8 @@ from mstcluster.model.distributions import Distribution
 from mstcluster.settings.declare import Given
 from mstcluster.settings.kinds import join_list
 
+REMEMBERED = "algorithm", "trim", "balance", "sizes"  # the options in `Saved.fitting`
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -39,7 +41,8 @@ class Fitted:
     shares: Floats
     cutoffs: Floats
     stability: Floats | None
-    missing_share: float
+    missing_share: float  # of the rows
+    missing_by_feature: Floats
     outlier_share: float
     spread: Spread
     distributions: dict[str, Distribution] | None  # by feature; format 1 has none
@@ -59,11 +62,13 @@ class Fitted:
 
 @dataclass(frozen=True)
 class Saved:
-    """What a model file holds: one fit, or one for each group. All have the same features."""
+    """What a model file holds: one fit, or one for each group. All use the same columns."""
 
     by: tuple[str, ...]
     members: dict[Key, Fitted]
     na: tuple[str, ...]
+    fitting: Given  # the algorithm, and any trimming or size limits
+    ungrouped_share: float  # of the rows: those of groups that could not be clustered
 
     @property
     def first(self) -> Fitted:
@@ -71,10 +76,10 @@ class Saved:
 
     @property
     def options(self) -> Given:
-        """Those that read, choose and prepare other rows as this model's were."""
+        """Those that read, choose, prepare and fit other rows as this model's were."""
         recipe, features = self.first.preparation, self.first.preparation.features
         ordinals = (f"{f.name}:{join_list(f.levels)}" for f in features if f.kind == "ordinal")
-        return {
+        return self.fitting | {
             "na": self.na,
             "by": self.by,
             "columns": tuple(recipe.names),

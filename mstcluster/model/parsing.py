@@ -11,8 +11,9 @@ from mstcluster.features.times import PATTERNS
 from mstcluster.kernels.metrics import METRICS
 from mstcluster.model.copies import Singles
 from mstcluster.model.distributions import Distribution
-from mstcluster.model.model import Fitted, Saved, Spread
+from mstcluster.model.model import REMEMBERED, Fitted, Saved, Spread
 from mstcluster.settings.inputs import MISSING_RULES, SCALES
+from mstcluster.settings.jobs import accept
 from mstcluster.settings.limits import LARGEST_COORDINATE, MAX_FEATURES
 
 LARGEST_NUMBER = 2**53
@@ -22,15 +23,13 @@ Document = dict[str, Any]
 
 def saved_from(document: Document) -> Saved:
     by, na = (tuple(map(str, document[key])) for key in ("by", "na"))
-    if not by:
-        return Saved(by, {(): _fitted(document)}, na)
-    members = {
-        tuple(_text_or_none("key", level) for level in group["key"]): _fitted(group)
-        for group in document["groups"]
-    }
+    fits = document["groups"] if by else [document | {"key": ()}]
+    members = {tuple(_text_or_none("key", x) for x in fit["key"]): _fitted(fit) for fit in fits}
     require({len(key) for key in members} == {len(by)}, "key")
-    require(len({fit.preparation.features for fit in members.values()}) == 1, "columns")
-    return Saved(by, members, na)
+    require(len({tuple(fit.preparation.names) for fit in members.values()}) == 1, "columns")
+    fitting = accept("cluster", dict(document["fitting"]))
+    require(fitting.keys() <= set(REMEMBERED) and "algorithm" in fitting, "fitting")
+    return Saved(by, members, na, fitting, _share("ungrouped_share", document["ungrouped_share"]))
 
 
 def _fitted(document: Document) -> Fitted:
@@ -51,6 +50,8 @@ def _fitted(document: Document) -> Fitted:
     require(0 < len(set(numbers)) == k, "cluster")
     require(np.abs(each("point", width)).max() <= LARGEST_COORDINATE, "point")
     require(each("share").max() <= 1, "share")
+    by_feature = list(document["missing_by_feature"])
+    require(len(by_feature) == len(recipe.features), "missing_by_feature")
     lacking = np.array([[v is None for v in dict(c["center"]).values()] for c in clusters])
     require(not lacking.any() or lacking.shape == (k, width), "center")
     spread = {
@@ -71,6 +72,7 @@ def _fitted(document: Document) -> Fitted:
         cutoffs=np.full(k, -np.inf) if cutoffs is None else cutoffs,
         stability=each_or_none("stability", np.nan),
         missing_share=_share("missing_share", document["missing_share"]),
+        missing_by_feature=np.array([_share("missing_by_feature", share) for share in by_feature]),
         outlier_share=_share("outlier_share", document["outlier_share"]),
         spread=Spread(**spread),
         distributions=_distributions(document["distributions"], recipe),

@@ -1,0 +1,31 @@
+"""A nightly refit is as careful as `check`, and keeps what the model knew."""
+
+import pandas as pd
+import pytest
+from inputs import sizes_of
+
+SAVE, MODEL = ("--save-model", "m"), ("--model", "m")
+RENEW = "--match", "m", *SAVE
+
+
+def trips(rng, rows=900):
+    kind = rng.integers(3, size=rows)
+    columns = {"miles": rng.normal(300 + 90 * kind, 30), "wait": rng.normal(20 * (kind == 1), 2)}
+    return pd.DataFrame(columns).assign(g=rng.choice([*"abc"], rows))
+
+
+def saved(frame):
+    frame.to_csv("in.csv", index=False)
+    return "in.csv"
+
+
+@pytest.mark.parametrize(
+    "options", [("--balance", 0), ("--sizes", "70:80"), ("--trim", 0.1), ("-a", "kmedoids")]
+)
+def test_a_model_remembers_its_algorithm_limits_and_trimming(cli, rng, options):
+    words = "cluster", saved(trips(rng, 300))
+    first, again = cli.json(*words, "-k", 4, *options, *SAVE), cli.json(*words, *RENEW)
+    assert (again["method"], sorted(sizes_of(again))) == (first["method"], sorted(sizes_of(first)))
+    assert again["sse"] == pytest.approx(first["sse"])
+    plain = cli.json(*words, "--match", "m", "-a", "kmeans", "--trim", 0)
+    assert plain["sse"] == pytest.approx(cli.json(*words, "-k", 4)["sse"], rel=0.1)
