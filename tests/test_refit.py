@@ -1,8 +1,9 @@
 """A nightly refit is as careful as `check`, and keeps what the model knew."""
 
+import numpy as np
 import pandas as pd
 import pytest
-from inputs import sizes_of
+from inputs import sizes_of, table
 
 SAVE, MODEL = ("--save-model", "m"), ("--model", "m")
 RENEW = "--match", "m", *SAVE
@@ -29,3 +30,15 @@ def test_a_model_remembers_its_algorithm_limits_and_trimming(cli, rng, options):
     assert again["sse"] == pytest.approx(first["sse"])
     plain = cli.json(*words, "--match", "m", "-a", "kmeans", "--trim", 0)
     assert plain["sse"] == pytest.approx(cli.json(*words, "-k", 4)["sse"], rel=0.1)
+
+
+def test_missing_judges_each_column(cli, rng):
+    def gappy(shares):
+        return table(np.where(rng.random((1000, 20)) < shares, np.nan, rng.normal(size=(1000, 20))))
+
+    cli("cluster", gappy(0.15), "-k", 3, *SAVE)
+    assert cli.json("check", gappy(0.15), *MODEL)["passed"]
+    report = cli.json("check", gappy(np.where(np.arange(20) == 7, 0.58, 0.15)), *MODEL, code=1)
+    [found] = [check for check in report["checks"] if check["name"] == "missing"]
+    assert (found["passed"], found["columns"]) == (False, ["x7"])
+    assert "rows have no 'x7'" in found["detail"]

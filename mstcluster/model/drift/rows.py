@@ -8,25 +8,32 @@ from mstcluster.model.copies import Singles, singles_of
 from mstcluster.model.drift.allowance import Allowance
 from mstcluster.model.model import Fitted
 from mstcluster.settings.results import Limits
-from mstcluster.wording import counted, percent
+from mstcluster.wording import counted, percent, quoted
 
 MORE_MISSING = 0.05, 0.2
 MORE_COPIES = 0.1
 
 
 def missing(prepared: Prepared, model: Fitted, allowance: Allowance, limit: float | None) -> Check:
-    gaps, rows, usual = prepared.gaps, prepared.source.survey.rows, model.missing_share
-    if limit is None:
-        limit = min(max(usual + allowance.between(*MORE_MISSING), allowance.share_beyond(usual)), 1)
-    counts = sorted(zip(-gaps.by_feature, model.preparation.names, strict=True))
-    detail = (
-        f"{gaps.rows:,} of {rows:,} rows have a missing value; "
-        f"in the baseline {percent(usual)} did."
-    )
-    columns = [name for count, name in counts if count][:5]
-    return Check(
-        "missing", gaps.rows / rows, limit, detail, columns, list(gaps.examples)
-    ).explained_if_failed()
+    """Where most rows have some gap anyway, only its own share shows an emptied feature."""
+    gaps, rows, names = prepared.gaps, prepared.source.survey.rows, model.preparation.names
+    each = replace(allowance, tests=allowance.tests * len(names))
+
+    def judged(count: int, usual: float, room: Allowance, what: str, columns: list[str]) -> Check:
+        widest = min(max(usual + room.between(*MORE_MISSING), room.share_beyond(usual)), 1)
+        detail = f"{count:,} of {rows:,} rows have {what}; in the baseline {percent(usual)} did."
+        return Check("missing", count / rows, widest if limit is None else limit, detail, columns)
+
+    gappiest = [name for count, name in sorted(zip(-gaps.by_feature, names, strict=True)) if count]
+    whole = judged(gaps.rows, model.missing_share, allowance, "a missing value", gappiest[:5])
+    by_feature = [
+        judged(int(count), usual, each, f"no {quoted(name)}", [name])
+        for name, count, usual in zip(names, gaps.by_feature, model.missing_by_feature, strict=True)
+    ]
+    failed = sorted((c for c in by_feature if not c.passed), key=lambda c: c.limit - (c.value or 0))
+    if not whole.passed or not failed:
+        return replace(whole, rows=list(gaps.examples)).explained_if_failed()
+    return replace(failed[0], columns=[check.columns[0] for check in failed[:5]])
 
 
 def duplicates(
