@@ -42,3 +42,11 @@ def test_missing_judges_each_column(cli, rng):
     [found] = [check for check in report["checks"] if check["name"] == "missing"]
     assert (found["passed"], found["columns"]) == (False, ["x7"])
     assert "rows have no 'x7'" in found["detail"]
+
+
+def test_a_model_that_cannot_repeat_its_fit_says_so_and_passes_its_own_table(cli, rng):
+    source = table(rng.choice([1.5, 2.5, 4, 7, 11, 16], 600, p=[0.5, 0.1, 0.1, 0.1, 0.1, 0.1]))
+    [warning] = cli.json("cluster", source, "-k", 4, "--balance", 0, *SAVE)["warnings"]
+    assert "cannot repeat" in warning
+    assert cli.json("check", source, *MODEL)["passed"]
+    assert not cli.json("cluster", source, "-k", 4, "--balance", 0)["warnings"]

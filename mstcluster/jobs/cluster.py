@@ -42,6 +42,7 @@ from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.settings.declare import build
 from mstcluster.settings.method import Method
 from mstcluster.settings.results import Added, Gates
+from mstcluster.wording import counted
 
 NEARLY_AS_GOOD = 1.1  # times the SSE
 MANY_GROUPS = 50  # beyond which each gets a quick search, unless an effort is given
@@ -130,9 +131,18 @@ class Clustering:
         )
         return self.prepared.dataset, self.run.fit.labels, legend
 
+    @cached_property
+    def model_labels(self) -> Labels:
+        """As `predict` will give them. Size limits may have split rows that it cannot tell apart."""
+        fit = self.run.fit
+        if fit.prices is None:
+            return fit.labels
+        return self.prepared.dataset.nearest(fit.centers, fit.prices)
+
     def fitted(self) -> Fitted:
         next_number = self.match.next_number if self.match else len(self.centers)
-        known = self.centers, self.run.fit, self.cutoffs, next_number, self.asked_stability
+        fit = replace(self.run.fit, labels=self.model_labels)
+        known = self.centers, fit, self.cutoffs, next_number, self.asked_stability
         return make_model(self.prepared, self.plan.method.name, *known)
 
 
@@ -151,6 +161,12 @@ def model_of(results: Groups[Clustering]) -> Saved:
     require_model(plan, "A model")
     members = results.map(lambda _, result: result.fitted()).members
     method, rows = plan.method, results.source.survey.rows
+    limited = (result for result in results if result.run.fit.prices is not None)
+    if strays := sum(int((r.model_labels.whole != r.run.fit.labels.whole).sum()) for r in limited):
+        watch.warn(
+            f"The size limits placed {counted(strays, 'row')} across a border, such as copies "
+            "that had to be split. The model cannot repeat that, and labels each by where it lies."
+        )
     chosen = [name for name in REMEMBERED if getattr(method, name) != getattr(Method, name)]
     fitting = {name: getattr(method, name) for name in ("algorithm", *chosen)}
     ungrouped = sum(n for key, n in results.passed_over.items() if key not in members) / rows

@@ -1,6 +1,7 @@
 """What a model records about its rows, for `check` to compare with later."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -26,7 +27,8 @@ def make_model(
 ) -> Fitted:
     # Later rows may come without weights, so here too each row counts once.
     prepared = replace(prepared, dataset=prepared.dataset.unweighted)
-    dataset, sizes = prepared.dataset, centers.sizes
+    dataset = prepared.dataset
+    sizes = fit.labels.add_up("Counting", partial(np.bincount, minlength=len(centers)))
     return Fitted(
         method=method,
         preparation=prepared.preparation,
