@@ -83,3 +83,13 @@ def test_no_medoid_is_left_without_rows(algorithm):
             assert result.labels.nunique() == 6
             fitted += 1
     assert fitted > 75
+
+
+def test_a_group_that_is_wholly_skipped(rng):
+    frame = grouped(rng)
+    frame.loc[frame["g"] == "b", "y"] = np.nan
+    result = mstcluster.cluster(frame, 2, by="g", missing="skip")
+    [warning] = result.to_dict()["warnings"]
+    assert warning.startswith("100 rows in 1 group with no complete row, such as g 'b'")
+    assert result.model.check(frame)
+    assert not result.model.check(frame.assign(g=frame["g"].replace("a", "d")))

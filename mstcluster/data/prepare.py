@@ -54,9 +54,17 @@ def prepare(origin: Origin, settings: Features, salt: int) -> Groups[Prepared]:
         groups = inputs.map(lambda _, group: fit(group), "Preparing")
     if not groups.members:
         raise UserError(f"No group has a row that can be clustered. Check {option('missing')}.")
-    _warn_of_gaps(groups, source.survey.rows)
+    lost = {key: g.survey.rows for key, g in inputs.members.items() if key not in groups.members}
+    if lost:
+        lacking = "complete row" if settings.missing == "skip" else "row with values"
+        watch.warn(
+            f"{counted(sum(lost.values()), 'row')} in {counted(len(lost), 'group')} with no "
+            f"{lacking}{' that has weight' if request.weights else ''}, such as "
+            f"{groups.name_of(next(iter(lost)))}: left without a cluster."
+        )
+    _warn_of_gaps(groups)
     pa.default_memory_pool().release_unused()  # the fit is when memory peaks
-    return groups
+    return replace(groups, passed_over=lost)
 
 
 def prepare_like(
@@ -72,7 +80,7 @@ def prepare_like(
             f"does not know, such as {groups.name_of(next(iter(new)))}: left without a cluster."
         )
     if groups.members:
-        _warn_of_gaps(groups, source.survey.rows - sum(new.values()))
+        _warn_of_gaps(groups)
     return replace(groups, passed_over=new)
 
 
@@ -162,10 +170,10 @@ def _read(
     return encoded, sum(sizes), reduce(add, found)
 
 
-def _warn_of_gaps(groups: Groups[Prepared], rows: int) -> None:
+def _warn_of_gaps(groups: Groups[Prepared]) -> None:
     gaps, recipe = total_gaps(groups), groups.first.preparation
     features, metric = recipe.features, recipe.metric
-    lost = rows - sum(prepared.dataset.size for prepared in groups) - gaps.directionless
+    lost = sum(p.source.survey.rows - p.dataset.size for p in groups) - gaps.directionless
     if lost and not metric.is_matrix:
         are_empty = recipe.missing == "available"
         where = "every feature" if are_empty else gappy_features(features, gaps)

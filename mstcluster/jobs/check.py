@@ -38,7 +38,9 @@ def check(origin: Origin, plan: Plan, saved: Saved) -> Inspection:
         checks = worst_checks(drifts.map(lambda _, drift: drift.checks))
     if found.by:
         example = found.name_of(next(iter(found.passed_over))) if found.passed_over else ""
-        checks.append(new_groups(sum(found.passed_over.values()), rows, example))
+        checks.append(
+            new_groups(sum(found.passed_over.values()), rows, example, saved.ungrouped_share)
+        )
     return Inspection(found, drifts, checks + row_count(rows, limits))
 
 

@@ -71,8 +71,9 @@ def row_count(rows: int, limits: Limits) -> list[Check]:
     ]
 
 
-def new_groups(passed_over: int, rows: int, example: str) -> Check:
+def new_groups(passed_over: int, rows: int, example: str, usual: float) -> Check:
     detail = (
         f"{passed_over:,} of {rows:,} rows are in groups that the model lacks, such as {example}."
     )
-    return Check("groups", passed_over / rows, MORE_MISSING[0], detail).explained_if_failed()
+    limit = min(usual + MORE_MISSING[0], 1)
+    return Check("groups", passed_over / rows, limit, detail).explained_if_failed()
