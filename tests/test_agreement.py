@@ -142,3 +142,16 @@ def test_a_row_with_no_weight_is_labelled_by_the_fit_as_by_predict():
     assert result.labels.tolist() == result.model.predict(frame).labels.tolist() == [0, 0, 1, 1, 1]
     assert result.centers["x"].tolist() == [2.25, 9]
     assert "1 row with no weight" in result.to_dict()["warnings"][0]
+
+
+def test_match_reads_a_table_as_check_does(rng):
+    days = [f"{day:02}/{month:02}/2024" for month in range(1, 13) for day in range(1, 29)]
+    then = pd.DataFrame({"on": days, "air_time": rng.normal(size=336), "paid": ["yes", "no"] * 168})
+    then["gift"] = np.where(rng.random(336) < 0.02, "x", None)
+    model = mstcluster.cluster(then, 2, mixed=True).model
+    now = then[then["on"] < "13"].rename(columns={"air_time": "Air_Time"})
+    now = now.assign(paid=now["paid"] == "yes", gift=None)[now.columns[::-1]]
+    assert model.check(now)
+    refit = mstcluster.cluster(now, match=model)
+    assert refit.model.saved.first.preparation.features == model.saved.first.preparation.features
+    assert same_groups(refit.labels, model.predict(now).labels)

@@ -44,13 +44,19 @@ class Prepared:
     truth: str | None = None
 
 
-def prepare(origin: Origin, settings: Features, salt: int) -> Groups[Prepared]:
-    """Choose the features, work out each group's preparation from its rows, and apply it."""
+def prepare(
+    origin: Origin, settings: Features, salt: int, earlier: dict[Key, Preparation] | None = None
+) -> Groups[Prepared]:
+    """Choose the features, work out each group's preparation from its rows, and apply it.
+
+    Columns, levels and keys are read and spelled as in the `earlier` recipes of a matched model.
+    """
+    known = next(iter(earlier.values())).features if earlier else ()
     with watch.stage("read"):
         source = open_input(origin, lambda names: Request.of(settings, names).looks)
-        request, choice = _choose(source, settings)
+        request, choice = _choose(source, settings, known)
         fit = partial(_fit, choice=choice, request=request, settings=settings, salt=salt)
-        inputs = split(source, request.by, choice.features)
+        inputs = split(source, request.by, choice.features, earlier or ())
         groups = inputs.map(lambda _, group: fit(group), "Preparing")
     if not groups.members:
         raise UserError(f"No group has a row that can be clustered. Check {option('missing')}.")
@@ -93,9 +99,9 @@ def gappy_features(features: FeatureSet, gaps: Gaps) -> str:
     return listed([features[n].name for n in worst], 3)
 
 
-def _choose(source: Input, settings: Features) -> tuple[Request, Choice]:
+def _choose(source: Input, settings: Features, known: FeatureSet) -> tuple[Request, Choice]:
     """A table with no numeric feature is clustered on its other columns."""
-    request = Request.of(settings, source.survey.names)
+    request = Request.of(settings, source.survey.names, known)
     metric = METRICS[settings.metric]
     choice = choose_features(_columns(source), request, metric)
     if not choice.features and metric.is_columnwise and not request.mixed:
@@ -103,6 +109,10 @@ def _choose(source: Input, settings: Features) -> tuple[Request, Choice]:
         columns = _columns(surveyed_again(source, lambda _: request.looks))
         choice = choose_features(columns, request, metric)
     require_usable(choice, request)
+    if request.known.keys() == {feature.name for feature in choice.features}:
+        today = {feature.name: feature for feature in choice.features}
+        features = (replace(today[name], name=f.name) for name, f in request.known.items())
+        choice = replace(choice, features=tuple(features))
     return request, choice
 
 

@@ -1,9 +1,13 @@
 """The feature that a chosen column becomes."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import Contents
 from mstcluster.features.feature import Feature, Kind
-from mstcluster.features.levels import NEW, TICK_LEVELS, Vocabulary
+from mstcluster.features.levels import NEW, TICK_LEVELS, Levels, Vocabulary
 from mstcluster.features.request import Request
 from mstcluster.features.times import ISO
 from mstcluster.settings.catalog import Traits
@@ -25,6 +29,9 @@ def kind_of(contents: Contents) -> Kind:
 def feature_from(name: str, contents: Contents, request: Request, traits: Traits) -> Feature:
     if name in request.ordinal:
         return _ordinal(name, contents, request.ordinal[name])
+    known = request.known.get(name)
+    if known and known.kind == "category" and name in request.categorical:
+        return _category_like(known, name, contents)
     is_ticks = contents.tick and (kind_of(contents) == "category" or contents.tick == "1")
     if is_ticks and not traits.has_fixed_units and name not in request.must_log:
         return Feature(name, "category", levels=TICK_LEVELS, unit=contents.tick)
@@ -44,7 +51,10 @@ def feature_from(name: str, contents: Contents, request: Request, traits: Traits
         case "vector":
             return Feature(name, kind, log, size=max(contents.vector_sizes))
         case "date":
-            return Feature(name, kind, unit=_pattern(name, contents.others.patterns))
+            patterns = contents.others.patterns
+            if known and known.unit in patterns:  # days 1 to 12 alone would leave it open
+                patterns = {known.unit}
+            return Feature(name, kind, unit=_pattern(name, patterns))
         case "duration":
             return Feature(name, kind, log)
     if len(contents.marks) > 1 or len(contents.units) > 1:
@@ -68,6 +78,15 @@ def _category(name: str, contents: Contents) -> Feature:
     if not levels:
         raise UserError(f"Column {quoted(name)} holds nothing. Fill it in, or {fix}.")
     return Feature(name, "category", levels=tuple(levels))
+
+
+def _category_like(known: Feature, name: str, contents: Contents) -> Feature:
+    """Today's levels, read and spelled as the model's were."""
+    if known.unit or not contents.others.texts:
+        return replace(known, name=name) if known.unit else _category(name, contents)
+    found = Levels(list(contents.others.texts), np.empty(0, np.int64))
+    levels = sorted(Vocabulary.of(known, ()).respelled(found).names)
+    return replace(known, name=name, levels=tuple(levels) or known.levels)
 
 
 def _ordinal(name: str, contents: Contents, order: tuple[str, ...]) -> Feature:

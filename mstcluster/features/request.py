@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import Look
+from mstcluster.features.feature import Feature, FeatureSet
 from mstcluster.features.names import Names
 from mstcluster.settings.inputs import Features
 from mstcluster.settings.kinds import split_list
@@ -23,9 +24,10 @@ class Request:
     truth: str | None
     by: list[str]
     mixed: bool
+    known: dict[str, Feature]  # a matched model's features, by this table's names for them
 
     @classmethod
-    def of(cls, settings: Features, columns: list[str]) -> "Request":
+    def of(cls, settings: Features, columns: list[str], known: FeatureSet = ()) -> "Request":
         names = Names(columns)
         request = cls(
             names=columns,
@@ -41,6 +43,7 @@ class Request:
             truth=settings.truth and names.match_one(settings.truth, "truth"),
             by=names.match_all(settings.by, "by"),
             mixed=settings.mixed,
+            known={name: f for f in known for name in names.spellings_of(f.name)},
         )
         if both := sorted(request.categorical & request.ordinal.keys()):
             raise UserError(

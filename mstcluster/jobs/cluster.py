@@ -147,7 +147,9 @@ class Clustering:
 
 
 def cluster(origin: Origin, plan: Plan, earlier: Saved | None = None) -> Groups[Clustering]:
-    groups = prepare(origin, plan.features, plan.method.random_state)
+    groups = prepare(
+        origin, plan.features, plan.method.random_state, earlier.recipes if earlier else None
+    )
     if earlier:
         require_comparable(groups, earlier)
     if len(groups.members) > MANY_GROUPS and "effort" not in plan.given:

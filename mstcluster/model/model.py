@@ -75,6 +75,10 @@ class Saved:
         return next(iter(self.members.values()))
 
     @property
+    def recipes(self) -> dict[Key, Preparation]:
+        return {key: fit.preparation for key, fit in self.members.items()}
+
+    @property
     def options(self) -> Given:
         """Those that read, choose, prepare and fit other rows as this model's were."""
         recipe, features = self.first.preparation, self.first.preparation.features
