@@ -1,9 +1,14 @@
 """A nightly refit is as careful as `check`, and keeps what the model knew."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from inputs import sizes_of, table
+
+import mstcluster
 
 SAVE, MODEL = ("--save-model", "m"), ("--model", "m")
 RENEW = "--match", "m", *SAVE
@@ -50,3 +55,59 @@ def test_a_model_that_cannot_repeat_its_fit_says_so_and_passes_its_own_table(cli
     assert "cannot repeat" in warning
     assert cli.json("check", source, *MODEL)["passed"]
     assert not cli.json("cluster", source, "-k", 4, "--balance", 0)["warnings"]
+
+
+FAULTS = {
+    "kilometres": lambda f: f.assign(miles=f["miles"] * 1.609),
+    "every row twice": lambda f: pd.concat([f, f]),
+    "mostly blank": lambda f: f.assign(wait=f["wait"].mask(np.arange(len(f)) % 5 < 3)),
+    "other keys": lambda f: f.assign(g=f["g"].str.upper(), miles=f["miles"] * 1000),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_what_check_fails_replaces_no_model(cli, rng, fault):
+    cli("cluster", saved(trips(rng)), "-k", 3, *SAVE, *(["--by", "g"] * (fault == "other keys")))
+    cli("cluster", saved(trips(rng)), *RENEW)
+    before, source = Path("m").read_bytes(), saved(FAULTS[fault](trips(rng)))
+    by_check, by_refit = (
+        {check["name"] for check in cli.json(*words, code=1)["checks"] if not check["passed"]}
+        for words in (("check", source, *MODEL), ("cluster", source, *RENEW))
+    )
+    assert by_refit - {"move"} == by_check - {"shift", "outliers"} != set()
+    assert Path("m").read_bytes() == before
+
+
+def test_a_refit_follows_a_shift_that_check_fails(cli, rng):
+    cli("cluster", saved(trips(rng)), "-k", 3, *SAVE)
+    today = trips(rng, 1200)
+    source = saved(today[(today["wait"] < 10) | (rng.random(1200) < 0.4)])
+    assert "shift" in cli("check", source, *MODEL, "-q", code=1).out
+    cli("cluster", source, *RENEW)
+
+
+def test_a_group_that_is_absent_today_keeps_its_clusters(cli, rng):
+    frame = trips(rng).assign(kind=lambda f: np.where(f["wait"] > 10, "slow", "fast"))
+    frame.loc[frame.index[frame["g"] == "b"][:5], "kind"] = "rare"
+    cli("cluster", saved(frame), "-k", 3, "--by", "g", "--mixed", *SAVE)
+    labels = mstcluster.load_model("m").predict(frame).labels
+    cli("cluster", saved(frame.query("g != 'b'")), *RENEW)
+    assert mstcluster.load_model("m").predict(frame).labels.equals(labels)
+    cli("cluster", saved(frame), *RENEW)
+
+
+def test_limits_that_format_2_did_not_record_are_asked_for(cli, rng):
+    words = "cluster", saved(trips(rng, 300))
+    cli(*words, "-k", 4, "--balance", 0, *SAVE)
+    Path("m").write_text(json.dumps(json.loads(Path("m").read_text()) | {"format_version": 2}))
+    assert "--balance" in cli(*words, *RENEW, "-q", code=1).out
+    cli(*words, *RENEW, "--balance", 0)
+    assert sizes_of(cli.json(*words, *RENEW)) == [75] * 4
+
+
+def test_the_mail_of_a_failed_refit_opens_with_the_verdict_and_its_cause(cli, rng):
+    cli("cluster", saved(trips(rng)), "-k", 3, *SAVE)
+    source = saved(FAULTS["every row twice"](trips(rng)))
+    title, _, cause, *_ = cli("cluster", source, *RENEW, "-q", code=1).out.splitlines()
+    assert title == "1 of 7 checks failed on in.csv, so the model was not replaced"
+    assert "100.0% of the rows have a copy" in cause

@@ -4,17 +4,19 @@ from dataclasses import dataclass, replace
 
 from mstcluster import watch
 from mstcluster.data.groups import Groups
-from mstcluster.data.survey import Origin
+from mstcluster.data.survey import Input, Origin, open_input
 from mstcluster.errors import UserError, option
-from mstcluster.jobs.predict import Prediction, predict
+from mstcluster.jobs.predict import Prediction, label_rows
 from mstcluster.jobs.rules import Plan
 from mstcluster.model.checks import Check, worst_checks
-from mstcluster.model.drift import Drift, find_drift
+from mstcluster.model.drift import Drift, find_drift, guessed_range
 from mstcluster.model.drift.rows import new_groups, row_count
 from mstcluster.model.model import Fitted, Saved
 from mstcluster.settings.declare import build
 from mstcluster.settings.results import Limits
 from mstcluster.wording import listed
+
+FOLLOWED = "shift", "outliers"  # the changes that a refit is there to follow
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,30 @@ class Inspection:
 
 
 def check(origin: Origin, plan: Plan, saved: Saved) -> Inspection:
-    members = {key: _counting_gaps(model) for key, model in saved.members.items()}
-    found = predict(origin, plan, replace(saved, members=members))
-    limits = build(Limits, plan.given)
+    with watch.stage("read"):
+        source = open_input(origin, lambda _: {})
+    inspection = _inspect(source, saved, build(Limits, plan.given))
     if saved.first.distributions is None:
         _explain_format_1(plan)
+    return inspection
+
+
+def guards(source: Input, saved: Saved) -> list[Check]:
+    """Return the checks that a table must pass before a model of it replaces this one."""
+    try:
+        with watch.watching(watch.Watch()):  # its warnings are about labels that nobody gets
+            inspection = _inspect(source, saved, Limits())
+    except UserError as error:  # such as a column in another unit
+        return [Check("values", None, 0, error.message)]
+    checks = [check for check in inspection.checks if check.name not in FOLLOWED]
+    if saved.first.distributions is None:
+        checks.append(guessed_range(inspection.predictions.first.prepared, saved.first))
+    return checks
+
+
+def _inspect(source: Input, saved: Saved, limits: Limits) -> Inspection:
+    members = {key: _counting_gaps(model) for key, model in saved.members.items()}
+    found = label_rows(source, replace(saved, members=members))
     with watch.stage("score"):
         count, rows = len(found.members), found.source.survey.rows
         drifts = found.map(

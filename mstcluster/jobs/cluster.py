@@ -24,11 +24,11 @@ from mstcluster.describe.outliers import find_cutoffs
 from mstcluster.describe.silhouette import Silhouette, silhouette
 from mstcluster.describe.stability import cluster_stability
 from mstcluster.errors import TooAlikeError, UserError, option
+from mstcluster.jobs.check import guards
 from mstcluster.jobs.elbow import Elbow, trace_curve
 from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.baseline import make_model
 from mstcluster.model.checks import Check, apply_gates, worst_checks
-from mstcluster.model.drift import bad_values
 from mstcluster.model.model import REMEMBERED, Fitted, Saved
 from mstcluster.model.numbering import (
     Match,
@@ -158,10 +158,12 @@ def cluster(origin: Origin, plan: Plan, earlier: Saved | None = None) -> Groups[
     return groups.map(lambda key, prepared: _cluster(prepared, plan, models.get(key)), "Clustering")
 
 
-def model_of(results: Groups[Clustering]) -> Saved:
+def model_of(results: Groups[Clustering], earlier: Saved | None) -> Saved:
     plan = results.first.plan
     require_model(plan, "A model")
     members = results.map(lambda _, result: result.fitted()).members
+    if earlier:  # a group that is absent today keeps its clusters
+        members |= {key: fit for key, fit in earlier.members.items() if key not in members}
     method, rows = plan.method, results.source.survey.rows
     limited = (result for result in results if result.run.fit.prices is not None)
     if strays := sum(int((r.model_labels.whole != r.run.fit.labels.whole).sum()) for r in limited):
@@ -175,21 +177,38 @@ def model_of(results: Groups[Clustering]) -> Saved:
     return Saved(results.by, members, plan.reading.na, fitting, ungrouped)
 
 
-def gates_of(results: Groups[Clustering], is_renewal: bool) -> list[Check]:
+def gates_of(results: Groups[Clustering], earlier: Saved | None, is_renewal: bool) -> list[Check]:
     """A renewal is a run whose model is to replace the one that it matched."""
     gates = build(Gates, results.first.plan.given)
     is_guarded = is_renewal and not gates.accept_change
 
     def checks_of(_: Key, result: Clustering) -> list[Check]:
         checks = apply_gates(gates, result.centers, lambda: result.silhouette.value)
-        if result.earlier and is_guarded:
-            checks += bad_values(result.prepared, result.earlier, len(results.members))
         if result.earlier and result.match and (is_guarded or gates.max_move is not None):
             checks.append(check_moves(result.match, result.earlier, gates.max_move))
         return checks
 
     with watch.stage("score"):
-        return worst_checks(results.map(checks_of))
+        checks = worst_checks(results.map(checks_of))
+    if not (earlier and is_guarded):
+        return checks
+    return [
+        *guards(results.source, earlier),
+        *_forgotten_limits(earlier, results.first.plan),
+        *checks,
+    ]
+
+
+def _forgotten_limits(earlier: Saved, plan: Plan) -> list[Check]:
+    """A model of format 2 shows that it had size limits, but not which."""
+    had_limits = any(fit.prices is not None for fit in earlier.members.values())
+    if not had_limits or earlier.fitting.keys() & {"balance", "sizes"} or plan.method.limits_sizes:
+        return []
+    detail = (
+        "The model had size limits, which its release did not record. "
+        f"Give {option('balance')} or {option('sizes')} once more."
+    )
+    return [Check("limits", None, 0, detail)]
 
 
 def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clustering:

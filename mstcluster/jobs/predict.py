@@ -9,7 +9,7 @@ from mstcluster import watch
 from mstcluster.arrays import Ints
 from mstcluster.data.groups import Groups, Key
 from mstcluster.data.prepare import Prepared, prepare_like
-from mstcluster.data.survey import Origin, open_input
+from mstcluster.data.survey import Input, Origin, open_input
 from mstcluster.describe.added import Legend
 from mstcluster.describe.description import Description
 from mstcluster.describe.names import cluster_names
@@ -66,11 +66,16 @@ class Prediction:
 
 def predict(origin: Origin, plan: Plan, saved: Saved) -> Groups[Prediction]:
     with watch.stage("read"):
-        recipes = {key: model.preparation for key, model in saved.members.items()}
-        groups = prepare_like(open_input(origin, lambda _: {}), saved.by, recipes)
+        source = open_input(origin, lambda _: {})
+    return label_rows(source, saved, plan.added.names)
+
+
+def label_rows(source: Input, saved: Saved, names: tuple[str, ...] = ()) -> Groups[Prediction]:
+    with watch.stage("read"):
+        groups = prepare_like(source, saved.by, saved.recipes)
 
     def label(key: Key, prepared: Prepared) -> Prediction:
-        model = renamed(saved.members[key], plan.added.names)
+        model = renamed(saved.members[key], names)
         _warn_of_later_dates(prepared.dataset, model)
         labels = prepared.dataset.nearest(model.centers, model.prices)
         sizes = labels.add_up("Counting", partial(np.bincount, minlength=len(model.centers)))

@@ -37,7 +37,7 @@ class Clustering(Labelled[cluster.Clustering]):
         self, context: Context, outcome: Groups[cluster.Clustering], matched: Model | None
     ) -> None:
         super().__init__(context, outcome)
-        self._matched = matched
+        self._matched, self._earlier = matched, matched.saved if matched else None
 
     @property
     def k(self) -> int:
@@ -58,14 +58,14 @@ class Clustering(Labelled[cluster.Clustering]):
     def model(self) -> Model:
         """For labelling and checking later rows."""
         with self._context.working():
-            saved = cluster.model_of(self._outcome)
+            saved = cluster.model_of(self._outcome, self._earlier)
             path = self._matched and self._matched.path
             if not path:
                 return Model(saved)
             guards = (
                 self._checks
                 if "renew" in self._context.plan.given
-                else cluster.gates_of(self._outcome, True)
+                else cluster.gates_of(self._outcome, self._earlier, True)
             )
             return Model(saved, objections={path: [check for check in guards if not check.passed]})
 
@@ -85,7 +85,9 @@ class Clustering(Labelled[cluster.Clustering]):
     @cached_property
     def _checks(self) -> list[Check]:
         with self._context.working():
-            return cluster.gates_of(self._outcome, "renew" in self._context.plan.given)
+            return cluster.gates_of(
+                self._outcome, self._earlier, "renew" in self._context.plan.given
+            )
 
     def _centers(self) -> pa.Table:
         return self._outcome.table(lambda member: member.centers.table())

@@ -20,20 +20,28 @@ from mstcluster.report.segments import MOST_CLUSTERS, Segments
 from mstcluster.report.value import Block, Cell, Facts, Grid, Heading, Report
 from mstcluster.wording import counted, listed, number, percent, shortened
 
-GUARDS = "range", "spike", "move"
+GATES = "silhouette", "size"  # the other checks guard a model
 
 
 def report(results: Groups[Clustering], checks: list[Check]) -> Report:
     found = _by_group(results) if results.by else _alone(results.first)
-    found += checks_section(checks)
-    if results.first.plan.given.get("renew") and any(
-        c.name in GUARDS and not c.passed for c in checks
-    ):
+    failed, given = [check for check in checks if not check.passed], results.first.plan.given
+    if not failed:
+        return found + checks_section(checks)
+    # This is what cron mails, so the verdict and its causes come first.
+    title = (
+        f"{len(failed)} of {counted(len(checks), 'check')} failed on {results.source.survey.name}"
+    )
+    table, *causes = checks_section(checks).blocks
+    if "renew" in given:
+        title += ", so the model was not replaced"
+    if "renew" in given and any(check.name not in GATES for check in failed):
         remedy = f"If the change is real, run once with {option('accept_change', True)}."
-        if "max_move" in results.first.plan.given:
+        if "max_move" in given:
             remedy += f" That does not lift {option('max_move')}."
-        found += Report(blocks=[Facts([("To accept", remedy)])])
-    return found
+        causes.append(Facts([("To accept", remedy)]))
+    blocks = [*causes, table, Heading(f"What was found: {found.title}"), *found.blocks]
+    return Report(found.data | checks_section(checks).data, blocks, title)
 
 
 def segments_of(result: Clustering, stability: Floats | None) -> Segments:

@@ -25,7 +25,7 @@ def find_drift(
     missing = rows.missing(prepared, model, allowance, limits.max_missing)
     if not prepared.dataset.size:
         return Drift([*clusters.unjudged(limits), missing], {})
-    today = _today(prepared, model)
+    today = _today(prepared, model.distributions or {})
     allowance = replace(allowance, rows=prepared.dataset.size)
     outliers, shift, shrink = clusters.check_clusters(
         prepared.dataset, labels, model, allowance, limits
@@ -39,15 +39,12 @@ def find_drift(
     return Drift([check.explained_if_failed() for check in checks], today)
 
 
-def bad_values(prepared: Prepared, model: Fitted, groups: int) -> list[Check]:
-    """The checks that guard a refit. Without distributions, the spread stands in for them."""
-    today = _today(prepared, model)
-    then = model.distributions or values.guessed_from_spread(model)
-    columns = values.columns_of(prepared, then, today, groups)
-    names = ["range", "spike"] if model.distributions else ["range"]
-    return [values.check(name, columns, prepared, Limits()).explained_if_failed() for name in names]
+def guessed_range(prepared: Prepared, model: Fitted) -> Check:
+    """For the refit of a model that has no distributions: its spread stands in for them."""
+    then = values.guessed_from_spread(model)
+    columns = values.columns_of(prepared, then, _today(prepared, then), 1)
+    return values.check("range", columns, prepared, Limits()).explained_if_failed()
 
 
-def _today(prepared: Prepared, model: Fitted) -> dict[str, Distribution]:
-    then = model.distributions or values.guessed_from_spread(model)
+def _today(prepared: Prepared, then: dict[str, Distribution]) -> dict[str, Distribution]:
     return distributions_of(prepared, {name: values.probes(known) for name, known in then.items()})

@@ -10,6 +10,7 @@ import numpy as np
 from mstcluster.arrays import Floats
 from mstcluster.data.fetch import texts_at
 from mstcluster.data.prepare import Prepared
+from mstcluster.errors import option
 from mstcluster.features.amounts import amount
 from mstcluster.features.feature import Feature, value_starts
 from mstcluster.features.names import Names
@@ -98,6 +99,9 @@ def check(name: str, columns: list[Column], prepared: Prepared, limits: Limits) 
         [column] = Names(prepared.source.survey.names).spellings_of(feature.name)
         levels = dict.fromkeys(map(quoted, texts_at(prepared.source, column, np.array(rows))))
         details[0] += f" The first such rows have {listed(list(levels))}."
+    if failed and feature.kind == "date":
+        fix = f"fit a new model with {option('exclude', feature.name)}"
+        details[0] += f" If time alone did that, {fix}."
     return Check(
         name,
         round(value, PLACES - 1),
