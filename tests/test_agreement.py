@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from databases import assert_agrees
-from inputs import same_groups, table
+from inputs import same_groups, sizes_of, table
 
 import mstcluster
 
@@ -155,3 +155,16 @@ def test_match_reads_a_table_as_check_does(rng):
     refit = mstcluster.cluster(now, match=model)
     assert refit.model.saved.first.preparation.features == model.saved.first.preparation.features
     assert same_groups(refit.labels, model.predict(now).labels)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_elbow_describes_the_clusters_that_cluster_gives(rng, gaps):
+    points = rng.lognormal(size=(400, 4)) @ rng.random((4, 4))
+    points[rng.random(points.shape) < gaps] = np.nan
+    curve = mstcluster.elbow(points, k_max=8).curve.set_index("k")
+    for k in range(2, 9):
+        report = mstcluster.cluster(points, k, stability=True).to_dict()
+        assert curve["stability"][k] == min(c["stability"] for c in report["clusters"])
+        assert curve["smallest"][k] == pytest.approx(min(sizes_of(report)) / report["rows_used"])
+        assert curve["sse"][k] == pytest.approx(report["sse"])
+        assert curve["silhouette"][k] == pytest.approx(report["silhouette"])

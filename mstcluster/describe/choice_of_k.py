@@ -1,22 +1,17 @@
 """Choosing K: one whose clusters are clear, or else a small one whose clusters can be relied on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
-
-from mstcluster.arrays import Floats, Ints
-from mstcluster.describe.curve import Curve, bend, calinski_harabasz, solutions
-from mstcluster.describe.stability import STABLE, stabilities
-from mstcluster.kernels.metrics import Metric
-from mstcluster.points.sample import Sample
+from mstcluster.describe.curve import Curve, bend, calinski_harabasz
+from mstcluster.describe.stability import STABLE
+from mstcluster.describe.trial import Trial
 
 SHARP_BEND = 3.0
 STEEP = 0.5  # the SSE falls at least half as fast as K grows
 SMALL_KS = range(2, 9)
 TINY = 0.025  # of the weight
-RESAMPLED_ROWS, DRAWS = 2500, 10
+ONE_CLOUD = "The rows form no clearly separate clusters."
 
 
 @dataclass(frozen=True)
@@ -28,70 +23,50 @@ class Verdict:
     look_further: bool
 
 
-class Soundness(NamedTuple):
-    stability: float  # of the least stable cluster
-    smallest: float  # cluster, as a share of the weight
-
-
-def choose_k(
-    curve: Curve,
-    ks: range,
-    rows: int,
-    is_clear: Callable[[int], bool],
-    soundness: Callable[[Sequence[int]], dict[int, Soundness]],
-    smallest: Callable[[int], float],
-) -> Verdict:
-    """`smallest` is the least share in the full search at a K, which may find other clusters."""
-    scores = {k: score for k in ks if (score := calinski_harabasz(curve, k, rows))}
+def clear_k(curve: Curve, ks: range, rows: int, is_clear: Callable[[int], bool]) -> Verdict | None:
+    scores = _scores(curve, ks, rows)
     if not scores:
-        return Verdict(ks[-1], None, False, "The range or the data leave no other choice.", False)
+        return None
     ranked = sorted(scores, key=lambda k: -scores[k])
     best, sharpest = ranked[0], max(scores, key=lambda k: bend(curve, k))
-    look_further = best >= ks[-1] - 1 and _is_steep(curve, ks[-1])
-    if k := next(filter(is_clear, dict.fromkeys([best, sharpest])), None):
-        merit = "the highest Calinski-Harabasz index" if k == best else "the sharpest bend"
-        reason = f"It has {merit}, and its clusters stand out from structureless data."
-        rivals = [best, *(n for n in ranked if bend(curve, n) >= SHARP_BEND), *ranked]
-        return Verdict(k, next((n for n in rivals if n != k), None), True, reason, look_further)
-    small = {k: found for k, found in soundness(SMALL_KS).items() if k in scores}
-    return _usable(small or soundness((min(scores),)), smallest, look_further)
+    if not (k := next(filter(is_clear, dict.fromkeys([best, sharpest])), None)):
+        return None
+    merit = "the highest Calinski-Harabasz index" if k == best else "the sharpest bend"
+    reason = f"It has {merit}, and its clusters stand out from structureless data."
+    rivals = [best, *(n for n in ranked if bend(curve, n) >= SHARP_BEND), *ranked]
+    runner_up = next((n for n in rivals if n != k), None)
+    return Verdict(k, runner_up, True, reason, _may_lie_further(curve, scores))
 
 
-def soundness_at(ks: Sequence[int], sample: Sample, metric: Metric) -> dict[int, Soundness]:
-    """On a sample and a tree of its own, so that the range of the curve plays no part."""
-    sample = sample.thinned(max(RESAMPLED_ROWS, 30 * max(ks)))
-
-    def refit(points: Floats, weights: Floats) -> dict[int, Ints]:
-        found = solutions(points, weights, metric, [k for k in ks if k <= len(points)])
-        return {k: settled.labels for k, settled in found.items()}
-
-    labellings = refit(sample.points, sample.weights)
-    return {
-        k: Soundness(
-            float(np.nan_to_num(by_cluster).min()),
-            float(np.bincount(labellings[k], sample.weights).min() / sample.weights.sum()),
-        )
-        for k, by_cluster in stabilities(sample, labellings, refit, DRAWS).items()
-    }
-
-
-def _usable(
-    candidates: dict[int, Soundness], smallest: Callable[[int], float], look_further: bool
+def usable_k(
+    curve: Curve, ks: range, rows: int, fit_at: Callable[[int], Trial], is_ranked: bool
 ) -> Verdict:
-    def merit(k: int) -> tuple[bool, float, int]:
-        return candidates[k].smallest >= TINY, min(candidates[k].stability, STABLE), k
+    """For rows with no clear K. A runner-up is sought only if it `is_ranked`, as that costs fits."""
+    scores = _scores(curve, ks, rows)
+    if not scores:
+        return Verdict(ks[-1], None, False, "The range or the data leave no other choice.", False)
+    small = [k for k in SMALL_KS if k in scores] or [min(scores)]
 
-    candidates, searched = dict(candidates), set()
-    while (k := max(candidates, key=merit)) not in searched:
-        searched.add(k)
-        candidates[k] = candidates[k]._replace(smallest=min(candidates[k].smallest, smallest(k)))
-    others = sorted(candidates.keys() - {k}, key=merit, reverse=True)
-    if merit(k)[:2] == (True, STABLE):
-        why = f"This is the highest K up to {max(candidates)} with no unstable or tiny cluster."
+    def merit(k: int) -> tuple[bool, float, int]:
+        return fit_at(k).smallest >= TINY, min(fit_at(k).stability, STABLE), k
+
+    sound = (k for k in small[::-1] if fit_at(k).smallest >= TINY and fit_at(k).stability >= STABLE)
+    if best := next(sound, None):
+        why = f"This is the highest K up to {small[-1]} with no unstable or tiny cluster."
     else:
+        best = max([k for k in small if fit_at(k).smallest >= TINY] or small, key=merit)
         why = "No small K is stable under resampling either; this one comes nearest."
-    reason = f"The rows form no clearly separate clusters. {why}"
-    return Verdict(k, others[0] if others else None, False, reason, look_further)
+    runner_up = max(set(small) - {best}, key=merit, default=None) if is_ranked else None
+    return Verdict(best, runner_up, False, f"{ONE_CLOUD} {why}", _may_lie_further(curve, scores))
+
+
+def _scores(curve: Curve, ks: range, rows: int) -> dict[int, float]:
+    return {k: n for k in ks if (n := calinski_harabasz(curve[1].sse, curve[k].sse, k, rows))}
+
+
+def _may_lie_further(curve: Curve, scores: dict[int, float]) -> bool:
+    last = max(scores)
+    return max(scores, key=scores.__getitem__) >= last - 1 and _is_steep(curve, last)
 
 
 def _is_steep(curve: Curve, k: int) -> bool:

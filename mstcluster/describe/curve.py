@@ -67,8 +67,7 @@ def bend(curve: Curve, k: int) -> float:
     return (curve[k - 1].sse - curve[k].sse) / after if after > 0 else math.inf
 
 
-def calinski_harabasz(curve: Curve, k: int, rows: int) -> float | None:
+def calinski_harabasz(total: float, within: float, k: int, rows: int) -> float | None:
     if not 1 < k < rows:
         return None
-    within, between = curve[k].sse, curve[1].sse - curve[k].sse
-    return between / (k - 1) / (within / (rows - k)) if within else math.inf
+    return (total - within) / (k - 1) / (within / (rows - k)) if within else math.inf

@@ -5,6 +5,7 @@ rows that were drawn, averaged over the draws.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,63 +13,85 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.algorithms.run import run_method
 from mstcluster.arrays import Floats, Ints, sum_by
+from mstcluster.describe.curve import TOLERANCE
 from mstcluster.errors import UserError
+from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.sample import Sample
+from mstcluster.seeding.mst import rough_pieces
+from mstcluster.seeding.polish import EFFORTS, polish
+from mstcluster.seeding.settle import Settler
 from mstcluster.settings.method import Method
 from mstcluster.threads import stream_in_threads
 
 STABLE = 0.75
 WORDS = ((0.85, "very stable"), (STABLE, "stable"), (0.6, "loose"), (0.0, "unstable"))
 DRAWS = 20
-MEANS_ROWS, OTHER_ROWS = 10_000, 3000
+MOST_SEARCHED = 12  # clusters; among more, the tree of each draw is rival enough
+ROWS, ROWS_A_CLUSTER = 3000, 30  # of the sample that is drawn from
 
-Refit = Callable[[Floats, Floats], dict[int, Ints]]  # points and weights to labels, for each K
+Refit = Callable[[Sample], Ints]
 
 
 def cluster_stability(
-    dataset: Dataset, labels: Labels, k: int, method: Method, starts: Floats | None
+    dataset: Dataset, labels: Labels, centers: Floats, method: Method, starts: Floats | None
 ) -> Floats:
-    """The refits use the same method, on the sample."""
-    rows = MEANS_ROWS if method.algorithm == "kmeans" and not method.trim else OTHER_ROWS
-    sample, known = dataset.labelled_sample(max(rows, 30 * k), labels)
-    known = known[sample.hashes.argsort()]
-    sample, again = sample.in_canonical_order(), replace(method, rough_sizes=True)
+    k = len(centers)
+    if method.is_default_search and starts is None:
+        return stability_of_means(dataset, centers, method.effort)
+    sample, known = dataset.labelled_sample(max(ROWS, ROWS_A_CLUSTER * k), labels)
+    again = replace(method, rough_sizes=True)
 
-    def refit(points: Floats, weights: Floats) -> dict[int, Ints]:
-        weights = weights * (dataset.moments.weight / weights.sum())
-        try:
-            with watch.watching(watch.Watch()):
-                drawn = Dataset.of(points, weights, dataset.metric)
-                run = run_method(
-                    drawn, k if starts is not None else min(k, len(points)), again, starts
-                )
-        except UserError:  # such as size limits that the drawn rows cannot meet
-            return {}
-        return {k: run.fit.labels.whole}
+    def refit(drawn: Sample) -> Ints:
+        weights = drawn.weights * (dataset.moments.weight / drawn.weights.sum())
+        rows = Dataset.of(drawn.points, weights, dataset.metric)
+        most = min(k, len(drawn)) if starts is None else k
+        return run_method(rows, most, again, starts).fit.labels.whole
 
-    return stabilities(sample, {k: known}, refit, DRAWS)[k]
+    return _stability(sample.in_canonical_order(), known[sample.hashes.argsort()], k, refit)
 
 
-def stabilities(
-    sample: Sample, labellings: dict[int, Ints], refit: Refit, draws: int
-) -> dict[int, Floats]:
-    """For each labelling of the sample, by cluster. NaN for a cluster that no draw meets."""
+def stability_of_means(dataset: Dataset, centers: Floats, effort: str) -> Floats:
+    """For the default method, which `elbow` also asks about, at many values of K.
 
-    def one_draw(number: int) -> dict[int, Floats]:
+    The search for rival solutions is made once. A refit settles from each of them, from the fit's
+    own centers and from a tree of the drawn rows, and keeps the best.
+    """
+    k, metric = len(centers), dataset.metric
+    sample = dataset.sample(max(ROWS, ROWS_A_CLUSTER * k)).in_canonical_order()
+    search = EFFORTS["quick" if effort == "quick" or k > MOST_SEARCHED else "normal"]
+    rivals = []
+    with suppress(UserError):  # the rows are too alike
+        rivals = polish(Settler(sample.points, sample.weights, metric), centers, search, True)
+
+    def refit(drawn: Sample) -> Ints:
+        if len(drawn) <= k:
+            return np.arange(len(drawn))
+        settler = Settler(drawn.points, drawn.weights, metric)
+        fresh = rough_pieces(drawn, k, k, metric, "quick").centers(k)
+        starts = [*(rival.centers for rival in rivals), fresh]
+        return min((settler.settle(c, TOLERANCE) for c in starts), key=lambda s: s.sse).labels
+
+    return _stability(sample, nearest_centers(sample.points, centers, metric), k, refit)
+
+
+def _stability(sample: Sample, labels: Ints, k: int, refit: Refit) -> Floats:
+    """By cluster. NaN for one that no draw meets."""
+
+    def one_draw(number: int) -> Floats:
         repeats = np.random.default_rng(number).poisson(sample.copies)
-        drawn = np.flatnonzero(repeats)
-        weights = (sample.weights * repeats / sample.copies)[drawn]
-        found = refit(sample.points[drawn], weights) if len(drawn) else {}
-        return {
-            k: best_jaccard(labels[drawn], found[k], weights, k)
-            if k in found
-            else np.full(k, np.nan)
-            for k, labels in labellings.items()
-        }
+        places = np.flatnonzero(repeats)
+        drawn = replace(sample, own_weights=sample.own_weights * repeats / sample.copies).take(
+            places
+        )
+        # A draw may be unable to meet size limits, or to fill K clusters.
+        with suppress(UserError), watch.watching(watch.Watch()):
+            if len(places):
+                return best_jaccard(labels[places], refit(drawn), drawn.weights, k)
+        return np.full(k, np.nan)
 
-    results = list(watch.track(stream_in_threads(one_draw, range(draws)), "Resampling", draws))
-    return {k: _mean_known(np.array([result[k] for result in results])) for k in labellings}
+    draws = watch.track(stream_in_threads(one_draw, range(DRAWS)), "Resampling", DRAWS)
+    return _mean_known(np.array(list(draws)))
 
 
 def best_jaccard(labels: Ints, others: Ints, weights: Floats, k: int) -> Floats:

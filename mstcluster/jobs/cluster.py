@@ -85,9 +85,9 @@ class Clustering:
     @cached_property
     def stability(self) -> Floats:
         with watch.stage("score"):
-            labels, k = self.run.fit.labels, len(self.centers)
+            fit, dataset = self.run.fit, self.prepared.dataset
             return cluster_stability(
-                self.prepared.dataset, labels, k, self.plan.method, self.starts
+                dataset, fit.labels, fit.centers, self.plan.method, self.starts
             )
 
     @property

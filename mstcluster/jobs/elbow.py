@@ -11,26 +11,29 @@ from mstcluster import watch
 from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
-from mstcluster.describe.choice_of_k import SMALL_KS, Soundness, Verdict, choose_k, soundness_at
+from mstcluster.describe.choice_of_k import SMALL_KS, Verdict, clear_k, usable_k
 from mstcluster.describe.clarity import Columns, is_clear
 from mstcluster.describe.curve import LOOK_AHEAD, TOLERANCE, Curve, calinski_harabasz, solutions
 from mstcluster.describe.error import one_cluster_sse
 from mstcluster.describe.long_curve import LONG, PIECES_A_CLUSTER, ROWS_A_CLUSTER, long_curve
 from mstcluster.describe.silhouette import mean_silhouette
+from mstcluster.describe.trial import Trial
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import owners, values_of_kind
 from mstcluster.jobs.rules import Plan, method_from
+from mstcluster.kernels.distinct import first_copies
 from mstcluster.kernels.metrics import Metric
-from mstcluster.points.dataset import FIRST_DRAW, Dataset
+from mstcluster.points.dataset import Dataset
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.mst import rough_pieces
-from mstcluster.seeding.seeds import choose_seeds, sample_for
+from mstcluster.seeding.seeds import sample_for
 from mstcluster.settings.method import Method
 
 DEFAULT_K_MAX = 100
 TABULATED = 12
 TOLERANCES = {"quick": 10 * TOLERANCE, "normal": TOLERANCE, "thorough": TOLERANCE / 20}
 SILHOUETTE_ROWS = 2000
+SEARCH_OPTIONS = "effort", "sample_size", "random_state"
 
 
 class Step(NamedTuple):
@@ -61,6 +64,32 @@ def elbow(origin: Origin, plan: Plan) -> Groups[Elbow]:
 
 
 def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow:
+    dataset, (sample, found, ks, clear) = prepared.dataset, _traced(prepared, plan)
+    searching = {name: getattr(plan.method, name) for name in SEARCH_OPTIONS}
+    method = method_from({n: v for n, v in searching.items() if v is not None}, dataset.metric)
+    trial = cache(lambda k: Trial(dataset, k, method))
+    with watch.stage("score"):
+        verdict = clear or usable_k(found, ks, dataset.size, trial, tabulated)
+        indexes = {k: calinski_harabasz(found[1].sse, found[k].sse, k, dataset.size) for k in ks}
+        notable = _notable(indexes, verdict) if tabulated else []
+        contenders = {*SMALL_KS, verdict.suggested, verdict.runner_up, 1}
+        trials = {k: trial(k) for k in notable if k in contenders and k <= LONG}
+        steps = _steps(dataset, sample, found, ks, notable, trials)
+    return Elbow(plan, prepared, sample, steps, notable, verdict)
+
+
+def has_clear_k(prepared: Prepared, plan: Plan) -> bool:
+    return _traced(prepared, plan).clear is not None
+
+
+class _Traced(NamedTuple):
+    sample: Sample
+    curve: Curve
+    ks: range  # that are considered
+    clear: Verdict | None
+
+
+def _traced(prepared: Prepared, plan: Plan) -> _Traced:
     dataset, k_min = prepared.dataset, plan.given.get("k_min", 1)
     if not dataset.metric.has_means:
         raise UserError(
@@ -76,42 +105,53 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
     with watch.stage("seed"):
         sample = sample_for(dataset, k_min, rows).in_canonical_order()
     with watch.stage("fit"):
-        found = _curve(sample, min(k_max + LOOK_AHEAD, len(sample)), dataset.metric, plan.method)
-        k_max = min(k_max, max(found))
-        # The total is known exactly, so a sample's curve is scaled to start from it.
-        calibration = 1 if sample.is_complete else one_cluster_sse(dataset) / found[1].sse
-        sse = {k: settled.sse * calibration for k, settled in found.items()}
+        # Filled gaps may have made some rows alike.
+        distinct = len(np.unique(first_copies(sample.points)))
+        found = _curve(sample, min(k_max + LOOK_AHEAD, distinct), dataset.metric, plan.method)
     with watch.stage("score"):
-        small = dataset.sample(FIRST_DRAW).in_canonical_order()
-        soundness = cache(partial(soundness_at, sample=small, metric=dataset.metric))
-        columns = _columns(prepared, rows)
-        clear = partial(is_clear, found, sample=sample, metric=dataset.metric, columns=columns)
-        considered = range(k_min, k_max + 1)
-        smallest = cache(partial(_smallest_share, dataset, plan.method.effort))
-        verdict = choose_k(found, considered, dataset.size, clear, soundness, smallest)
-        indexes = {k: calinski_harabasz(found, k, dataset.size) for k in considered}
-        notable = _notable(indexes, verdict) if tabulated else []
-        scored = sample.thinned(SILHOUETTE_ROWS)
-        silhouettes = {
-            k: mean_silhouette(sample, found[k].labels, scored, dataset.metric) for k in notable
-        }
-        sound = {1: Soundness(1.0, 1.0)}
-        if any(k in SMALL_KS for k in notable):
-            sound |= soundness(SMALL_KS)
-        if larger := tuple(k for k in notable if SMALL_KS[-1] < k <= LONG):
-            sound |= soundness(larger)
-    curve = [
-        Step(
-            k,
-            sse[k],
-            1 - sse[k] / sse[k - 1] if sse.get(k - 1) else None,
-            None if index == math.inf else index,
-            silhouettes.get(k),
-            *(sound.get(k, ()) if k in notable else ()),
+        ks, columns = (
+            range(min(k_min, distinct), min(k_max, max(found)) + 1),
+            _columns(prepared, rows),
         )
-        for k, index in indexes.items()
-    ]
-    return Elbow(plan, prepared, sample, curve, notable, verdict)
+        clear = partial(is_clear, found, sample=sample, metric=dataset.metric, columns=columns)
+        return _Traced(sample, found, ks, clear_k(found, ks, dataset.size, clear))
+
+
+def _steps(
+    dataset: Dataset,
+    sample: Sample,
+    found: Curve,
+    ks: range,
+    notable: list[int],
+    trials: dict[int, Trial],
+) -> list[Step]:
+    """Where there is a trial, its clusters take the place of the curve's quicker ones."""
+    metric, scored = dataset.metric, sample.thinned(SILHOUETTE_ROWS)
+    # The total is known exactly, so a curve of sampled or filled rows is scaled to start from it.
+    is_exact = sample.is_complete and not dataset.moments.has_gaps
+    scale = 1 if is_exact or not found[1].sse else one_cluster_sse(dataset) / found[1].sse
+    sse = {k: scale * solution.sse for k, solution in found.items()}
+    silhouettes = {}
+    for k in notable:
+        if k in trials and (scores := trials[k].scores(SILHOUETTE_ROWS)):
+            sse[k], silhouettes[k] = scores
+        else:
+            silhouettes[k] = mean_silhouette(sample, found[k].labels, scored, metric)
+    sse = dict(zip(sse, np.minimum.accumulate(list(sse.values())).tolist(), strict=True))
+    steps = []
+    for k in ks:
+        index = calinski_harabasz(sse[1], sse[k], k, dataset.size)
+        step = Step(
+            k=k,
+            sse=sse[k],
+            drop=1 - sse[k] / sse[k - 1] if sse.get(k - 1) else None,
+            calinski_harabasz=None if index == math.inf else index,
+            silhouette=silhouettes.get(k),
+        )
+        if k in trials:
+            step = step._replace(stability=trials[k].stability, smallest=trials[k].smallest)
+        steps.append(step)
+    return steps
 
 
 def _curve(sample: Sample, highest: int, metric: Metric, method: Method) -> Curve:
@@ -126,13 +166,6 @@ def _curve(sample: Sample, highest: int, metric: Metric, method: Method) -> Curv
         pieces,
         TOLERANCES[method.effort],
     )
-
-
-def _smallest_share(dataset: Dataset, effort: str, k: int) -> float:
-    seeds = choose_seeds(dataset, k, method_from({"effort": effort}, dataset.metric))
-    if not len(seeds.parts):  # among many centers, every share is small
-        return 0.0
-    return float(np.bincount(seeds.parts, seeds.sample.weights).min() / seeds.sample.weights.sum())
 
 
 def _columns(prepared: Prepared, sample_size: int) -> Columns | None:

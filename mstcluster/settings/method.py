@@ -116,6 +116,11 @@ class Method(Fitting, Seeding):
         return self.balance is not None or self.sizes is not None
 
     @property
+    def is_default_search(self) -> bool:
+        """Whether it seeks the least SSE as the default does, with nothing in the way."""
+        return self.name == Method().name and self.polish and not (self.trim or self.limits_sizes)
+
+    @property
     def is_random(self) -> bool:
         seeding = SEEDINGS.get(self.init or "")
         is_drawn = self.pick == "random" or bool(seeding and seeding.random)

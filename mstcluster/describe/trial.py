@@ -1,0 +1,61 @@
+"""The clusters that `cluster` would give at some K, for `elbow` and the choice of K to judge."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mstcluster.algorithms.kmeans import CHEAP_ROWS
+from mstcluster.algorithms.run import run_method
+from mstcluster.arrays import Floats, sum_by
+from mstcluster.describe.error import tally
+from mstcluster.describe.silhouette import REFERENCE_ROWS, mean_silhouette
+from mstcluster.describe.stability import stability_of_means
+from mstcluster.errors import TooAlikeError
+from mstcluster.kernels.nearest import nearest_centers
+from mstcluster.points.dataset import FIRST_DRAW, Dataset
+from mstcluster.seeding.seeds import choose_seeds
+from mstcluster.settings.method import Method
+
+
+@dataclass(frozen=True)
+class Trial:
+    dataset: Dataset
+    k: int
+    method: Method
+
+    @cached_property
+    def centers(self) -> Floats | None:
+        """A large input is spared the last steps on all rows, which move the seeds very little."""
+        try:
+            if self.dataset.size <= CHEAP_ROWS:
+                return run_method(self.dataset, self.k, self.method).fit.centers
+            return choose_seeds(self.dataset, self.k, self.method).centers
+        except TooAlikeError:
+            return None
+
+    def scores(self, scored_rows: int) -> tuple[float, float | None] | None:
+        """Return the SSE and the silhouette."""
+        if self.centers is None:
+            return None
+        labels = self.dataset.nearest(self.centers)
+        sample, found = self.dataset.labelled_sample(REFERENCE_ROWS, labels)
+        shape = mean_silhouette(sample, found, sample.thinned(scored_rows), self.dataset.metric)
+        return tally(self.dataset, labels, self.centers).sse, shape
+
+    @cached_property
+    def smallest(self) -> float:
+        """The smallest cluster's share of the weight."""
+        if self.centers is None:
+            return 0.0
+        sample = self.dataset.sample_with_gaps(FIRST_DRAW).in_canonical_order()
+        labels = nearest_centers(sample.points, self.centers, self.dataset.metric)
+        return float(sum_by(labels, sample.weights, self.k).min() / sample.weights.sum())
+
+    @cached_property
+    def stability(self) -> float:
+        """That of the least stable cluster."""
+        if self.centers is None or self.k == 1:
+            return float(self.k == 1)
+        by_cluster = stability_of_means(self.dataset, self.centers, self.method.effort)
+        return float(np.nan_to_num(by_cluster).min())
