@@ -1,12 +1,13 @@
 """The fit, the description, predict, check, --match and SQL read a cell in one way."""
 
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from databases import assert_agrees
-from inputs import same_groups, sizes_of, table
+from inputs import blobs, same_groups, sizes_of, table
 
 import mstcluster
 
@@ -168,3 +169,11 @@ def test_elbow_describes_the_clusters_that_cluster_gives(rng, gaps):
         assert curve["smallest"][k] == pytest.approx(min(sizes_of(report)) / report["rows_used"])
         assert curve["sse"][k] == pytest.approx(report["sse"])
         assert curve["silhouette"][k] == pytest.approx(report["silhouette"])
+
+
+def test_stable_slices_of_one_cloud_are_called_so(cli, rng):
+    words = "-k", 4, "--stability"
+    assert "one cloud" in cli("cluster", table(rng.random((5000, 2))), *words).out
+    cli("cluster", "in.parquet", "-k", 4, "--report", "p.html")
+    assert "one cloud" in Path("p.html").read_text()
+    assert not cli.json("cluster", table(blobs(rng, 500, 2, 6)[0]), *words)["one_cloud"]

@@ -25,7 +25,7 @@ from mstcluster.describe.silhouette import Silhouette, silhouette
 from mstcluster.describe.stability import cluster_stability
 from mstcluster.errors import TooAlikeError, UserError, option
 from mstcluster.jobs.check import guards
-from mstcluster.jobs.elbow import Elbow, trace_curve
+from mstcluster.jobs.elbow import Elbow, has_clear_k, trace_curve
 from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.baseline import make_model
 from mstcluster.model.checks import Check, apply_gates, worst_checks
@@ -39,6 +39,7 @@ from mstcluster.model.numbering import (
     usual_limit,
 )
 from mstcluster.points.dataset import Dataset, Labels
+from mstcluster.settings.catalog import ALGORITHMS
 from mstcluster.settings.declare import build
 from mstcluster.settings.method import Method
 from mstcluster.settings.results import Added, Gates
@@ -89,6 +90,16 @@ class Clustering:
             return cluster_stability(
                 dataset, fit.labels, fit.centers, self.plan.method, self.starts
             )
+
+    @cached_property
+    def is_one_cloud(self) -> bool:
+        """Whether the rows have no clear K, however stable their cut into this one may be."""
+        if self.choice:
+            return not self.choice.verdict.clear
+        # Clarity is judged on K-Means, which says nothing of clusters of other shapes.
+        has_centers = ALGORITHMS[self.plan.method.algorithm].centers
+        is_judged = has_centers and self.prepared.dataset.metric.has_means
+        return bool(is_judged) and not has_clear_k(self.prepared, self.plan)
 
     @property
     def names(self) -> list[str | None] | None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats
 from mstcluster.data.groups import Groups
+from mstcluster.describe.choice_of_k import ONE_CLOUD
 from mstcluster.describe.outliers import count_outliers
 from mstcluster.errors import option
 from mstcluster.jobs.cluster import Clustering
@@ -71,9 +72,14 @@ def heading_of(results: Groups[Clustering]) -> Report:
     return overview(lead, [result.prepared for result in results], facts, results.source)
 
 
-def verdict_of(result: Clustering) -> Report:
+def verdict_of(result: Clustering, shows_stability: bool = False) -> Report:
     """The scores, and what else was found of the clustering as a whole."""
-    lines, data = [("Scores", _scores(result))], {}
+    lines = [("Scores", _scores(result))]
+    data: dict[str, Any] = {}
+    if shows_stability or "stability" in result.plan.given:
+        if result.is_one_cloud:
+            lines.append(("Clarity", f"{ONE_CLOUD} A stable cluster here is a slice of one cloud."))
+        data["one_cloud"] = result.is_one_cloud
     if (free := result.run.fit.facts.get("sse_without_limits")) is not None:
         rise = f", or {percent(max(result.tally.sse / free - 1, 0))}" if free else ""
         lines.append(("Limits", f"cost {number(max(result.tally.sse - free, 0), 3)} in SSE{rise}"))

@@ -39,7 +39,7 @@ def of_clusters(results: Groups[Clustering], checks: list[Check], picture: Block
         segments = cluster.segments_of(
             result, result.stability if is_affordable else result.asked_stability
         )
-        blocks += _segments(segments, cluster.verdict_of(result).blocks, picture)
+        blocks += _segments(segments, cluster.verdict_of(result, is_affordable).blocks, picture)
     blocks += [
         *checks_section(checks).blocks,
         Heading("What was done to the data"),
