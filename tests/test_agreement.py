@@ -177,3 +177,10 @@ def test_stable_slices_of_one_cloud_are_called_so(cli, rng):
     cli("cluster", "in.parquet", "-k", 4, "--report", "p.html")
     assert "one cloud" in Path("p.html").read_text()
     assert not cli.json("cluster", table(blobs(rng, 500, 2, 6)[0]), *words)["one_cloud"]
+
+
+def test_the_move_of_a_capped_center_is_told_from_a_mean(cli, rng):
+    cli("cluster", table(rng.lognormal(0, 1.5, 2000)), "-k", 3, "--save-model", "m")
+    out = cli("cluster", table(rng.lognormal(0.1, 1.5, 2000)), "--match", "m").out
+    assert "capped x0 from" in out
+    assert "capped or log-scaled column" in " ".join(out.split())

@@ -11,7 +11,7 @@ from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared
 from mstcluster.errors import UserError, option
 from mstcluster.features.amounts import amount, share
-from mstcluster.features.feature import owners, value_names
+from mstcluster.features.feature import logged_values, owners, value_names
 from mstcluster.features.preparation import Preparation
 from mstcluster.kernels.distances import Targets
 from mstcluster.model.checks import Check
@@ -27,6 +27,7 @@ class Change(NamedTuple):
     kind: str
     before: float  # in the input's units
     after: float
+    treated: str  # such as "capped", which makes a center differ from the column's mean
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ def match_numbers(
     unmatched = sorted(np.flatnonzero(numbers < 0), key=by_size.__getitem__)
     new = list(range(earlier.next_number, earlier.next_number + len(unmatched)))
     numbers[unmatched] = new
-    moves = _moves(points[ours], aligned[ours], theirs, lengths[ours, theirs], earlier)
+    treated = _treatments(preparation, recipe)
+    moves = _moves(points[ours], aligned[ours], theirs, lengths[ours, theirs], earlier, treated)
     gone = sorted(set(earlier.numbers.tolist()) - {move.cluster for move in moves})
     return numbers, Match(moves, new, gone, earlier.next_number + len(new))
 
@@ -113,16 +115,33 @@ def in_words(move: Move) -> str:
         if change.kind == "category":
             return f"{change.column} from {share(change.before)} to {share(change.after)}"
         for digits in range(3, 13):
-            before, after = (amount(value, change.kind, digits) for value in change[2:])
+            before, after = (
+                amount(value, change.kind, digits) for value in (change.before, change.after)
+            )
             if before != after:
                 break
-        return f"{change.column} from {before} to {after}"
+        return f"{change.treated} {change.column} from {before} to {after}".lstrip()
 
     return ", ".join(map(spelled, move.changes)) if move.deviations >= 0.005 else "no change"
 
 
+def _treatments(ours: Preparation, theirs: Preparation) -> list[str]:
+    def is_capped(recipe: Preparation) -> Flags:
+        return np.isfinite(recipe.caps[0]) | np.isfinite(recipe.caps[1])
+
+    capped = is_capped(theirs) | (_aligned(is_capped(ours)[None], ours, theirs)[0] > 0)
+    return np.select(
+        [logged_values(theirs.features), capped], ["log-scaled", "capped"], ""
+    ).tolist()
+
+
 def _moves(
-    points: Floats, values: Floats, places: Ints, lengths: Floats, earlier: Fitted
+    points: Floats,
+    values: Floats,
+    places: Ints,
+    lengths: Floats,
+    earlier: Fitted,
+    treated: list[str],
 ) -> list[Move]:
     recipe, centers = earlier.preparation, earlier.centers[places]
     names, before = value_names(recipe.features), earlier.center_values[places]
@@ -140,7 +159,9 @@ def _moves(
         leading = [
             c for c in np.argsort(-sizes[n], kind="stable")[:3] if sizes[n, c] >= sizes[n].max() / 2
         ]
-        changes = [Change(names[c], kinds[c], before[n, c], values[n, c]) for c in leading]
+        changes = [
+            Change(names[c], kinds[c], before[n, c], values[n, c], treated[c]) for c in leading
+        ]
         moves.append(Move(int(earlier.numbers[places[n]]), lengths[n], deviations[n], changes))
     return moves
 

@@ -258,11 +258,13 @@ def _match(result: Clustering) -> Report:
     rows = [
         [str(m.cluster), f"{m.deviations:.2f}", in_words(m)] for m in match.moves[:MOST_CLUSTERS]
     ]
+    is_treated = any(change.treated for move in match.moves for change in move.changes)
+    caveat = "The center of a capped or log-scaled column is not its mean." if is_treated else ""
     grid = Grid(
         ["cluster", "moved", "where its center went"],
         rows,
         [2],
-        "Moves are in standard deviations.",
+        f"Moves are in standard deviations. {caveat}".rstrip(),
     )
     changes = [
         (label, listed(list(map(str, numbers))))
