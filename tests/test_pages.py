@@ -168,3 +168,16 @@ def test_a_number_stays_after_a_name_that_runs_right_to_left(cli):
     cli("cluster", source, "-k", 2, "--names", "0=רגיל", *PAGE)
     assert "<bdi>הכנסה נטו</bdi></td>" in Path("r.html").read_text(encoding="utf-8")
     assert "0 \u200eרגיל\u200e: 2 rows" in {node.text for node in Page().drawn}
+
+
+def test_a_page_names_files_without_their_folders(cli):
+    folder = Path("clients-of-mine").absolute()
+    folder.mkdir()
+    source, model = folder / "acme.csv", folder / "m.json"
+    source.write_bytes(PENGUINS.read_bytes())
+    cli("cluster", source, "-k", 3, "--save-model", model)
+    jobs = {"cluster": ("--match", model), "elbow": (), "compare": ("-k", 2, "--runs", 1)}
+    for job, words in (jobs | dict.fromkeys(["predict", "check"], ("--model", model))).items():
+        cli(job, source, *words, "--report", "p.html")
+        assert f"mstcluster {job} acme.csv" in Path("p.html").read_text()
+        assert folder.name not in Path("p.html").read_text()

@@ -16,7 +16,13 @@ from mstcluster.data.output import write_own_table
 from mstcluster.data.survey import Input
 from mstcluster.errors import Speller, as_keyword
 from mstcluster.library.context import Context
-from mstcluster.library.spelling import as_flag, command_line, python_call, repeatable
+from mstcluster.library.spelling import (
+    as_flag,
+    command_line,
+    python_call,
+    repeatable,
+    without_folders,
+)
 from mstcluster.report.as_json import plain_data
 from mstcluster.report.value import Command, Picture, Report
 from mstcluster.settings.declare import Given
@@ -28,7 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 STAGES = ("read", "seed", "fit", "score", "write")
-
+FILE_OPTIONS = {"model", "match", "init_file"}
 
 J = TypeVar("J")
 
@@ -88,10 +94,16 @@ class Result(Generic[J]):
 
     def _command(self, lead: str, job: str, given: Given) -> Command:
         listing = self._context.listing
-        line = command_line(job, listing.given, given) if listing else python_call(job, given)
-        return Command(
-            f"{lead}, with URL set to the input:" if '"$URL"' in line else f"{lead}:", line
-        )
+
+        def line(shown: Callable[[Any], Any]) -> str:
+            files = {name: shown(given[name]) for name in given.keys() & FILE_OPTIONS}
+            if not listing:
+                return python_call(job, given | files)
+            return command_line(job, shown(listing.given), given | files)
+
+        text = line(lambda path: path)
+        lead += ", with URL set to the input:" if '"$URL"' in text else ":"
+        return Command(lead, text, line(without_folders))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

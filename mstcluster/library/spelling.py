@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import sys
+from pathlib import PurePath
 from typing import Any
 
 from mstcluster.errors import without_secrets
@@ -58,6 +59,13 @@ def repeatable(given: Given) -> Given:
     """Without what the command adds by itself."""
     idle = {"model": True, "renew": True, "label_column": "cluster"}
     return {name: value for name, value in given.items() if name not in idle or value != idle[name]}
+
+
+def without_folders(path: Any) -> Any:
+    """Return a file's own name. A URL with a login stays, for `command_line` to hide whole."""
+    if not isinstance(path, str | os.PathLike) or without_secrets(str(path)) != str(path):
+        return path
+    return PurePath(path).name or path
 
 
 def next_options(plan: Plan, k: int | None, method: Method | None = None) -> Given:

@@ -77,6 +77,7 @@ class Curve:
 class Command:
     lead: str
     text: str
+    text_to_send: str  # for a page, whose readers need not see the sender's folders
 
 
 @dataclass(frozen=True)
