@@ -8,10 +8,11 @@ import numpy as np
 from mstcluster.algorithms.kmeans import CHEAP_ROWS
 from mstcluster.algorithms.run import run_method
 from mstcluster.arrays import Floats, sum_by
-from mstcluster.describe.error import tally
-from mstcluster.describe.silhouette import REFERENCE_ROWS, mean_silhouette
+from mstcluster.describe.error import one_cluster_sse
+from mstcluster.describe.silhouette import mean_silhouette
 from mstcluster.describe.stability import stability_of_means
 from mstcluster.errors import TooAlikeError
+from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import FIRST_DRAW, Dataset
 from mstcluster.seeding.seeds import choose_seeds
@@ -34,14 +35,20 @@ class Trial:
         except TooAlikeError:
             return None
 
-    def scores(self, scored_rows: int) -> tuple[float, float | None] | None:
-        """Return the SSE and the silhouette."""
+    def scores(self, rows: int, scored_rows: int) -> tuple[float, float | None] | None:
+        """Return the SSE and the silhouette, on a sample of this many rows."""
         if self.centers is None:
             return None
-        labels = self.dataset.nearest(self.centers)
-        sample, found = self.dataset.labelled_sample(REFERENCE_ROWS, labels)
-        shape = mean_silhouette(sample, found, sample.thinned(scored_rows), self.dataset.metric)
-        return tally(self.dataset, labels, self.centers).sse, shape
+        dataset, metric = self.dataset, self.dataset.metric
+        sample = dataset.sample_with_gaps(rows).in_canonical_order()
+        labels = nearest_centers(sample.points, self.centers, metric)
+        sse = float(sample.weights @ paired_keys(sample.points, self.centers, labels, metric))
+        if not sample.is_complete:  # the total is known exactly, so the estimate is scaled to it
+            middle = metric.project(dataset.moments.mean[None])
+            keys = paired_keys(sample.points, middle, np.zeros_like(labels), metric)
+            sse *= one_cluster_sse(dataset) / float(sample.weights @ keys)
+        sample = dataset.filled_by_cluster(sample, labels)
+        return sse, mean_silhouette(sample, labels, sample.thinned(scored_rows), metric)
 
     @cached_property
     def smallest(self) -> float:

@@ -230,7 +230,7 @@ def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clusteri
         choice = trace_curve(prepared, plan, tabulated=False)
         asked_k = choice.verdict.suggested
     number = partial(_numbered, prepared, plan, choice, asked_k, earlier)
-    if plan.features.by and starts is None:
+    if plan.features.by and starts is None and asked_k:
         result = number(_run_at_most(dataset, asked_k, method))
     else:
         result = replace(number(run_method(dataset, asked_k, method, starts)), starts=starts)
@@ -257,7 +257,7 @@ def _run_at_most(dataset: Dataset, k: int, method: Method) -> Run:
     for fewer in range(min(k, len(dataset.sample(k))), 1, -1):
         with suppress(TooAlikeError):
             return run_method(dataset, fewer, method)
-    return run_method(dataset, min(k, 1), method)
+    return run_method(dataset, 1, method)
 
 
 def _numbered(

@@ -133,7 +133,7 @@ def _steps(
     sse = {k: scale * solution.sse for k, solution in found.items()}
     silhouettes = {}
     for k in notable:
-        if k in trials and (scores := trials[k].scores(SILHOUETTE_ROWS)):
+        if k in trials and (scores := trials[k].scores(len(sample), SILHOUETTE_ROWS)):
             sse[k], silhouettes[k] = scores
         else:
             silhouettes[k] = mean_silhouette(sample, found[k].labels, scored, metric)

@@ -62,13 +62,15 @@ class Dataset:
         )
 
     def labelled_sample(self, size: int, labels: Labels) -> tuple[Sample, Ints]:
-        """Return the sample and its labels. A gap is filled from the row's own cluster."""
         sample = self.sample_with_gaps(size)
         found = self.labels_at(sample.rows, labels)
+        return self.filled_by_cluster(sample, found), found
+
+    def filled_by_cluster(self, sample: Sample, labels: Ints) -> Sample:
         if not self.moments.has_gaps:
-            return sample, found
-        points = self.metric.project(filled_within(sample, found, self.moments.mean))
-        return replace(sample, points=points), found
+            return sample
+        points = filled_within(sample, labels, self.moments.mean)
+        return replace(sample, points=self.metric.project(points))
 
     def completed(self) -> "Dataset":
         """With any gaps filled in, for the methods that compare rows with each other."""
