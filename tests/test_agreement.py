@@ -76,6 +76,7 @@ RESPELLINGS = {
     "nanoseconds": (TIMES.as_unit("us"), TIMES.as_unit("ns")),
     "text to time": (["2024-01-01", "2024-01-01T10:30:00.50", "2024-02-01"], TIMES.as_unit("us")),
     "decimals": (["1.50", "2.00", "0.10"], [1.5, 2.0, 0.1]),
+    "commas": (["1,50", "2,0", "0,1"], [1.5, 2.0, 0.1]),
     "to decimals": ([1.5, 2.0, 0.1], [Decimal("1.50"), Decimal("2.00"), Decimal("0.10")]),
     "booleans": ([True, False, False], [True, False, False]),
     "yes to true": (["yes", "no", "no"], [True, False, False]),

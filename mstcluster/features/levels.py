@@ -135,13 +135,15 @@ def without_marks(names: Collection[str]) -> list[str]:
 
 def _tidy(names: pa.StringArray) -> pa.StringArray:
     """pandas writes 1 as 1.0 once its column has a gap, and each program has its own `true`."""
-    text = pc.replace_substring_regex(pc.utf8_trim(names, PADDING), r"^(-?\d+)\.0$", r"\1")
+    text = pc.replace_substring_regex(pc.utf8_trim(names, PADDING), r"^(-?\d+)[.,]0$", r"\1")
     is_flag = pc.is_in(text, pa.array(["True", "TRUE", "False", "FALSE"]))
     return pc.if_else(is_flag, pc.ascii_lower(text), text)
 
 
 def _number(text: str) -> float | None:
     """None for a long identifier too, which a float would confuse with its neighbours."""
+    if re.fullmatch(r"-?\d+,(\d\d?|\d{4,})", text):  # a comma that cannot separate thousands
+        text = text.replace(",", ".")
     return float(text) if NUMBER.fullmatch(text) and abs(float(text)) < 2**53 else None
 
 
