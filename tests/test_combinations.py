@@ -93,3 +93,10 @@ def test_a_group_that_is_wholly_skipped(rng):
     assert warning.startswith("100 rows in 1 group with no complete row, such as g 'b'")
     assert result.model.check(frame)
     assert not result.model.check(frame.assign(g=frame["g"].replace("a", "d")))
+
+
+@pytest.mark.parametrize("algorithm", ["kmeans", "kmedoids"])
+def test_rounding_tells_no_directions_apart(algorithm):
+    points = [*np.outer(np.arange(1, 30) / 7, [1, 3]).tolist(), [1, 0]]
+    with pytest.raises(ValueError, match=r"too alike|only 2 distinct"):
+        mstcluster.cluster(points, 3, metric="cosine", algorithm=algorithm)

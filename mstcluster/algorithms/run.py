@@ -9,6 +9,7 @@ from mstcluster.algorithms.fit import Fit, Run
 from mstcluster.arrays import Floats, sum_by
 from mstcluster.errors import option
 from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distinct import count_distinct
 from mstcluster.kernels.lloyd import too_alike
 from mstcluster.kernels.nearest import TIE
 from mstcluster.points.dataset import Dataset
@@ -47,6 +48,10 @@ def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Run
         fit = algorithm.fit(whole, seeds, method)
         if centers == "rows" and not dataset.metric.is_matrix:
             fit = _as_a_model_labels(dataset, whole, fit)
+    # Rows that point the same way may differ by rounding, which must not tell clusters apart.
+    is_angular = centers and dataset.metric.is_angular
+    if is_angular and count_distinct(fit.centers.round(10) + 0) < k:
+        raise too_alike(k)
     return Run(seeds, fit, watch.distances_counted() - before)
 
 

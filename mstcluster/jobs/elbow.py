@@ -21,7 +21,7 @@ from mstcluster.describe.trial import Trial
 from mstcluster.errors import UserError, option
 from mstcluster.features.feature import owners, values_of_kind
 from mstcluster.jobs.rules import Plan, method_from
-from mstcluster.kernels.distinct import first_copies
+from mstcluster.kernels.distinct import count_distinct
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.sample import Sample
@@ -106,7 +106,7 @@ def _traced(prepared: Prepared, plan: Plan) -> _Traced:
         sample = sample_for(dataset, k_min, rows).in_canonical_order()
     with watch.stage("fit"):
         # Filled gaps may have made some rows alike.
-        distinct = len(np.unique(first_copies(sample.points)))
+        distinct = count_distinct(sample.points)
         found = _curve(sample, min(k_max + LOOK_AHEAD, distinct), dataset.metric, plan.method)
     with watch.stage("score"):
         ks, columns = (

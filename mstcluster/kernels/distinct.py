@@ -17,6 +17,10 @@ def hash_rows(points: Floats, salt: int) -> Hashes:
     return hashes
 
 
+def count_distinct(points: Floats) -> int:
+    return int((first_copies(points) == np.arange(len(points))).sum())
+
+
 def first_copies(points: Floats, hashes: Hashes | None = None) -> Ints:
     """For each row, the first row with the same values. `hashes` saves hashing them again."""
     codes = hash_rows(points, 0) if hashes is None else hashes
