@@ -169,6 +169,9 @@ def test_elbow_describes_the_clusters_that_cluster_gives(rng, gaps):
         assert curve["stability"][k] == min(c["stability"] for c in report["clusters"])
         assert curve["smallest"][k] == pytest.approx(min(sizes_of(report)) / report["rows_used"])
         assert curve["sse"][k] == pytest.approx(report["sse"])
+        ratio = report["explained_variance"] / (1 - report["explained_variance"])
+        index = ratio * (report["rows_used"] - k) / (k - 1)
+        assert curve["calinski_harabasz"][k] == pytest.approx(index)
         assert curve["silhouette"][k] == pytest.approx(report["silhouette"])
 
 

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from inputs import DASK, PENGUINS, UNSCALED, blobs, centers_of, same_groups, siz
 from sklearn.metrics import adjusted_rand_score
 
 import mstcluster
+from mstcluster.describe.choice_of_k import usable_k
 from mstcluster.settings.catalog import ALGORITHMS
 
 pytestmark = pytest.mark.filterwarnings("ignore::mstcluster.ClusterWarning")
@@ -243,3 +245,43 @@ def test_the_summary_says_what_was_capped_and_filled(cli):
     lines = cli("cluster", "in.csv", "-k", 3, "--save-model", "m.json").out.splitlines()
     assert {"Left", "Capped", "Gaps"} <= {line.partition(" ")[0] for line in lines}
     assert json.loads(Path("m.json").read_text())["format_version"] == 3
+
+
+@pytest.mark.parametrize("sigma", [1, 1.5, 2])
+def test_the_pieces_of_a_long_tail_are_not_clear(rng, sigma):
+    assert not mstcluster.elbow(rng.lognormal(0, sigma, (2000, 2)), scale="standard").clear
+
+
+def test_a_cap_takes_at_most_a_twentieth_of_the_rows(rng):
+    assert facts({"x": rng.lognormal(0, 3, 2000)})["capped"]["x"] == pytest.approx(100, abs=1)
+
+
+def test_a_rare_level_lies_at_most_three_deviations_from_the_others():
+    result = mstcluster.cluster({"c": ["usual"] * 999 + ["rare"]}, 1)
+    assert result.distances.max() == pytest.approx(3, rel=0.01)
+
+
+def test_mixed_takes_a_category_of_up_to_fifty_levels():
+    data = {f"c{most}": [f"v{n % most}" for n in range(600)] for most in (50, 51)}
+    assert facts(data, 1)["left_out"] == {"c51": "too many different values"}
+
+
+def test_seconds_since_1970_are_no_identifier(rng):
+    data = {"at": rng.integers(16 * 10**8, 17 * 10**8, 300), "x": rng.random(300)}
+    assert facts(data)["columns"] == ["at", "x"]
+
+
+def test_a_duration_keeps_its_sign():
+    assert centers_of(facts({"d": ["-PT90S", "-0:01:00"]}, 1, columns="d")).item() == -75
+
+
+def test_an_unclear_k_is_the_highest_with_no_tiny_or_unstable_cluster():
+    curve = {k: SimpleNamespace(sse=1 / k) for k in range(1, 12)}
+    figures = {8: (0.9, 0.02), 7: (0.74, 0.1), 6: (0.76, 0.03)}
+
+    def trial(k):
+        stability, smallest = figures.get(k, (0.99, 0.2))
+        return SimpleNamespace(stability=stability, smallest=smallest)
+
+    verdict = usable_k(curve, range(1, 9), 1000, trial, is_ranked=True)
+    assert (verdict.suggested, verdict.runner_up) == (6, 5)

@@ -238,3 +238,38 @@ def test_later_dates_in_a_feature_are_warned_of_and_judged(cli, rng):
     for job, code in (("predict", 0), ("check", 1)):
         report = cli.json(job, half_year("2024-07-01"), "--model", "m", code=code)
         assert "-x on" in report["warnings"][0]
+
+
+def limits_of(result):
+    return dict(result.checks[["name", "limit"]].to_numpy())
+
+
+def test_the_default_limits_are_the_manuals_and_widen_for_a_slice(rng):
+    model = mstcluster.cluster(rng.normal(size=(60_000, 1)), k=2).model
+    as_large, sliver = (limits_of(model.check(rng.normal(size=(n, 1)))) for n in (60_000, 2000))
+    documented = {
+        "outliers": (0.05, 0.18),
+        "shift": (0.1, 0.35),
+        "missing": (0.05, 0.2),
+        "shrink": (0.5, 0.75),
+        "range": (0.001, 0.005),
+        "distribution": (0.25, 0.5),
+        "duplicates": (0.1, 0.1),
+    }
+    for name, limits in documented.items():
+        assert (as_large[name], sliver[name]) == pytest.approx(limits, rel=0.1), name
+
+
+def test_a_refit_leaves_the_matched_centers_when_they_are_much_worse(cli, rng):
+    corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]).repeat(100, axis=0)
+    corners = np.tile(corners + rng.normal(0, 0.02, (400, 2)), 2) * 10
+    cli("cluster", table(corners * [1.02, 1, 1.02, 1]), "-k", 2, "--scale", "none", *SAVE)
+    source = table(corners * [1, 1.3, 1, 1.3])
+    fresh = cli.json("cluster", source, "-k", 2, "--scale", "none")
+    assert cli.json("cluster", source, "--match", "model.json")["sse"] == fresh["sse"]
+
+
+def test_a_value_is_far_beyond_one_width_of_the_baselines_range():
+    model = mstcluster.cluster({"x": np.linspace(10, 20, 1000)}, k=2).model
+    today = np.append(np.linspace(10, 20, 994), [-0.1, 0.1, 29.9, 30.1, 31, 32])
+    assert model.check({"x": today}).checks.set_index("name")["value"]["range"] == 0.004

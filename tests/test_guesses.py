@@ -133,3 +133,8 @@ def test_iso_dates_may_be_spelled_in_several_ways_in_one_column():
     cells = ["2024-03", "2024-03-01", "2024-03-01 00:00 UTC", "2024-03-01T00:00:00.000000000"]
     cells += ["2024-03-01T01:30:00 +01:30", "2024-02-29 23:00-01", "2024-03-01T00:00:00Z"]
     assert facts({"on": cells}, 1, columns="on")["sse"] == 0
+
+
+def test_a_panels_key_is_told_by_its_values_alone(rng):
+    report = facts({"unit": np.arange(1, 71).repeat(4), "age": rng.integers(1, 71, 280)})
+    assert report["left_out"] == {"unit": "identifier"}

@@ -181,3 +181,24 @@ def test_a_page_names_files_without_their_folders(cli):
         cli(job, source, *words, "--report", "p.html")
         assert f"mstcluster {job} acme.csv" in Path("p.html").read_text()
         assert folder.name not in Path("p.html").read_text()
+
+
+def test_the_heat_map_has_each_mean_in_red_above_all_rows_and_blue_below(cli):
+    cli("cluster", text_file("x / 10 / 12 / 14 / 90 / 94"), "-k", 2, *PAGE)
+    heat_map = Path("r.html").read_text().partition("How the clusters differ")[2]
+    cells = re.findall(r'rgba\((\d+), \d+, (\d+), [\d.]+\)">([\d.]+)<', heat_map)[:2]
+    assert [(int(red) > int(blue), text) for red, blue, text in cells] == [
+        (False, "12.0"),
+        (True, "92.0"),
+    ]
+
+
+def test_the_page_of_check_has_the_baseline_first_and_today_second(cli):
+    def plans(basic):
+        return table(np.arange(100) / 7, plan=["basic"] * basic + ["plus"] * (100 - basic))
+
+    cli("cluster", plans(80), "-k", 2, "--mixed", *SAVE)
+    cli("check", plans(30), *MODEL, *PAGE, code=1)
+    assert re.search(
+        r"baseline\s*today\s*basic\s*80.0%\s*30.0%\s*plus\s*20.0%\s*70.0%", Page().text
+    )

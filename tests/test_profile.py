@@ -9,6 +9,7 @@ import pytest
 from inputs import ENGINES, PENGUINS, UNSCALED, blobs, column, table, text_file, written
 
 import mstcluster
+from mstcluster.describe.stability import in_words
 
 SAVE, MODEL = ("--save-model", "model.json"), ("--model", "model.json")
 
@@ -291,3 +292,27 @@ def test_what_outliers_refuse(cli):
     cli("cluster", source, "-k", 2, "--outlier-column", "odd", *SAVE)
     assert list(written("in.clustered.csv"))[2:] == ["cluster", "odd", "odd_column"]
     assert json.loads(Path("model.json").read_text())["outlier_share"] == 0
+
+
+def test_a_cut_off_is_the_distance_that_holds_99_percent_widened_for_a_small_cluster(rng):
+    points = np.append(rng.random(400), 100 + rng.random(2500))[:, None]
+    result = mstcluster.cluster(points, 2, scale="none")
+    fit = result.model.saved.first
+    for number, cutoff in zip(fit.numbers, fit.cutoffs, strict=True):
+        lengths = result.distances[result.labels == number]
+        assert cutoff == pytest.approx(lengths.quantile(0.99) * (1 + len(lengths) ** -0.5), 3e-3)
+
+
+def test_the_words_for_stability_are_the_manuals():
+    words = list(map(in_words, (0.85, 0.84, 0.75, 0.74, 0.6, 0.59)))
+    assert words == ["very stable", "stable", "stable", "loose", "loose", "unstable"]
+
+
+def test_a_column_that_is_no_feature_first_loses_two_standard_errors():
+    noise = np.tile([-1.0, 1.0], 8) + np.repeat(
+        [1.4, -1.4], 8
+    )  # 2.3 standard errors, so little is left
+    report = mstcluster.cluster(
+        {"x": np.repeat([0.5, 9.5], 8), "n": noise}, 2, columns="x"
+    ).to_dict()
+    assert {t["column"] for c in report["clusters"] for t in c["traits"]} == {"x"}
