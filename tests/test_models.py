@@ -183,3 +183,16 @@ def test_levels_match_however_they_are_spelled(cli):
 def test_another_unit_is_refused(cli):
     cli("cluster", column("1%", "2%", "90%"), "-k", 2, *SAVE)
     assert "the model's was in %" in cli.error("predict", column(0.9, 0.01), *MODEL)
+
+
+def test_a_model_of_format_2_with_groups_limits_and_na_as_a_level(cli):
+    path = FORMAT_1.with_name("format-2-groups.json")
+    again, saved = json.loads(model_json(read_model(path))), json.loads(path.read_text())
+    assert holds(again["groups"], saved["groups"])
+    assert again["groups"][0]["missing_by_feature"] == pytest.approx([1 / 152, 1 / 152, 0])
+    report = cli.json("check", PENGUINS, "--model", path)
+    assert [[c["size"] for c in g["clusters"]] for g in report["groups"]] == [
+        [76] * 2,
+        [34] * 2,
+        [62] * 2,
+    ]
