@@ -41,7 +41,7 @@ def clear_k(curve: Curve, ks: range, rows: int, is_clear: Callable[[int], bool])
 def usable_k(
     curve: Curve, ks: range, rows: int, fit_at: Callable[[int], Trial], is_ranked: bool
 ) -> Verdict:
-    """For rows with no clear K. A runner-up is sought only if it `is_ranked`, as that costs fits."""
+    """For rows with no clear K. A runner-up costs more fits, so it needs `is_ranked`."""
     scores = _scores(curve, ks, rows)
     if not scores:
         return Verdict(ks[-1], None, False, "The range or the data leave no other choice.", False)

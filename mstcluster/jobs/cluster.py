@@ -144,7 +144,7 @@ class Clustering:
 
     @cached_property
     def model_labels(self) -> Labels:
-        """As `predict` will give them. Size limits may have split rows that it cannot tell apart."""
+        """As `predict` will give them. Size limits may have split rows that are alike to it."""
         fit = self.run.fit
         if fit.prices is None:
             return fit.labels
