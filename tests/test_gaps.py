@@ -86,3 +86,9 @@ def test_a_group_too_alike_for_k_gets_fewer_clusters(rng):
     report = mstcluster.cluster(frame.assign(g=np.arange(600) % 100), 3, by="g").to_dict()
     assert len(report["groups"]) == 100
     assert "got fewer clusters" in report["notes"][0]
+
+
+def test_a_models_spread_is_of_the_values_that_are_there(rng):
+    frame = holed(rng, pd.DataFrame(rng.lognormal(size=(80, 3))), 0.3)
+    spread = mstcluster.cluster(frame, 2, scale="none").model.saved.first.spread
+    assert spread.mean_gap == pytest.approx((frame - frame.mean()).abs().mean().to_numpy())

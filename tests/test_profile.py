@@ -309,9 +309,7 @@ def test_the_words_for_stability_are_the_manuals():
 
 
 def test_a_column_that_is_no_feature_first_loses_two_standard_errors():
-    noise = np.tile([-1.0, 1.0], 8) + np.repeat(
-        [1.4, -1.4], 8
-    )  # 2.3 standard errors, so little is left
+    noise = np.tile([-1.0, 1.0], 8) + np.repeat([1.4, -1.4], 8)
     report = mstcluster.cluster(
         {"x": np.repeat([0.5, 9.5], 8), "n": noise}, 2, columns="x"
     ).to_dict()

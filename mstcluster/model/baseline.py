@@ -54,9 +54,14 @@ def make_model(
 
 
 def spread_of(dataset: Dataset) -> Spread:
-    sample = dataset.sample(FIRST_DRAW).in_canonical_order()
-    shares = sample.row_counts
-    shares /= shares.sum()
-    mean = shares @ sample.points
+    """Each column's is of the values that are there."""
+    sample = dataset.sample_with_gaps(FIRST_DRAW).in_canonical_order()
+    is_known, counts = ~np.isnan(sample.points), sample.row_counts
+    totals = np.maximum(counts @ is_known, 1)
+
+    def average(values: Floats) -> Floats:
+        return counts @ np.where(is_known, values, 0) / totals
+
+    mean = average(sample.points)
     gaps = np.abs(sample.points - mean)
-    return Spread(mean, np.sqrt(shares @ gaps**2), shares @ gaps)
+    return Spread(mean, np.sqrt(average(gaps**2)), average(gaps))
