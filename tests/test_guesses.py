@@ -138,3 +138,10 @@ def test_iso_dates_may_be_spelled_in_several_ways_in_one_column():
 def test_a_panels_key_is_told_by_its_values_alone(rng):
     report = facts({"unit": np.arange(1, 71).repeat(4), "age": rng.integers(1, 71, 280)})
     assert report["left_out"] == {"unit": "identifier"}
+
+
+def test_a_medoid_is_named_by_its_identifier_whoever_chose_the_features():
+    data = {"id": [7, 3, 9, 4], "x": [1.5, 2.5, 3.5, 90]}
+    for options in ({}, {"columns": "x"}):
+        centers = mstcluster.cluster(data, 2, algorithm="kmedoids", **options).centers
+        assert centers["source_name"].tolist() == ["id 3", "id 4"]

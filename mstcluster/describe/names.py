@@ -10,6 +10,7 @@ from mstcluster.arrays import Ints
 from mstcluster.data.fetch import texts_at
 from mstcluster.data.prepare import Prepared
 from mstcluster.errors import UserError, option
+from mstcluster.features.identifiers import is_identifier, is_sequence, names_things
 from mstcluster.features.names import words_of
 from mstcluster.features.times import LOOKS_LIKE_DATE
 from mstcluster.settings.kinds import split_names
@@ -50,7 +51,12 @@ def row_names(prepared: Prepared, rows: Ints) -> list[str] | None:
     if prepared.preparation.metric.is_matrix:
         has_header = not source.survey.is_array and getattr(source.survey.dialect, "header", True)
         return [prepared.preparation.names[row] for row in rows] if has_header else None
-    if key := next((name for name in left_out if left_out[name] == "identifier"), None):
+    contents = source.all_contents()
+    keys = (name for name in left_out if names_things(name, contents[name]))
+    # A mere count of the rows would only repeat `source_row`.
+    if key := next(
+        (n for n in keys if is_identifier(n, contents[n]) or not is_sequence(contents[n])), None
+    ):
         return [f"{key} {text}" for text in texts_at(source, key, rows)]
     return None
 
