@@ -9,7 +9,7 @@ locked := -e . -r requirements.lock
 newest := $(EVERYTHING)
 lowest := $(EVERYTHING) --group s3 --resolution lowest-direct
 
-.PHONY: demo test floors wheels lint bench docs lock clean
+.PHONY: demo test promises floors wheels lint bench docs lock clean
 
 demo: $(VENV)/ready
 	mkdir -p build
@@ -17,6 +17,10 @@ demo: $(VENV)/ready
 
 test: $(VENV)/ready
 	$(BIN)/pytest -q -rs
+
+# Drawn tables and options against the manual's promises. `make test` runs the first hundred or so.
+promises: $(VENV)/ready
+	MSTCLUSTER_CASES=$(or $(CASES),5000) $(BIN)/pytest -q tests/test_promises.py
 
 # The oldest releases that pyproject.toml allows have wheels only for the oldest Python.
 floors:
