@@ -178,16 +178,19 @@ def _spike(column: Column, limit: float | None) -> Finding:
 def _spike_limits(column: Column, before: Floats) -> Floats:
     """A value may grow as common as others were, unless the baseline could not have held it."""
     then, now, allowance = column.then, column.now, column.allowance
-    usual = np.where(before < COMMON, np.sort(then.equal)[-2:][0], TIMES * before)
-    ordinary = np.minimum(allowance.between(*RARE_GAIN) + usual, allowance.between(*ANY_GAIN))
-    is_mean = np.isclose(now.values, now.mean, 1e-4, 0) | (then.is_whole & (now.values % 1 != 0))
-    is_alien = (before == 0) & (is_mean | (now.values < then.low) | (now.values > then.high))
     unlisted = np.sort(then.equal)[-MOST_COMMON] if len(then.equal) >= MOST_COMMON else 0.0
-    if column.feature.kind == "category":  # as many rows bring new levels as had one to themselves
-        unlisted = then.equal[then.equal * then.count < 1.5].sum()
     each_value = replace(allowance, tests=allowance.tests * min(len(now.values), 10))
     by_chance = np.array([each_value.share_beyond(share or unlisted) for share in before]) - before
-    return np.maximum(np.where(is_alien, RARE_GAIN[0], ordinary), by_chance)
+    usual = np.where(before < COMMON, np.sort(then.equal)[-2:][0], TIMES * before)
+    ordinary = np.minimum(allowance.between(*RARE_GAIN) + usual, allowance.between(*ANY_GAIN))
+    # The column's mean, or a value of a sign or a size that it never had, such as a new level.
+    is_alien = np.isclose(now.values, now.mean, 1e-4, 0) | (then.is_whole & (now.values % 1 != 0))
+    is_alien |= (now.values < min(10 * then.low, 0)) | (now.values > max(10 * then.high, 0))
+    for_alien = max(RARE_GAIN[0], 2.5 / now.count, 0 if then.is_whole else 2 * unlisted)
+    if column.feature.levels:  # as many rows bring new levels as had one to themselves
+        lone = then.equal[then.equal * then.count < 1.5].sum()
+        for_alien = max(for_alien, each_value.share_beyond(lone))
+    return np.where(is_alien & (before == 0), for_alien, np.maximum(ordinary, by_chance))
 
 
 def _distribution(column: Column, limit: float | None) -> Finding:
