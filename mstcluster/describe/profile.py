@@ -21,7 +21,8 @@ from mstcluster.describe.measures import (
 )
 from mstcluster.features.choose import ANSWERS, EARLIER_COLUMNS, EARLIER_LABELS
 from mstcluster.features.feature import Feature
-from mstcluster.features.identifiers import names_things, possible_codes
+from mstcluster.features.identifiers import names_things
+from mstcluster.features.kinds import possible_codes
 from mstcluster.features.levels import without_marks
 from mstcluster.features.names import Names
 from mstcluster.features.times import as_dates

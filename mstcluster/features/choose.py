@@ -7,13 +7,8 @@ from dataclasses import dataclass
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import VECTORS, Contents
 from mstcluster.features.feature import FeatureSet
-from mstcluster.features.identifiers import (
-    has_identifying_values,
-    is_identifier,
-    is_sequence,
-    possible_codes,
-)
-from mstcluster.features.kinds import feature_from, kind_of
+from mstcluster.features.identifiers import has_identifying_values, is_identifier, is_sequence
+from mstcluster.features.kinds import feature_from, kind_of, possible_codes
 from mstcluster.features.places import coordinates, look_like_places
 from mstcluster.features.request import Request
 from mstcluster.settings.catalog import Traits

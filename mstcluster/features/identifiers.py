@@ -5,7 +5,6 @@ be either, the column's name decides.
 """
 
 import re
-from collections import Counter
 
 import numpy as np
 
@@ -28,7 +27,6 @@ PERHAPS = re.compile(
 SHORTEST_COUNT = 5  # rows before 1, 2, 3, ... is taken for an index
 SHORTEST_SEQUENCE = 100  # and before 10, 20, 30, ... is
 MANY = 32  # distinct values: more than a month has days
-MOST_CODES, FEWEST_RATINGS = 6, 3
 THIN = 0.06  # of the rows, in an outer fifth of the range. An even spread has 0.2, a normal 0.04
 
 
@@ -49,17 +47,6 @@ def is_identifier(name: str, contents: Contents) -> bool:
     ends = (integers.repeats[end].sum() for end in (places <= 0.2, places >= 0.8))
     is_even = min(ends) >= THIN * integers.repeats.sum()
     return len(places) > 2 and (is_even or _common_digits(contents) >= 4)
-
-
-def possible_codes(contents: dict[str, Contents]) -> list[str]:
-    """Return the columns that count from 1 to a few, unless several do so alike, as ratings do."""
-    tops = {
-        name: found.high
-        for name, found in contents.items()
-        if found.integers and not found.words and found.low == 1 < found.high <= MOST_CODES
-    }
-    alike = Counter(tops.values())
-    return [name for name, top in tops.items() if alike[top] < FEWEST_RATINGS]
 
 
 def is_sequence(contents: Contents) -> bool:

@@ -1,5 +1,6 @@
 """The feature that a chosen column becomes."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,8 @@ from mstcluster.settings.catalog import Traits
 from mstcluster.settings.limits import MAX_LEVELS
 from mstcluster.wording import listed, quoted
 
+MOST_CODES, FEWEST_RATINGS = 6, 3
+
 
 def kind_of(contents: Contents) -> Kind:
     if contents.vector_sizes:
@@ -24,6 +27,17 @@ def kind_of(contents: Contents) -> Kind:
     if contents.others.present and contents.others.patterns:
         return "date"
     return "duration" if contents.others.present and contents.others.is_duration else "category"
+
+
+def possible_codes(contents: dict[str, Contents]) -> list[str]:
+    """Return the columns that count from 1 to a few, unless several do so alike, as ratings do."""
+    tops = {
+        name: found.high
+        for name, found in contents.items()
+        if found.integers and not found.words and found.low == 1 < found.high <= MOST_CODES
+    }
+    alike = Counter(tops.values())
+    return [name for name, top in tops.items() if alike[top] < FEWEST_RATINGS]
 
 
 def feature_from(name: str, contents: Contents, request: Request, traits: Traits) -> Feature:

@@ -10,7 +10,7 @@ from mstcluster import watch
 from mstcluster.algorithms.fit import Run, largest_first
 from mstcluster.algorithms.run import run_method, warn_if_unfinished
 from mstcluster.arrays import Floats
-from mstcluster.data.groups import Groups, Key
+from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.starts import read_starts
 from mstcluster.data.survey import Origin
@@ -24,15 +24,12 @@ from mstcluster.describe.outliers import find_cutoffs
 from mstcluster.describe.silhouette import Silhouette, silhouette
 from mstcluster.describe.stability import cluster_stability
 from mstcluster.errors import TooAlikeError, UserError, option
-from mstcluster.jobs.check import guards
 from mstcluster.jobs.elbow import Elbow, has_clear_k, trace_curve
-from mstcluster.jobs.rules import Plan, require_model
+from mstcluster.jobs.rules import Plan
 from mstcluster.model.baseline import make_model
-from mstcluster.model.checks import Check, apply_gates, worst_checks
-from mstcluster.model.model import REMEMBERED, Fitted, Saved
+from mstcluster.model.model import Fitted, Saved
 from mstcluster.model.numbering import (
     Match,
-    check_moves,
     earlier_centers,
     match_numbers,
     require_comparable,
@@ -40,10 +37,8 @@ from mstcluster.model.numbering import (
 )
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.settings.catalog import ALGORITHMS
-from mstcluster.settings.declare import build
 from mstcluster.settings.method import Method
-from mstcluster.settings.results import Added, Gates
-from mstcluster.wording import counted
+from mstcluster.settings.results import Added
 
 NEARLY_AS_GOOD = 1.1  # times the SSE
 MANY_GROUPS = 50  # beyond which each gets a quick search, unless an effort is given
@@ -167,59 +162,6 @@ def cluster(origin: Origin, plan: Plan, earlier: Saved | None = None) -> Groups[
         plan = replace(plan, method=replace(plan.method, effort="quick"))
     models = earlier.members if earlier else {}
     return groups.map(lambda key, prepared: _cluster(prepared, plan, models.get(key)), "Clustering")
-
-
-def model_of(results: Groups[Clustering], earlier: Saved | None) -> Saved:
-    plan = results.first.plan
-    require_model(plan, "A model")
-    members = results.map(lambda _, result: result.fitted()).members
-    if earlier:  # a group that is absent today keeps its clusters
-        members |= {key: fit for key, fit in earlier.members.items() if key not in members}
-    method, rows = plan.method, results.source.survey.rows
-    limited = (result for result in results if result.run.fit.prices is not None)
-    if strays := sum(int((r.model_labels.whole != r.run.fit.labels.whole).sum()) for r in limited):
-        watch.warn(
-            f"The size limits placed {counted(strays, 'row')} across a border, such as copies "
-            "that had to be split. The model cannot repeat that, and labels each by where it lies."
-        )
-    chosen = [name for name in REMEMBERED if getattr(method, name) != getattr(Method, name)]
-    fitting = {name: getattr(method, name) for name in ("algorithm", *chosen)}
-    ungrouped = sum(n for key, n in results.passed_over.items() if key not in members) / rows
-    return Saved(results.by, members, plan.reading.na, fitting, ungrouped)
-
-
-def gates_of(results: Groups[Clustering], earlier: Saved | None, is_renewal: bool) -> list[Check]:
-    """A renewal is a run whose model is to replace the one that it matched."""
-    gates = build(Gates, results.first.plan.given)
-    is_guarded = is_renewal and not gates.accept_change
-
-    def checks_of(_: Key, result: Clustering) -> list[Check]:
-        checks = apply_gates(gates, result.centers, lambda: result.silhouette.value)
-        if result.earlier and result.match and (is_guarded or gates.max_move is not None):
-            checks.append(check_moves(result.match, result.earlier, gates.max_move))
-        return checks
-
-    with watch.stage("score"):
-        checks = worst_checks(results.map(checks_of))
-    if not (earlier and is_guarded):
-        return checks
-    return [
-        *guards(results.source, earlier),
-        *_forgotten_limits(earlier, results.first.plan),
-        *checks,
-    ]
-
-
-def _forgotten_limits(earlier: Saved, plan: Plan) -> list[Check]:
-    """A model of format 2 shows that it had size limits, but not which."""
-    had_limits = any(fit.prices is not None for fit in earlier.members.values())
-    if not had_limits or earlier.fitting.keys() & {"balance", "sizes"} or plan.method.limits_sizes:
-        return []
-    detail = (
-        "The model had size limits, which its release did not record. "
-        f"Give {option('balance')} or {option('sizes')} once more."
-    )
-    return [Check("limits", None, 0, detail)]
 
 
 def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clustering:

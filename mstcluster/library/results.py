@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from mstcluster.data.groups import Groups
-from mstcluster.jobs import cluster, compare, elbow, seed
+from mstcluster.jobs import cluster, compare, elbow, saving, seed
 from mstcluster.library.context import Context
 from mstcluster.library.labelled import Labelled
 from mstcluster.library.model import Model
@@ -58,14 +58,14 @@ class Clustering(Labelled[cluster.Clustering]):
     def model(self) -> Model:
         """For labelling and checking later rows."""
         with self._context.working():
-            saved = cluster.model_of(self._outcome, self._earlier)
+            saved = saving.model_of(self._outcome, self._earlier)
             path = self._matched and self._matched.path
             if not path:
                 return Model(saved)
             guards = (
                 self._checks
                 if "renew" in self._context.plan.given
-                else cluster.gates_of(self._outcome, self._earlier, True)
+                else saving.gates_of(self._outcome, self._earlier, True)
             )
             return Model(saved, objections={path: [check for check in guards if not check.passed]})
 
@@ -85,7 +85,7 @@ class Clustering(Labelled[cluster.Clustering]):
     @cached_property
     def _checks(self) -> list[Check]:
         with self._context.working():
-            return cluster.gates_of(
+            return saving.gates_of(
                 self._outcome, self._earlier, "renew" in self._context.plan.given
             )
 
