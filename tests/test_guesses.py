@@ -145,3 +145,10 @@ def test_a_medoid_is_named_by_its_identifier_whoever_chose_the_features():
     for options in ({}, {"columns": "x"}):
         centers = mstcluster.cluster(data, 2, algorithm="kmedoids", **options).centers
         assert centers["source_name"].tolist() == ["id 3", "id 4"]
+
+
+def test_a_town_in_a_matrix_of_distances_is_no_identifier():
+    towns = ["Lisbon", "Madrid", "Toledo", "Oslo", "Bergen"]
+    places = np.array([0, 500, 510, 2900, 3000])
+    matrix = pd.DataFrame(abs(places[:, None] - places), columns=towns)
+    assert mstcluster.cluster(matrix, 2, metric="precomputed").labels.tolist() == [0, 0, 0, 1, 1]

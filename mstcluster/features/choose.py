@@ -111,7 +111,8 @@ def _objection(name: str, columns: Columns, request: Request, traits: Traits) ->
         return _objection_to_words(name, contents, request.mixed, "codes with leading zeros")
     if contents.integers and name == request.names[0] and not columns.typed[name].strip():
         return "row index"
-    if is_identifier(name, contents):
+    is_distances = traits.is_matrix and name != request.names[0]
+    if is_identifier(name, contents) and not is_distances:
         return "identifier"
     if contents.is_coded:
         reason = f"codes, such as {quoted(contents.example, 20)}"

@@ -45,8 +45,8 @@ def is_identifier(name: str, contents: Contents) -> bool:
         return False
     places = (integers.values - contents.low) / (contents.high - contents.low or 1)
     ends = (integers.repeats[end].sum() for end in (places <= 0.2, places >= 0.8))
-    is_even = min(ends) >= THIN * integers.repeats.sum()
-    return len(places) > 2 and (is_even or _common_digits(contents) >= 4)
+    is_even = min(ends) >= max(THIN * integers.repeats.sum(), 2)
+    return len(places) > 2 and (is_even or _common_digits(contents) >= 5)
 
 
 def is_sequence(contents: Contents) -> bool:
