@@ -188,3 +188,8 @@ def test_the_move_of_a_capped_center_is_told_from_a_mean(cli, rng):
     out = cli("cluster", table(rng.lognormal(0.1, 1.5, 2000)), "--match", "m").out
     assert "capped x0 from" in out
     assert "capped or log-scaled column" in " ".join(out.split())
+
+
+def test_more_clear_clusters_than_elbow_would_try_are_not_called_one_cloud(rng):
+    points = blobs(rng, 400, 6, 30)[0]
+    assert not mstcluster.cluster(points, 30, stability=True).to_dict()["one_cloud"]

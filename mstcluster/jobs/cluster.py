@@ -37,6 +37,7 @@ from mstcluster.model.numbering import (
 )
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.settings.catalog import ALGORITHMS
+from mstcluster.settings.limits import MAX_CURVE
 from mstcluster.settings.method import Method
 from mstcluster.settings.results import Added
 
@@ -93,8 +94,9 @@ class Clustering:
             return not self.choice.verdict.clear
         # Clarity is judged on K-Means, which says nothing of clusters of other shapes.
         has_centers = ALGORITHMS[self.plan.method.algorithm].centers
-        is_judged = has_centers and self.prepared.dataset.metric.has_means
-        return bool(is_judged) and not has_clear_k(self.prepared, self.plan)
+        k = len(self.centers)
+        is_judged = has_centers and self.prepared.dataset.metric.has_means and k <= MAX_CURVE
+        return bool(is_judged) and not has_clear_k(self.prepared, self.plan, k)
 
     @property
     def names(self) -> list[str | None] | None:

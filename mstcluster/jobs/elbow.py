@@ -78,8 +78,9 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
     return Elbow(plan, prepared, sample, steps, notable, verdict)
 
 
-def has_clear_k(prepared: Prepared, plan: Plan) -> bool:
-    return _traced(prepared, plan).clear is not None
+def has_clear_k(prepared: Prepared, plan: Plan, k: int) -> bool:
+    """Look as far as `elbow` does by default, and at least to this K."""
+    return _traced(prepared, plan, k).clear is not None
 
 
 class _Traced(NamedTuple):
@@ -89,7 +90,7 @@ class _Traced(NamedTuple):
     clear: Verdict | None
 
 
-def _traced(prepared: Prepared, plan: Plan) -> _Traced:
+def _traced(prepared: Prepared, plan: Plan, reach: int = 0) -> _Traced:
     dataset, k_min = prepared.dataset, plan.given.get("k_min", 1)
     if not dataset.metric.has_means:
         raise UserError(
@@ -98,7 +99,8 @@ def _traced(prepared: Prepared, plan: Plan) -> _Traced:
         )
     if plan.features.by:  # a small group does not stop the run
         k_min = min(k_min, len(dataset.sample(k_min)))
-    k_max = plan.given.get("k_max") or max(min(math.isqrt(dataset.size), DEFAULT_K_MAX), k_min + 1)
+    usual = min(math.isqrt(dataset.size), DEFAULT_K_MAX)
+    k_max = plan.given.get("k_max") or max(usual, k_min + 1, reach)
     rows = plan.method.sample_size or max(
         plan.method.rows_to_sample(min(k_max, LONG)), ROWS_A_CLUSTER * k_max
     )
