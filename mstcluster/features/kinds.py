@@ -15,7 +15,8 @@ from mstcluster.settings.catalog import Traits
 from mstcluster.settings.limits import MAX_LEVELS
 from mstcluster.wording import listed, quoted
 
-MOST_CODES, FEWEST_RATINGS = 6, 3
+MOST_CODES = 5  # a column that goes higher is more often a count
+FEWEST_RATINGS = 3  # columns on one scale
 
 
 def kind_of(contents: Contents) -> Kind:
