@@ -92,3 +92,12 @@ def test_a_models_spread_is_of_the_values_that_are_there(rng):
     frame = holed(rng, pd.DataFrame(rng.lognormal(size=(80, 3))), 0.3)
     spread = mstcluster.cluster(frame, 2, scale="none").model.saved.first.spread
     assert spread.mean_gap == pytest.approx((frame - frame.mean()).abs().mean().to_numpy())
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rounding_decides_no_label_of_a_row_with_two_values(seed):
+    rng = np.random.default_rng(seed)
+    frame = holed(rng, pd.DataFrame(rng.random((40, 4)) + np.array([0, 0, 0, 50])), 0.3)
+    centers = mstcluster.cluster(frame, 5, metric="correlation").model.saved.first.centers
+    steps = np.diff(np.sort(centers, axis=0), axis=0)
+    assert not ((steps > 0) & (steps < 1e-13)).any()

@@ -1,6 +1,7 @@
 """A whole method on a dataset: its seeding, then its algorithm."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -48,11 +49,25 @@ def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Run
         fit = algorithm.fit(whole, seeds, method)
         if centers == "rows" and not dataset.metric.is_matrix:
             fit = _as_a_model_labels(dataset, whole, fit)
-    # Rows that point the same way may differ by rounding, which must not tell clusters apart.
-    is_angular = centers and dataset.metric.is_angular
-    if is_angular and count_distinct(fit.centers.round(10) + 0) < k:
-        raise too_alike(k)
+        if centers and dataset.metric.is_angular:
+            fit = _beyond_rounding(dataset, fit)
     return Run(seeds, fit, watch.distances_counted() - before)
+
+
+def _beyond_rounding(dataset: Dataset, fit: Fit) -> Fit:
+    """Directions that are the same may differ by rounding, which must not tell clusters apart.
+
+    A row with gaps sees only some of a center's values, so those must be equal to tie.
+    """
+    k, centers = len(fit.centers), fit.centers.round(12) + 0
+    if count_distinct(centers) < k:
+        raise too_alike(k)
+    if not dataset.moments.has_gaps:
+        return fit
+    labels = dataset.nearest(centers)
+    if not labels.add_up("Counting", partial(np.bincount, minlength=k)).all():
+        raise too_alike(k)
+    return replace(fit, labels=labels, centers=centers)
 
 
 def _as_a_model_labels(dataset: Dataset, filled: Dataset, fit: Fit) -> Fit:
