@@ -1,7 +1,7 @@
 """The numbers that clusters go by: largest first, or as in an earlier model."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +75,8 @@ def match_numbers(
     points = recipe.from_units(aligned)
     if lacking is not None:
         aligned[_aligned(lacking, preparation, recipe) > 0] = np.nan
+    # A center that was refilled from a row with gaps is off the sphere, where `points` now are.
+    earlier = replace(earlier, centers=recipe.metric.project(earlier.centers))
     lengths = Targets(earlier.centers, recipe.metric).lengths_from(points)
     ours, theirs = linear_sum_assignment(lengths)
     numbers = np.full(len(centers), -1)
