@@ -26,7 +26,7 @@ MATCHING = {"match", "renew", "max_move", "accept_change"}
 EXPECTED = re.compile(
     "distinct rows?\\.|too alike|No row can be|No group has|is no numeric feature|no numeric column"
     "|is in both|has no value on|K is chosen from squared|does not list|needs a latitude"
-    "|Each cluster must|clusters of at least|The columns are d0|in degrees"
+    "|Each cluster must|clusters of at least|The columns are .* and \\d\\d more|in degrees"
 )
 
 
