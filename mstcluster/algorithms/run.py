@@ -1,7 +1,6 @@
 """A whole method on a dataset: its seeding, then its algorithm."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.distinct import count_distinct
 from mstcluster.kernels.lloyd import too_alike
 from mstcluster.kernels.nearest import TIE
-from mstcluster.points.dataset import Dataset
+from mstcluster.points.dataset import Dataset, cluster_sizes
 from mstcluster.seeding.seeds import choose_seeds
 from mstcluster.settings.catalog import ALGORITHMS
 from mstcluster.settings.method import Method
@@ -65,7 +64,7 @@ def _beyond_rounding(dataset: Dataset, fit: Fit) -> Fit:
     if not dataset.moments.has_gaps:
         return fit
     labels = dataset.nearest(centers)
-    if not labels.add_up("Counting", partial(np.bincount, minlength=k)).all():
+    if not cluster_sizes(labels, k).all():
         raise too_alike(k)
     return replace(fit, labels=labels, centers=centers)
 

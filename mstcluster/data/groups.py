@@ -110,10 +110,6 @@ def key_levels(keys: Collection[Key], column: int) -> list[str]:
     return sorted({level for key in keys for level in key[column : column + 1] if level})
 
 
-def natural_order(key: Key) -> list[tuple[int, float, str]]:
-    return list(map(_rank, key))
-
-
 def _keys_of(table: Table, names: list[str], known: Collection[Key]) -> tuple[list[Key], Ints]:
     """The groups in order, and each row's place among them."""
     keys: list[Key] = [()]
@@ -132,7 +128,7 @@ def _keys_of(table: Table, names: list[str], known: Collection[Key]) -> tuple[li
         parts = (divmod(pair, len(texts)) for pair in pairs.dictionary.to_pylist())
         keys = [(*keys[earlier], texts[level]) for earlier, level in parts]
         codes = pairs.indices.to_numpy().astype(np.int64)
-    order = sorted(range(len(keys)), key=lambda n: natural_order(keys[n]))
+    order = sorted(range(len(keys)), key=lambda n: list(map(_rank, keys[n])))
     return [keys[n] for n in order], np.argsort(order)[codes]
 
 

@@ -64,7 +64,8 @@ def elbow(origin: Origin, plan: Plan) -> Groups[Elbow]:
 
 
 def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow:
-    dataset, (sample, found, ks, clear) = prepared.dataset, _traced(prepared, plan)
+    dataset = prepared.dataset
+    sample, found, ks, clear = _traced(prepared, plan)
     searching = {name: getattr(plan.method, name) for name in SEARCH_OPTIONS}
     method = method_from({n: v for n, v in searching.items() if v is not None}, dataset.metric)
     trial = cache(lambda k: Trial(dataset, k, method))
@@ -111,10 +112,8 @@ def _traced(prepared: Prepared, plan: Plan, reach: int = 0) -> _Traced:
         distinct = count_distinct(sample.points)
         found = _curve(sample, min(k_max + LOOK_AHEAD, distinct), dataset.metric, plan.method)
     with watch.stage("score"):
-        ks, columns = (
-            range(min(k_min, distinct), min(k_max, max(found)) + 1),
-            _columns(prepared, rows),
-        )
+        ks = range(min(k_min, distinct), min(k_max, max(found)) + 1)
+        columns = _columns(prepared, rows)
         clear = partial(is_clear, found, sample=sample, metric=dataset.metric, columns=columns)
         return _Traced(sample, found, ks, clear_k(found, ks, dataset.size, clear))
 

@@ -1,9 +1,7 @@
 """`predict`: label new rows with a saved model."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-
-import numpy as np
+from functools import cached_property
 
 from mstcluster import watch
 from mstcluster.arrays import Ints
@@ -17,7 +15,7 @@ from mstcluster.errors import option
 from mstcluster.features.feature import value_starts
 from mstcluster.jobs.rules import Plan
 from mstcluster.model.model import Fitted, Saved
-from mstcluster.points.dataset import Dataset, Labels
+from mstcluster.points.dataset import Dataset, Labels, cluster_sizes
 from mstcluster.settings.results import Added
 from mstcluster.wording import quoted
 
@@ -78,7 +76,7 @@ def label_rows(source: Input, saved: Saved, names: tuple[str, ...] = ()) -> Grou
         model = renamed(saved.members[key], names)
         _warn_of_later_dates(prepared.dataset, model)
         labels = prepared.dataset.nearest(model.centers, model.prices)
-        sizes = labels.add_up("Counting", partial(np.bincount, minlength=len(model.centers)))
+        sizes = cluster_sizes(labels, len(model.centers))
         return Prediction(prepared, model, labels, sizes)
 
     with watch.stage("fit"):

@@ -1,7 +1,6 @@
 """What a model records about its rows, for `check` to compare with later."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from mstcluster.describe.outliers import count_outliers
 from mstcluster.model.copies import singles_of
 from mstcluster.model.distributions import distributions_of
 from mstcluster.model.model import Fitted, Spread
-from mstcluster.points.dataset import FIRST_DRAW, Dataset
+from mstcluster.points.dataset import FIRST_DRAW, Dataset, cluster_sizes
 
 
 def make_model(
@@ -28,7 +27,7 @@ def make_model(
     # Later rows may come without weights, so here too each row counts once.
     prepared = replace(prepared, dataset=prepared.dataset.unweighted)
     dataset = prepared.dataset
-    sizes = fit.labels.add_up("Counting", partial(np.bincount, minlength=len(centers)))
+    sizes = cluster_sizes(fit.labels, len(centers))
     return Fitted(
         method=method,
         preparation=prepared.preparation,

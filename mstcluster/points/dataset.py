@@ -109,6 +109,10 @@ class Dataset:
         return np.concatenate(self.partitions.gather("Scoring", partial(_labels_at, rows), labels))
 
 
+def cluster_sizes(labels: Labels, k: int) -> Ints:
+    return labels.add_up("Counting", partial(np.bincount, minlength=k))
+
+
 def _unweighted(partition: Partition) -> Partition:
     return replace(partition, weights=np.ones(len(partition.weights)))
 
