@@ -64,10 +64,10 @@ class _Clusterer(base.ClusterMixin, base.BaseEstimator):
         tags.input_tags.sparse, tags.input_tags.pairwise = True, self.metric == "precomputed"
         return tags
 
-    def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.Clusters:
+    def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.ArrayFit:
         raise NotImplementedError
 
-    def _keep(self, X: np.ndarray, found: arrays.Clusters, padded: Ints) -> None:
+    def _keep(self, X: np.ndarray, found: arrays.ArrayFit, padded: Ints) -> None:
         """`padded` repeats centers where there are fewer than were asked for."""
 
     def _validated(self, X: Any, reset: bool) -> np.ndarray:
@@ -112,7 +112,7 @@ class _WithCenters(base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin, 
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def _keep(self, X: np.ndarray, found: arrays.Clusters, padded: Ints) -> None:
+    def _keep(self, X: np.ndarray, found: arrays.ArrayFit, padded: Ints) -> None:
         self.cluster_centers_ = found.centers[padded].astype(X.dtype)
         self.inertia_ = found.error
         self.n_iter_ = found.iterations
@@ -169,7 +169,7 @@ class KMeans(_WithCenters):
             labels = self._nearest(points)
             return -arrays.total_error(points, weights, self._centers, labels, METRICS[self.metric])
 
-    def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.Clusters:
+    def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.ArrayFit:
         _require_choice("algorithm", self.algorithm, ("lloyd", "elkan"))
         check_scalar(self.tol, "tol", Real, min_val=0)
         is_named = isinstance(self.init, str)
@@ -236,14 +236,14 @@ class KMedoids(_WithCenters):
         nearest = np.asarray(self.transform(X)).min(axis=1)
         return -float(_weights(sample_weight, len(nearest)) @ nearest)
 
-    def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.Clusters:
+    def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.ArrayFit:
         init = INITS[_require_choice("init", self.init, tuple(INITS))]
         options = {"init": init, "max_iter": self.max_iter, "random_state": dataset.salt}
         return arrays.cluster_points(
             dataset, k, accept("cluster", {"algorithm": "kmedoids", **options})
         )
 
-    def _keep(self, X: np.ndarray, found: arrays.Clusters, padded: Ints) -> None:
+    def _keep(self, X: np.ndarray, found: arrays.ArrayFit, padded: Ints) -> None:
         super()._keep(X, found, padded)
         self.medoid_indices_ = np.asarray(found.rows)[padded]
         self.cluster_centers_ = X[self.medoid_indices_]
@@ -278,7 +278,7 @@ class TreeClustering(_Clusterer):
         self.n_clusters, self.metric, self.cut = n_clusters, metric, cut
         self.max_gini, self.sample_size, self.random_state = max_gini, sample_size, random_state
 
-    def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.Clusters:
+    def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.ArrayFit:
         options = {"cut": self.cut, "max_gini": self.max_gini, "sample_size": self.sample_size}
         return arrays.cluster_points(
             dataset, k, accept("cluster", {"algorithm": "tree", **options})

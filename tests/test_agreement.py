@@ -28,7 +28,7 @@ def test_weights_give_the_caps_of_repeated_rows(seed):
     frame = pd.DataFrame({"x": rng.lognormal(1, 1.5, rows), "n": rng.integers(1, 30, rows)})
     weighted = mstcluster.cluster(frame, 2, weights="n")
     repeated = mstcluster.cluster(frame.loc[frame.index.repeat(frame["n"]), ["x"]], 2)
-    ours, theirs = (result.model.saved.first.preparation for result in (weighted, repeated))
+    ours, theirs = (result.model.saved.first.recipe for result in (weighted, repeated))
     assert np.allclose(ours.caps, theirs.caps)
     assert np.allclose(ours.factor, theirs.factor)
 
@@ -155,7 +155,7 @@ def test_match_reads_a_table_as_check_does(rng):
     now = now.assign(paid=now["paid"] == "yes", gift=None)[now.columns[::-1]]
     assert model.check(now)
     refit = mstcluster.cluster(now, match=model)
-    assert refit.model.saved.first.preparation.features == model.saved.first.preparation.features
+    assert refit.model.saved.first.recipe.features == model.saved.first.recipe.features
     assert same_groups(refit.labels, model.predict(now).labels)
 
 

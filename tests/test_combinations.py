@@ -43,7 +43,7 @@ def test_caps_hold_under_trimming_with_gaps(seed):
     points[rng.random(points.shape) < 0.2] = np.nan
     result = mstcluster.cluster(points, 5, trim=0.05)
     fit = result.model.saved.first
-    assert fit.preparation.to_units(fit.centers)[:, 0].min() > -50
+    assert fit.recipe.to_units(fit.centers)[:, 0].min() > -50
     again = mstcluster.cluster(points, match=result.model, trim=0.05).to_dict()
     assert max(again["match"]["moved"].values()) < 1e-9
 

@@ -8,7 +8,7 @@ import pytest
 from mstcluster.engines.engine import Engine, Partitioned
 from mstcluster.points.moments import moments_of
 from mstcluster.points.partition import Partition, RowNumbers
-from mstcluster.points.sample import Law, draw
+from mstcluster.points.sample import SamplingRule, draw
 
 
 def partitioned(points, weights, cuts):
@@ -27,7 +27,7 @@ def test_partitions_draw_what_the_whole_would(seed):
     weights = rng.choice([0.0, 1.0, 1.0, 8.0], len(points))
     cuts = np.sort(rng.integers(len(points), size=rng.integers(1, 25))).tolist()
     whole, size = partitioned(points, weights, []), rng.choice([5, 50, 500])
-    law = Law(moments_of(whole), "plain", seed)
+    law = SamplingRule(moments_of(whole), "plain", seed)
     expected, found = draw(whole, law, size), draw(partitioned(points, weights, cuts), law, size)
     assert found.rows.tolist() == expected.rows.tolist()
     assert found.weights == pytest.approx(expected.weights)

@@ -56,7 +56,7 @@ class Flag(click.Option):
         return [CompletionItem(c) for c in self.declared.kind.choices if c.startswith(incomplete)]
 
 
-class Command(click.Command):
+class SectionedCommand(click.Command):
     """Lists its options under headings. The short help leaves out those for tuning."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -78,7 +78,7 @@ class Command(click.Command):
 
 def command(
     job: str, examples: str, *own: Option, gates: tuple[Option, ...] = ()
-) -> Callable[[Callable[[Values], None]], Command]:
+) -> Callable[[Callable[[Values], None]], SectionedCommand]:
     """`own` are the command's file options. One named as a job's option stands in for it."""
     added = {"Options": own, "Models and gates": gates, "Running": PRINTING}
     taken = {entry.name for entry in own} | {"model", "renew"}  # which --save-model settles
@@ -88,11 +88,11 @@ def command(
         others = [entry for entry in declared if entry not in required and entry.name not in taken]
         flags += [Flag(entry, section) for entry in (*required, *added.get(section, ()), *others)]
 
-    def decorate(run: Callable[[Values], None]) -> Command:
+    def decorate(run: Callable[[Values], None]) -> SectionedCommand:
         path = click.Path(readable=False, allow_dash=True)
         source = [click.Argument(["source"], metavar="INPUT", type=path)] if reads else []
         summary, _, rest = (run.__doc__ or "").partition("\n\n")
-        return Command(
+        return SectionedCommand(
             job,
             callback=lambda **values: run(values),
             params=[*source, *flags, _help_all()],

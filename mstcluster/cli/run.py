@@ -39,7 +39,7 @@ NAMES_OF_OUTPUTS = ("output", "centers", "edges", "save_model", "profile", "repo
 
 
 @dataclass
-class Run:
+class Invocation:
     values: Values
     listing: Listing
     outputs: Outputs
@@ -121,7 +121,7 @@ class Run:
 
 
 @contextmanager
-def start(values: Values, *other_inputs: str | None) -> Iterator[Run]:
+def start(values: Values, *other_inputs: str | None) -> Iterator[Invocation]:
     for chatty in ("distributed", "matplotlib"):
         logging.getLogger(chatty).setLevel(logging.CRITICAL)
     if str(values["threads"]).isdecimal():
@@ -132,7 +132,7 @@ def start(values: Values, *other_inputs: str | None) -> Iterator[Run]:
     record = watch.Watch() if _is_silent(values, listing) else TerminalWatch(as_flag)
     record.started = STARTED
     with watch.watching(record), Outputs(listing, *filter(None, other_inputs)) as outputs:
-        yield Run(values, listing, outputs)
+        yield Invocation(values, listing, outputs)
 
 
 def save_each(*outputs: tuple[Destination | None, Callable[[Destination], None]]) -> None:

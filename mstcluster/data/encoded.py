@@ -15,7 +15,7 @@ from mstcluster.features.encode import (
 )
 from mstcluster.features.feature import FeatureSet, value_starts
 from mstcluster.features.levels import NEW
-from mstcluster.features.preparation import Preparation, take_logs
+from mstcluster.features.recipe import Recipe, take_logs
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.matrix import matrix_points
 from mstcluster.points.partition import Partition, RowNumbers, Uncapped
@@ -119,14 +119,12 @@ def capped(partition: Encoded, caps: Floats) -> Encoded:
     return replace(partition, uncapped=Uncapped(np.concatenate(places), np.vstack(real), counts))
 
 
-def placed(partition: Encoded, preparation: Preparation) -> Encoded:
-    partition = capped(filled(partition, preparation.fill), preparation.caps)
-    points = preparation.to_points(partition.points)
+def placed(partition: Encoded, recipe: Recipe) -> Encoded:
+    partition = capped(filled(partition, recipe.fill), recipe.caps)
+    points = recipe.to_points(partition.points)
     if partition.uncapped:
-        preparation.to_points(partition.uncapped.points, limited=True)
-    return replace(
-        partition, points=matrix_points(points) if preparation.metric.is_matrix else points
-    )
+        recipe.to_points(partition.uncapped.points, limited=True)
+    return replace(partition, points=matrix_points(points) if recipe.metric.is_matrix else points)
 
 
 def _has_no_direction(values: Floats, holes: Flags, missing: str, metric: Metric) -> Flags | bool:

@@ -15,9 +15,9 @@ from mstcluster.data.scaling import find_scaling, no_caps
 from mstcluster.data.survey import Input, Origin, open_input, surveyed_again
 from mstcluster.engines.engine import Partitioned
 from mstcluster.errors import UserError, option
-from mstcluster.features.choose import Choice, Columns, choose_features, require_usable
+from mstcluster.features.choose import Candidates, Choice, choose_features, require_usable
 from mstcluster.features.feature import FeatureSet, owners, value_names, values_of_kind
-from mstcluster.features.preparation import Preparation
+from mstcluster.features.recipe import Recipe
 from mstcluster.features.request import Request
 from mstcluster.kernels.metrics import METRICS, Metric
 from mstcluster.points.dataset import Dataset
@@ -32,7 +32,7 @@ class Prepared:
     """A dataset, and how it came from the input."""
 
     source: Input
-    preparation: Preparation
+    recipe: Recipe
     encoded: Partitioned[Encoded]  # the dataset's partitions, with what only the input knows
     dataset: Dataset
     gaps: Gaps
@@ -45,7 +45,7 @@ class Prepared:
 
 
 def prepare(
-    origin: Origin, settings: Features, salt: int, earlier: dict[Key, Preparation] | None = None
+    origin: Origin, settings: Features, salt: int, earlier: dict[Key, Recipe] | None = None
 ) -> Groups[Prepared]:
     """Choose the features, work out each group's preparation from its rows, and apply it.
 
@@ -73,9 +73,7 @@ def prepare(
     return replace(groups, passed_over=lost)
 
 
-def prepare_like(
-    source: Input, by: Sequence[str], recipes: dict[Key, Preparation]
-) -> Groups[Prepared]:
+def prepare_like(source: Input, by: Sequence[str], recipes: dict[Key, Recipe]) -> Groups[Prepared]:
     """Prepare new rows as a model's own were. A group that it does not know is passed over."""
     inputs = split(source, by, next(iter(recipes.values())).features, recipes)
     groups = inputs.map(lambda key, group: _apply(group, recipes[key]) if key in recipes else None)
@@ -116,14 +114,14 @@ def _choose(source: Input, settings: Features, known: FeatureSet) -> tuple[Reque
     return request, choice
 
 
-def _columns(source: Input) -> Columns:
+def _columns(source: Input) -> Candidates:
     survey = source.survey
-    return Columns(survey.contents, survey.typed, survey.keys, survey.is_array)
+    return Candidates(survey.contents, survey.typed, survey.keys, survey.is_array)
 
 
-def _apply(source: Input, recipe: Preparation) -> Prepared:
+def _apply(source: Input, recipe: Recipe) -> Prepared:
     encoded, used, gaps = _read(source, recipe.features, None, recipe.missing, recipe.metric)
-    encoded = encoded.keep("Scaling", partial(placed, preparation=recipe))
+    encoded = encoded.keep("Scaling", partial(placed, recipe=recipe))
     dataset = Dataset(encoded, recipe.metric, used)
     return Prepared(source, recipe, encoded, dataset, gaps, _capped(encoded, recipe))
 
@@ -155,8 +153,8 @@ def _fit(
         found = find_scaling(scale, encoded, features, metric)
         encoded, caps, shift, factor = found.encoded, found.caps, found.shift, found.factor
         moments, damped = found.moments, found.damped
-    preparation = Preparation(features, metric, scale, missing, fill, caps, shift, factor)
-    encoded = encoded.keep("Scaling", partial(placed, preparation=preparation))
+    recipe = Recipe(features, metric, scale, missing, fill, caps, shift, factor)
+    encoded = encoded.keep("Scaling", partial(placed, recipe=recipe))
     moments = moments.scaled(shift, factor) if moments and metric.is_columnwise else None
     if moments and 0 < (spread := moments.extent.high - moments.extent.low).max() < SMALLEST_SPREAD:
         raise UserError(
@@ -164,9 +162,9 @@ def _fit(
             f"{SMALLEST_SPREAD:g}. Use {option('scale', 'standard')}."
         )
     dataset = Dataset(encoded, metric, used, salt, moments)
-    counts = _capped(encoded, preparation)
+    counts = _capped(encoded, recipe)
     choices = choice.left_out, choice.hints, weights, request.truth
-    return Prepared(source, preparation, encoded, dataset, gaps, counts, damped, *choices)
+    return Prepared(source, recipe, encoded, dataset, gaps, counts, damped, *choices)
 
 
 def _read(
@@ -181,7 +179,7 @@ def _read(
 
 
 def _warn_of_gaps(groups: Groups[Prepared]) -> None:
-    gaps, recipe = total_gaps(groups), groups.first.preparation
+    gaps, recipe = total_gaps(groups), groups.first.recipe
     features, metric = recipe.features, recipe.metric
     lost = sum(p.source.survey.rows - p.dataset.size for p in groups) - gaps.directionless
     if lost and not metric.is_matrix:
@@ -214,9 +212,9 @@ def _warn_of_gaps(groups: Groups[Prepared]) -> None:
         watch.warn(f"{counted(gaps.directionless, 'row')} {flat}: left without a cluster.")
 
 
-def _capped(encoded: Partitioned[Encoded], preparation: Preparation) -> dict[str, int]:
-    if not np.isfinite(preparation.caps).any():
+def _capped(encoded: Partitioned[Encoded], recipe: Recipe) -> dict[str, int]:
+    if not np.isfinite(recipe.caps).any():
         return {}
     counts = encoded.add_up("Counting", lambda partition: partition.uncapped.counts)
-    names, owner = preparation.names, owners(preparation.features)
+    names, owner = recipe.names, owners(recipe.features)
     return {names[owner[column]]: int(counts[column]) for column in np.flatnonzero(counts)}

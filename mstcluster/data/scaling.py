@@ -11,13 +11,13 @@ from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.data.encoded import Encoded, capped
 from mstcluster.engines.engine import Partitioned
 from mstcluster.errors import option
-from mstcluster.features.far_values import CAP, FEWEST_ROWS, Verdict, far_deviations, judge
+from mstcluster.features.far_values import CAP, FEWEST_ROWS, Caps, far_deviations, find_caps
 from mstcluster.features.feature import FeatureSet, owners, value_starts, values_of_kind
-from mstcluster.features.preparation import undo_logs
+from mstcluster.features.recipe import undo_logs
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.moments import Moments, moments_of
 from mstcluster.points.quantiles import column_quantiles
-from mstcluster.points.sample import Law, draw
+from mstcluster.points.sample import SamplingRule, draw
 from mstcluster.threads import in_threads
 from mstcluster.wording import quoted
 
@@ -45,8 +45,8 @@ def find_scaling(
     width = len(moments.mean)
     caps, reach = no_caps(width), np.zeros(width)
     if scale == "auto":
-        for column, verdict in _verdicts(encoded, features, moments).items():
-            caps[:, column], reach[column] = (verdict.low, verdict.high), verdict.reach
+        for column, found in _caps_by_column(encoded, features, moments).items():
+            caps[:, column], reach[column] = (found.low, found.high), found.reach
     is_capped = np.isfinite(caps).any(axis=0)
     if is_capped.any():
         encoded = encoded.keep("Capping", partial(capped, caps=caps))
@@ -85,9 +85,9 @@ def _level_factors(features: FeatureSet, moments: Moments) -> Floats:
     return np.maximum(np.sqrt(variances), math.sqrt(2) / CAP)[owners(features)]
 
 
-def _verdicts(
+def _caps_by_column(
     encoded: Partitioned[Encoded], features: FeatureSet, moments: Moments
-) -> dict[int, Verdict]:
+) -> dict[int, Caps]:
     """For the columns that may have far values, which most tables can rule out without a sample."""
     extent = moments.extent
     rows = max(extent.rows, moments.weight)  # a weight of 3 counts as three rows
@@ -101,25 +101,27 @@ def _verdicts(
     suspects = np.flatnonzero(is_open & (is_far | (lower != upper))).tolist()
     if not suspects:
         return {}
-    sample = draw(encoded, Law(moments, "scaled", 0), JUDGED_ROWS).in_canonical_order()
+    sample = draw(encoded, SamplingRule(moments, "scaled", 0), JUDGED_ROWS).in_canonical_order()
 
-    def verdict_on(column: int) -> Verdict:
+    def caps_of(column: int) -> Caps:
         known = ~np.isnan(sample.points[:, column])
         if not known.any():
-            return Verdict()
+            return Caps()
         count = max(rows * moments.present[column] / moments.weight, 2)
-        return judge(sample.points[known, column], sample.weights[known], count, *ends[:, column])
+        return find_caps(
+            sample.points[known, column], sample.weights[known], count, *ends[:, column]
+        )
 
-    verdicts = dict(zip(suspects, in_threads(verdict_on, suspects, len(sample)), strict=True))
-    for column, verdict in verdicts.items():
+    by_column = dict(zip(suspects, in_threads(caps_of, suspects, len(sample)), strict=True))
+    for column, found in by_column.items():
         feature = features[owners(features)[column]]
-        for value in verdict.repeated if feature.kind == "number" else ():
+        for value in found.repeated if feature.kind == "number" else ():
             text = f"{undo_logs(np.array([value]), (feature,))[0]:.12g}"
             watch.warn(
                 f"{quoted(feature.name)} repeats the far value {text}. "
                 f"If it means missing, add {option('na', text)}."
             )
-    return {c: verdict for c, verdict in verdicts.items() if is_far[c] or verdict.repeated}
+    return {c: found for c, found in by_column.items() if is_far[c] or found.repeated}
 
 
 def _halves_in_use(ends: Floats, columns: Ints, partition: Encoded) -> Flags:

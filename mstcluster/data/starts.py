@@ -17,9 +17,9 @@ from mstcluster.settings.limits import MAX_CLUSTERS
 def read_starts(data: Any, prepared: Prepared, decimal: str | None) -> Floats | None:
     if data is None:
         return None
-    preparation, table = prepared.preparation, small_table(data, Reading(decimal=decimal))
+    recipe, table = prepared.recipe, small_table(data, Reading(decimal=decimal))
     features: list[Feature] = []
-    for feature in preparation.features:
+    for feature in recipe.features:
         # A centers file gives a category as the shares of its levels, each in a column.
         by_level = feature.kind == "category" and feature.value_names[0] in table.positions
         is_ranked = (
@@ -28,11 +28,11 @@ def read_starts(data: Any, prepared: Prepared, decimal: str | None) -> Floats | 
         is_numbers = by_level or is_ranked or feature.kind == "number"
         features += map(Feature, feature.value_names) if is_numbers else [feature]
     values, gaps = encode(table, tuple(features))
-    is_empty = gaps if preparation.metric.is_geographic else np.isnan(values).all(axis=1)
+    is_empty = gaps if recipe.metric.is_geographic else np.isnan(values).all(axis=1)
     if is_empty.any() or not 0 < table.rows <= MAX_CLUSTERS:
         raise UserError(
             f"{option('init_file')} must hold 1 to {MAX_CLUSTERS:,} centers, and no empty one. "
             "Mend it."
         )
-    points = preparation.from_units(values)
+    points = recipe.from_units(values)
     return prepared.dataset.filled(points) if gaps.any() else points

@@ -14,7 +14,7 @@ from mstcluster.data.output import Additions
 from mstcluster.describe.names import spelled_names
 from mstcluster.describe.outliers import blame, references
 from mstcluster.engines.engine import Partitioned
-from mstcluster.features.preparation import Preparation
+from mstcluster.features.recipe import Recipe
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.partition import Partition
 from mstcluster.settings.results import Added
@@ -26,7 +26,7 @@ T = TypeVar("T")
 class Legend:
     """What a label stands for. The arrays are in the order of the fit."""
 
-    recipe: Preparation
+    recipe: Recipe
     centers: Floats
     sizes: Floats | Ints
     numbers: Ints

@@ -12,7 +12,7 @@ from mstcluster.data.fetch import values_at
 from mstcluster.data.prepare import Prepared
 from mstcluster.describe.names import row_names, spelled_names
 from mstcluster.features.feature import FeatureSet, value_names, value_starts, values_of_kind
-from mstcluster.features.preparation import Preparation, undo_logs
+from mstcluster.features.recipe import Recipe, undo_logs
 from mstcluster.features.times import as_dates
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.nearest import nearest_centers
@@ -39,13 +39,13 @@ class Centers:
         return len(self.numbers)
 
     @property
-    def preparation(self) -> Preparation:
-        return self.prepared.preparation
+    def recipe(self) -> Recipe:
+        return self.prepared.recipe
 
     @cached_property
     def values(self) -> Floats:
         """In the user's units, and NaN where there is none. A row has that row's very values."""
-        recipe, source = self.preparation, self.prepared.source
+        recipe, source = self.recipe, self.prepared.source
         if self.rows is not None and not recipe.metric.is_matrix:
             values = values_at(source, recipe.features, self.rows)
             fill = np.nan if recipe.fill is None else undo_logs(recipe.fill, recipe.features)
@@ -59,7 +59,7 @@ class Centers:
 
     @property
     def features(self) -> FeatureSet:
-        return () if self.preparation.metric.is_matrix else self.preparation.features
+        return () if self.recipe.metric.is_matrix else self.recipe.features
 
     def records(self) -> list[dict[str, Any]]:
         names, cells = value_names(self.features), readable(self.values, self.features)

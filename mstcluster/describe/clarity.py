@@ -26,7 +26,7 @@ REFERENCE_ROWS, REFERENCE_COLUMNS = (300, 3000), 64
 SPREAD_ROWS = 4000
 
 
-class Columns(NamedTuple):
+class ColumnOrigins(NamedTuple):
     """Of points whose columns are those of the input."""
 
     owners: Ints  # each column's feature
@@ -34,7 +34,9 @@ class Columns(NamedTuple):
     gaps: Flags  # each value of the sample: whether it was filled in
 
 
-def is_clear(curve: Curve, k: int, sample: Sample, metric: Metric, columns: Columns | None) -> bool:
+def is_clear(
+    curve: Curve, k: int, sample: Sample, metric: Metric, columns: ColumnOrigins | None
+) -> bool:
     points, weights = sample.points, sample.weights
     ks = range(k - 1, k + LOOK_AHEAD + 1)
     if columns and (spread := _spread(sample, columns)):
@@ -101,7 +103,7 @@ def _typical(by_cluster: Floats, settled: Solution) -> float:
     return float(np.average(by_cluster, weights=np.minimum(np.bincount(settled.labels), 50)))
 
 
-def _spread(sample: Sample, columns: Columns) -> tuple[Floats, Floats] | None:
+def _spread(sample: Sample, columns: ColumnOrigins) -> tuple[Floats, Floats] | None:
     """Points and weights in which no value is common, or None if the sample's are such."""
     rng, shares = np.random.default_rng(0), sample.row_counts / sample.row_counts.sum()
     repeats = np.minimum(sample.copies, np.ceil(shares * SPREAD_ROWS).astype(np.int64))

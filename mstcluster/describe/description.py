@@ -34,7 +34,7 @@ class Description:
 
     @cached_property
     def lines(self) -> list[Line]:
-        recipe, (mean, deviation), leanings = self.prepared.preparation, self.spread, {}
+        recipe, (mean, deviation), leanings = self.prepared.recipe, self.spread, {}
         if not recipe.metric.has_fixed_units:
             by_value = (self.centers - mean) / np.where(deviation > 0, deviation, np.inf)
             leanings = dict(zip(value_names(recipe.features), by_value.T, strict=True))

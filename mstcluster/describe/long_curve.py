@@ -16,8 +16,8 @@ from mstcluster.kernels.groups import group_means
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.sample import Sample
-from mstcluster.seeding.many.cells import cut_forest
 from mstcluster.seeding.many.descent import Descent
+from mstcluster.seeding.many.regions import cut_forest
 from mstcluster.seeding.settle import Settled
 from mstcluster.tree.ward import merge_costs, merge_order, merged_groups
 

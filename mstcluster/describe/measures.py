@@ -27,7 +27,7 @@ WEIGHT, MEAN, SQUARES, NOT_FLAGS = range(4)  # SQUARES are of the gaps to the me
 
 
 @dataclass(frozen=True)
-class Brief:
+class ProfileSpec:
     """What to measure."""
 
     columns: dict[str, Feature | None]  # a column that is no feature is read as what it holds
@@ -50,48 +50,46 @@ class Measure:
 
 
 def measure_table(
-    brief: Brief, table: Table, partition: Partition, labels: Ints
+    spec: ProfileSpec, table: Table, partition: Partition, labels: Ints
 ) -> tuple[Floats, list[Measure]]:
     """The weight in each slot, and each column's measure."""
     slots = labels
     if len(labels) < table.rows:
-        slots = np.full(table.rows, brief.slots - 1)
+        slots = np.full(table.rows, spec.slots - 1)
         slots[partition.kept] = labels
     weights = np.ones(table.rows)
-    if brief.weights and (given := table.numbers(brief.weights).values) is not None:
+    if spec.weights and (given := table.numbers(spec.weights).values) is not None:
         weights = np.nan_to_num(np.asarray(given.to_numpy(), np.float64), posinf=0).clip(min=0)
     if table.blank is not None:
         weights[table.blank] = 0
-    measure = partial(_measure, brief, table, slots, weights)
-    return sum_by(slots, weights, brief.slots), in_threads(measure, list(brief.columns), table.rows)
+    measure = partial(_measure, spec, table, slots, weights)
+    return sum_by(slots, weights, spec.slots), in_threads(measure, list(spec.columns), table.rows)
 
 
-def _measure(brief: Brief, table: Table, slots: Ints, weights: Floats, name: str) -> Measure:
-    feature, found = brief.columns[name], Measure()
+def _measure(spec: ProfileSpec, table: Table, slots: Ints, weights: Floats, name: str) -> Measure:
+    feature, found = spec.columns[name], Measure()
     is_coded = feature is not None and feature.kind in ("category", "ordinal")
     if not is_coded:
-        values, feature, words = _numbers(brief, table, name, feature)
+        values, feature, words = _numbers(spec, table, name, feature)
         found = Measure(feature.kind, words=words)
         if values is not None:
-            found = _with_numbers(found, brief, values, feature, slots, weights)
+            found = _with_numbers(found, spec, values, feature, slots, weights)
     # Another partition may have the words that make these numbers a category.
-    may_be_words = found.words or not (brief.is_alone or brief.columns[name] or not table.dialect)
-    if not (is_coded or may_be_words or name in brief.answers):
+    may_be_words = found.words or not (spec.is_alone or spec.columns[name] or not table.dialect)
+    if not (is_coded or may_be_words or name in spec.answers):
         return found
     column, na = table.column(name), table.reading.missing_texts
     is_plain = not (pa.types.is_nested(column.type) or pa.types.is_binary(column.type))
     levels = few_levels(column, na, MAX_LEVELS) if is_plain else None
     if levels is None:
-        present = sum_by(slots, weights * column.is_valid().to_numpy(), brief.slots)
+        present = sum_by(slots, weights * column.is_valid().to_numpy(), spec.slots)
         return replace(found, present=present, words=found.words or is_coded)
     if feature and is_coded:
         levels = Vocabulary.of(feature, na).respelled(levels)
-    elif not found.words and name in brief.answers:  # among numbers, `?` too is a gap
+    elif not found.words and name in spec.answers:  # among numbers, `?` too is a gap
         levels = levels.renamed([None if is_missing(text) else text for text in levels.names])
     width = len(levels.names) + 1
-    cells = sum_by(slots * width + levels.codes + 1, weights, brief.slots * width).reshape(
-        -1, width
-    )
+    cells = sum_by(slots * width + levels.codes + 1, weights, spec.slots * width).reshape(-1, width)
     by_level = dict(zip(levels.names, cells.T[1:], strict=True))
     return replace(
         found, levels=by_level, present=cells[:, 1:].sum(axis=1), words=found.words or is_coded
@@ -99,7 +97,7 @@ def _measure(brief: Brief, table: Table, slots: Ints, weights: Floats, name: str
 
 
 def _numbers(
-    brief: Brief, table: Table, name: str, feature: Feature | None
+    spec: ProfileSpec, table: Table, name: str, feature: Feature | None
 ) -> tuple[pa.ChunkedArray | None, Feature, int]:
     """The column as numbers if it can be, what they are, and how many cells are words."""
     if feature:
@@ -111,7 +109,7 @@ def _numbers(
     na = table.reading.missing_texts
     if numbers.values is not None and not numbers.ambiguous and 2 * numbers.words <= table.rows:
         return numbers.values, Feature(name), numbers.words
-    if brief.is_full and ISO in dates_by_pattern(column[:200], na):
+    if spec.is_full and ISO in dates_by_pattern(column[:200], na):
         days, odd_row = days_of(column, ISO, na)
         return (
             (days, Feature(name, "date"), 0) if odd_row < 0 else (None, Feature(name), table.rows)
@@ -123,14 +121,14 @@ def _numbers(
 
 def _with_numbers(
     found: Measure,
-    brief: Brief,
+    spec: ProfileSpec,
     values: pa.ChunkedArray,
     feature: Feature,
     slots: Ints,
     weights: Floats,
 ) -> Measure:
-    sums = np.zeros((brief.slots, feature.width, 4))
-    origins = np.zeros((brief.slots, feature.width))
+    sums = np.zeros((spec.slots, feature.width, 4))
+    origins = np.zeros((spec.slots, feature.width))
     for span in spans(len(slots), (1 << 17) // feature.width):
         block = np.array(block_of(values[span], feature).T, np.float64, order="C")
         _add_values(block, weights[span], slots[span], origins, sums)
@@ -138,11 +136,11 @@ def _with_numbers(
         offsets = np.nan_to_num(sums[..., MEAN] / sums[..., WEIGHT])
         sums[..., SQUARES] -= offsets * sums[..., MEAN]
     sums[..., MEAN] = origins + offsets
-    if not brief.is_full or feature.size:
+    if not spec.is_full or feature.size:
         return replace(found, sums=sums)
     digest = Digest.of(slots, block_of(values, feature)[0], weights)
-    if brief.is_alone:
-        return replace(found, sums=sums, medians=digest.all_medians(brief.slots))
+    if spec.is_alone:
+        return replace(found, sums=sums, medians=digest.all_medians(spec.slots))
     return replace(found, sums=sums, digest=digest.thinned())
 
 

@@ -48,9 +48,9 @@ def row_names(prepared: Prepared, rows: Ints) -> list[str] | None:
     texts.sort(key=lambda name: not NAME_LIKE.fullmatch(words_of(name)))
     if texts:
         return texts_at(source, texts[0], rows)
-    if prepared.preparation.metric.is_matrix:
+    if prepared.recipe.metric.is_matrix:
         has_header = not source.survey.is_array and getattr(source.survey.dialect, "header", True)
-        return [prepared.preparation.names[row] for row in rows] if has_header else None
+        return [prepared.recipe.names[row] for row in rows] if has_header else None
     contents = source.all_contents()
     keys = (name for name in left_out if names_things(name, contents[name]))
     # A mere count of the rows would only repeat `source_row`.

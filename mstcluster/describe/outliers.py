@@ -8,7 +8,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats, Ints
 from mstcluster.features.feature import value_starts
-from mstcluster.features.preparation import Preparation
+from mstcluster.features.recipe import Recipe
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.groups import members_of
 from mstcluster.points.dataset import FIRST_DRAW, Dataset, Labels
@@ -52,7 +52,7 @@ def count_outliers(dataset: Dataset, labels: Labels, centers: Floats, cutoffs: F
     return dataset.partitions.add_up("Finding outliers", count, labels)
 
 
-def blame(points: Floats, centers: Floats, recipe: Preparation) -> Floats:
+def blame(points: Floats, centers: Floats, recipe: Recipe) -> Floats:
     """Shape (points, features): each one's share of the squared distance to the point's center."""
     gaps = points - centers
     if recipe.metric.is_geographic:

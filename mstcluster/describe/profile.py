@@ -15,8 +15,8 @@ from mstcluster.describe.measures import (
     NOT_FLAGS,
     SQUARES,
     WEIGHT,
-    Brief,
     Measure,
+    ProfileSpec,
     measure_table,
 )
 from mstcluster.features.choose import ANSWERS, EARLIER_COLUMNS, EARLIER_LABELS
@@ -34,7 +34,7 @@ MOST_ANSWERS = 20  # different numbers in a column of answers that is profiled b
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnProfile:
     """Each array has an entry for each cluster, in the order of the fit, and last for all rows."""
 
     name: str
@@ -51,7 +51,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Profile:
-    columns: list[Column]
+    columns: list[ColumnProfile]
     weights: Floats  # of each cluster
 
     def table(self, numbers: Ints) -> pa.Table:
@@ -75,15 +75,15 @@ def profile_of(
 ) -> Profile:
     """Unless it `is_full`, it has no medians, and only the columns that may describe a cluster."""
     source, names = prepared.source, Names(prepared.source.survey.names)
-    features = {names.spellings_of(f.name)[0]: f for f in prepared.preparation.features}
-    if prepared.preparation.metric.is_matrix:
+    features = {names.spellings_of(f.name)[0]: f for f in prepared.recipe.features}
+    if prepared.recipe.metric.is_matrix:
         wanted = [name for name in names.exact if name not in features]
     else:
         wanted = list(names.exact)
     telling = {name for name in wanted if name in features or _may_tell(name, prepared, weights)}
     answers = {n for n in wanted if n == prepared.truth or n.lower() in ANSWERS} - features.keys()
     codes = set(possible_codes(source.all_contents()))
-    brief = Brief(
+    spec = ProfileSpec(
         columns={name: features.get(name) for name in wanted if is_full or name in telling},
         answers=answers | codes,
         weights=weights if weights and weights in names else None,
@@ -91,7 +91,7 @@ def profile_of(
         is_full=is_full,
         is_alone=len(source.tables) == 1,
     )
-    measure = partial(measure_table, brief)
+    measure = partial(measure_table, spec)
     totals, found = zip(
         *source.tables.gather("Profiling", measure, prepared.dataset.partitions, labels),
         strict=True,
@@ -101,10 +101,10 @@ def profile_of(
         columns = [
             column
             for (name, feature), pieces in zip(
-                brief.columns.items(), zip(*found, strict=True), strict=True
+                spec.columns.items(), zip(*found, strict=True), strict=True
             )
             for column in _pooled(
-                name, feature, name in telling, name in brief.answers, pieces, total, rows
+                name, feature, name in telling, name in spec.answers, pieces, total, rows
             )
         ]
     return Profile(columns, total[:-1])
@@ -128,14 +128,14 @@ def _pooled(
     pieces: tuple[Measure, ...],
     total: Floats,
     rows: int,
-) -> list[Column]:
+) -> list[ColumnProfile]:
     """A vector gives a column for each of its values."""
     levels = _levels(pieces, rows, feature)
     words = sum(piece.words for piece in pieces)
     known = sum(levels.values(), np.zeros(len(total)))
     shares = {level: weight / known for level, weight in levels.items()}
     is_telling = is_telling and (feature is not None or 2 * len(levels) <= rows)
-    column = partial(Column, is_feature=feature is not None, is_telling=is_telling)
+    column = partial(ColumnProfile, is_feature=feature is not None, is_telling=is_telling)
     sums = [piece.sums for piece in pieces if piece.sums is not None]
     if words and (levels or len(sums) < len(pieces) or 2 * words > rows):
         known = known if levels else _with_all(sum(piece.present for piece in pieces) + 0 * total)
@@ -212,7 +212,7 @@ def _medians(pieces: tuple[Measure, ...], count: int) -> Floats | None:
     return Digest.of(*map(np.concatenate, zip(*digests, strict=True))).all_medians(count)
 
 
-def _lines(column: Column) -> list[tuple[str, str, list[str | None], Floats]]:
+def _lines(column: ColumnProfile) -> list[tuple[str, str, list[str | None], Floats]]:
     """A date's statistic is in days since 1970, and spelled out as its level."""
     blank: list[str | None] = [None] * len(column.missing)
     lines = [

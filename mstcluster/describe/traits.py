@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.describe.profile import Column, Profile
+from mstcluster.describe.profile import ColumnProfile, Profile
 from mstcluster.features.amounts import MOST_DIGITS, amount, digits_for, share
 
 MOST_TRAITS = 3
@@ -24,7 +24,7 @@ CHANCE = 2.0  # standard errors, which a column that is no feature must clear fi
 class Line:
     """A column's mean, or one level's share, in each cluster and last in all rows."""
 
-    column: Column
+    column: ColumnProfile
     level: str | None
     values: Floats
     effects: Floats  # how far each cluster stands out, and which way

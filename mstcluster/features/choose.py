@@ -11,7 +11,7 @@ from mstcluster.features.identifiers import has_identifying_values, is_identifie
 from mstcluster.features.kinds import feature_from, kind_of, possible_codes
 from mstcluster.features.places import coordinates, look_like_places
 from mstcluster.features.request import Request
-from mstcluster.settings.catalog import Traits
+from mstcluster.settings.catalog import MetricInfo
 from mstcluster.settings.limits import MAX_FEATURES
 from mstcluster.wording import listed, quoted
 
@@ -31,7 +31,7 @@ MIXABLE = ("text", "categories", "true or false", "dates or times")
 
 
 @dataclass(frozen=True)
-class Columns:
+class Candidates:
     """What is known of a table's columns before any is chosen."""
 
     contents: dict[str, Contents]  # of the open ones
@@ -47,31 +47,31 @@ class Choice:
     hints: list[str]
 
 
-def choose_features(columns: Columns, request: Request, traits: Traits) -> Choice:
+def choose_features(columns: Candidates, request: Request, metric: MetricInfo) -> Choice:
     contents, names, insisted = columns.contents, request.names, request.insisted
     left_out = {name: request.role_of(name) for name in names if name not in contents}
     optional = [name for name in contents if name not in insisted and not columns.are_all_features]
     earlier = _earlier_output(columns, names)
     for name in optional:
-        if reason := earlier.get(name) or _objection(name, columns, request, traits):
+        if reason := earlier.get(name) or _objection(name, columns, request, metric):
             left_out[name] = reason
-    if traits.is_angular and any(contents[n].vector_sizes for n in contents if n not in left_out):
+    if metric.is_angular and any(contents[n].vector_sizes for n in contents if n not in left_out):
         left_out |= {n: "not the embedding" for n in optional if contents[n].is_numeric}
     doubts = {n: why for n in optional if n not in left_out and (why := _doubt(n, contents[n]))}
-    if not traits.has_fixed_units and len(doubts) + len(left_out) < len(names):
+    if not metric.has_fixed_units and len(doubts) + len(left_out) < len(names):
         left_out |= doubts
     kept = [name for name in names if name not in left_out]
-    if traits.is_geographic:
+    if metric.is_geographic:
         named = [name for name in request.named if name in kept]
         pair = coordinates(named or kept, bool(named) or columns.are_all_features, left_out)
         left_out |= {name: "not a coordinate" for name in kept if name not in pair}
         kept = pair
-    if traits.is_matrix and kept and _heads_the_rows(contents[kept[0]], len(kept)):
+    if metric.is_matrix and kept and _heads_the_rows(contents[kept[0]], len(kept)):
         left_out[kept.pop(0)] = "row index"
     _refuse_twins([name for name in kept if name not in insisted], columns)
-    features = tuple(feature_from(name, contents[name], request, traits) for name in kept)
+    features = tuple(feature_from(name, contents[name], request, metric) for name in kept)
     left_out = {name: left_out[name] for name in names if name in left_out}
-    return Choice(features, left_out, _hints(left_out, contents, request, traits))
+    return Choice(features, left_out, _hints(left_out, contents, request, metric))
 
 
 def require_usable(choice: Choice, request: Request) -> None:
@@ -93,14 +93,14 @@ def require_usable(choice: Choice, request: Request) -> None:
         )
 
 
-def _objection(name: str, columns: Columns, request: Request, traits: Traits) -> str | None:
+def _objection(name: str, columns: Candidates, request: Request, metric: MetricInfo) -> str | None:
     contents = columns.contents[name]
     if name in columns.keys:
         return columns.keys[name]
-    if name.lower() in ANSWERS and not traits.is_matrix:
+    if name.lower() in ANSWERS and not metric.is_matrix:
         return "label"
     if contents.vector_sizes:
-        return None if traits.is_angular else VECTORS
+        return None if metric.is_angular else VECTORS
     if not (contents.numbers or contents.words):
         return "empty"
     if not contents.is_numeric:
@@ -111,7 +111,7 @@ def _objection(name: str, columns: Columns, request: Request, traits: Traits) ->
         return _objection_to_words(name, contents, request.mixed, "codes with leading zeros")
     if contents.integers and name == request.names[0] and not columns.typed[name].strip():
         return "row index"
-    is_distances = traits.is_matrix and name != request.names[0]
+    is_distances = metric.is_matrix and name != request.names[0]
     if is_identifier(name, contents) and not is_distances:
         return "identifier"
     if contents.is_coded:
@@ -124,7 +124,7 @@ def _objection(name: str, columns: Columns, request: Request, traits: Traits) ->
     if 2 * (contents.numbers + contents.words) < contents.rows:
         return "mostly empty"
     is_constant = contents.low == contents.high and not contents.words
-    return "constant" if is_constant and traits.is_columnwise else None
+    return "constant" if is_constant and metric.is_columnwise else None
 
 
 def _objection_to_words(name: str, contents: Contents, mixed: bool, reason: str) -> str | None:
@@ -160,7 +160,7 @@ def _doubt(name: str, contents: Contents) -> str | None:
     return "identifier" if has_identifying_values(contents) else None
 
 
-def _earlier_output(columns: Columns, names: list[str]) -> dict[str, str]:
+def _earlier_output(columns: Candidates, names: list[str]) -> dict[str, str]:
     ours, follows = [], False
     for name in names:
         found = columns.contents.get(name)
@@ -177,7 +177,7 @@ def _heads_the_rows(first: Contents, columns: int) -> bool:
     return columns == first.rows + 1 and bool(first.integers) and first.rows > 2
 
 
-def _refuse_twins(kept: list[str], columns: Columns) -> None:
+def _refuse_twins(kept: list[str], columns: Candidates) -> None:
     counts = Counter(columns.typed[name].strip() for name in kept)
     for name in kept:
         if (typed := columns.typed[name].strip()) and counts[typed] > 1 and name != typed:
@@ -188,7 +188,7 @@ def _refuse_twins(kept: list[str], columns: Columns) -> None:
 
 
 def _hints(
-    left_out: dict[str, str], contents: dict[str, Contents], request: Request, traits: Traits
+    left_out: dict[str, str], contents: dict[str, Contents], request: Request, metric: MetricInfo
 ) -> list[str]:
     features = {name: found for name, found in contents.items() if name not in left_out}
     hints, used = [], len(features)
@@ -197,21 +197,21 @@ def _hints(
             hints.append(f"To score the clusters against the label, add {option('truth', name)}.")
         elif reason.startswith("codes, ") and not contents[name].integers:
             hints.append(f"To use {quoted(name)}, add {option('na', contents[name].example)}.")
-        elif reason == VECTORS and not traits.has_fixed_units:
+        elif reason == VECTORS and not metric.has_fixed_units:
             hints.append(
                 f"{quoted(name)} looks like an embedding. To cluster on it, add "
                 f"{option('columns', name)} {option('metric', 'cosine')}."
             )
     unmixed = sum(reason in MIXABLE or reason.startswith("codes") for reason in left_out.values())
-    if used and unmixed > used and traits.is_columnwise and not request.mixed:
+    if used and unmixed > used and metric.is_columnwise and not request.mixed:
         hints.append(f"Most columns are not numbers. To use them too, add {option('mixed', True)}.")
     if used and list(left_out.values()).count("mostly empty") > used:
         hints.append(
             f"Most columns are mostly empty. To use some, name them with {option('columns')}."
         )
-    if traits.is_columnwise and 0 < len(codes := possible_codes(features)) < used:
+    if metric.is_columnwise and 0 < len(codes := possible_codes(features)) < used:
         flag = option("categorical", ",".join(codes))
         hints.append(f"If the few values of {listed(codes)} are codes and not amounts, add {flag}.")
-    if traits.is_columnwise and look_like_places(features):
+    if metric.is_columnwise and look_like_places(features):
         hints.append(f"To cluster the places by distance alone, add {option('metric', 'geo')}.")
     return hints

@@ -20,7 +20,7 @@ FEW_VALUES = 10  # a column with no more is a list of prices or codes, in which 
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Caps:
     low: float = -math.inf
     high: float = math.inf
     reach: float = 0.0  # no value that counts should be more than CAP deviations over this away
@@ -32,7 +32,7 @@ def far_deviations(rows: float) -> float:
     return min(max(FAR, math.sqrt(2 * math.log(rows)) + 1), 0.9 * math.sqrt(rows - 1))
 
 
-def judge(sampled: Floats, weights: Floats, rows: float, low: float, high: float) -> Verdict:
+def find_caps(sampled: Floats, weights: Floats, rows: float, low: float, high: float) -> Caps:
     """From a weighted sample of a column of `rows` values that run from `low` to `high`."""
     values, copies = np.unique(sampled, return_inverse=True)
     shares = sum_by(copies, weights) / weights.sum()
@@ -60,7 +60,7 @@ def judge(sampled: Floats, weights: Floats, rows: float, low: float, high: float
         (abs(edge - mean) for edge, end in zip(edges, grouped, strict=True) if math.isinf(end)),
         default=0.0,
     )
-    return Verdict(
+    return Caps(
         caps[0] if is_far[0] and caps[0] > low else -math.inf,
         caps[1] if is_far[1] and caps[1] < high else math.inf,
         reach,

@@ -7,7 +7,7 @@ import numpy as np
 
 from mstcluster.arrays import Flags, Ints
 
-Kind = Literal["number", "category", "ordinal", "date", "duration", "vector"]
+FeatureKind = Literal["number", "category", "ordinal", "date", "duration", "vector"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Feature:
     """
 
     name: str
-    kind: Kind = "number"
+    kind: FeatureKind = "number"
     log: bool = False
     levels: tuple[str, ...] = ()
     size: int = 0
@@ -53,7 +53,7 @@ def owners(features: FeatureSet) -> Ints:
     return np.repeat(np.arange(len(features)), [feature.width for feature in features])
 
 
-def values_of_kind(features: FeatureSet, *kinds: Kind) -> Flags:
+def values_of_kind(features: FeatureSet, *kinds: FeatureKind) -> Flags:
     return np.array([feature.kind in kinds for feature in features], np.bool_)[owners(features)]
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import Contents
-from mstcluster.features.feature import Feature, Kind
+from mstcluster.features.feature import Feature, FeatureKind
 from mstcluster.features.levels import NEW, TICK_LEVELS, Levels, Vocabulary
 from mstcluster.features.request import Request
 from mstcluster.features.times import ISO
-from mstcluster.settings.catalog import Traits
+from mstcluster.settings.catalog import MetricInfo
 from mstcluster.settings.limits import MAX_LEVELS
 from mstcluster.wording import listed, quoted
 
@@ -19,7 +19,7 @@ MOST_CODES = 5  # a column that goes higher is more often a count
 FEWEST_RATINGS = 3  # columns on one scale
 
 
-def kind_of(contents: Contents) -> Kind:
+def kind_of(contents: Contents) -> FeatureKind:
     if contents.vector_sizes:
         return "vector"
     if contents.is_numeric:
@@ -41,21 +41,21 @@ def possible_codes(contents: dict[str, Contents]) -> list[str]:
     return [name for name, top in tops.items() if alike[top] < FEWEST_RATINGS]
 
 
-def feature_from(name: str, contents: Contents, request: Request, traits: Traits) -> Feature:
+def feature_from(name: str, contents: Contents, request: Request, metric: MetricInfo) -> Feature:
     if name in request.ordinal:
         return _ordinal(name, contents, request.ordinal[name])
     known = request.known.get(name)
     if known and known.kind == "category" and name in request.categorical:
         return _category_like(known, name, contents)
     is_ticks = contents.tick and (kind_of(contents) == "category" or contents.tick == "1")
-    if is_ticks and not traits.has_fixed_units and name not in request.must_log:
+    if is_ticks and not metric.has_fixed_units and name not in request.must_log:
         return Feature(name, "category", levels=TICK_LEVELS, unit=contents.tick)
     kind = "category" if name in request.categorical else kind_of(contents)
     if contents.leading_zeros and not contents.words and name in request.named:
         kind = "number"  # such as the months 01 to 12
     log = name in request.log
     if kind != "number" and (
-        traits.has_fixed_units or (name in request.must_log and kind == "category")
+        metric.has_fixed_units or (name in request.must_log and kind == "category")
     ):
         raise UserError(f"Column {quoted(name)} holds {contents.holds}, not numbers. Leave it out.")
     match kind:

@@ -6,12 +6,12 @@ from mstcluster import watch
 from mstcluster.data.groups import Groups
 from mstcluster.data.survey import Input, Origin, open_input
 from mstcluster.errors import UserError, option
-from mstcluster.jobs.predict import Prediction, label_rows
+from mstcluster.jobs.predict import PredictRun, label_rows
 from mstcluster.jobs.rules import Plan
 from mstcluster.model.checks import Check, worst_checks
 from mstcluster.model.drift import Drift, find_drift, guessed_range
 from mstcluster.model.drift.rows import new_groups, row_count
-from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.model import GroupModel, SavedModel
 from mstcluster.settings.declare import build
 from mstcluster.settings.results import Limits
 from mstcluster.wording import listed
@@ -20,13 +20,13 @@ FOLLOWED = "shift", "outliers"  # the changes that a refit is there to follow
 
 
 @dataclass(frozen=True)
-class Inspection:
-    predictions: Groups[Prediction]
+class CheckRun:
+    predictions: Groups[PredictRun]
     drifts: Groups[Drift]
     checks: list[Check]
 
 
-def check(origin: Origin, plan: Plan, saved: Saved) -> Inspection:
+def check(origin: Origin, plan: Plan, saved: SavedModel) -> CheckRun:
     with watch.stage("read"):
         source = open_input(origin, lambda _: {})
     inspection = _inspect(source, saved, build(Limits, plan.given))
@@ -35,7 +35,7 @@ def check(origin: Origin, plan: Plan, saved: Saved) -> Inspection:
     return inspection
 
 
-def guards(source: Input, saved: Saved) -> list[Check]:
+def guards(source: Input, saved: SavedModel) -> list[Check]:
     """Return the checks that a table must pass before a model of it replaces this one."""
     try:
         with watch.watching(watch.Watch()):  # its warnings are about labels that nobody gets
@@ -48,7 +48,7 @@ def guards(source: Input, saved: Saved) -> list[Check]:
     return checks
 
 
-def _inspect(source: Input, saved: Saved, limits: Limits) -> Inspection:
+def _inspect(source: Input, saved: SavedModel, limits: Limits) -> CheckRun:
     members = {key: _counting_gaps(model) for key, model in saved.members.items()}
     found = label_rows(source, replace(saved, members=members))
     with watch.stage("score"):
@@ -62,14 +62,14 @@ def _inspect(source: Input, saved: Saved, limits: Limits) -> Inspection:
         checks.append(
             new_groups(sum(found.passed_over.values()), rows, example, saved.ungrouped_share)
         )
-    return Inspection(found, drifts, checks + row_count(rows, limits))
+    return CheckRun(found, drifts, checks + row_count(rows, limits))
 
 
-def _counting_gaps(model: Fitted) -> Fitted:
+def _counting_gaps(model: GroupModel) -> GroupModel:
     """Here a missing value is something to count, not an error."""
-    if model.preparation.missing != "error":
+    if model.recipe.missing != "error":
         return model
-    return replace(model, preparation=replace(model.preparation, missing="skip"))
+    return replace(model, recipe=replace(model.recipe, missing="skip"))
 
 
 def _explain_format_1(plan: Plan) -> None:

@@ -24,10 +24,10 @@ from mstcluster.describe.outliers import find_cutoffs
 from mstcluster.describe.silhouette import Silhouette, silhouette
 from mstcluster.describe.stability import cluster_stability
 from mstcluster.errors import TooAlikeError, UserError, option
-from mstcluster.jobs.elbow import Elbow, has_clear_k, trace_curve
+from mstcluster.jobs.elbow import ElbowRun, has_clear_k, trace_curve
 from mstcluster.jobs.rules import Plan
 from mstcluster.model.baseline import make_model
-from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.model import GroupModel, SavedModel
 from mstcluster.model.numbering import (
     Match,
     earlier_centers,
@@ -46,17 +46,17 @@ MANY_GROUPS = 50  # beyond which each gets a quick search, unless an effort is g
 
 
 @dataclass(frozen=True)
-class Clustering:
+class ClusterRun:
     """Of one group. What only some callers need is worked out when they ask."""
 
     plan: Plan
     prepared: Prepared
-    choice: Elbow | None  # if K was not given
+    choice: ElbowRun | None  # if K was not given
     asked_k: int
     run: Run
     tally: Tally
     centers: Centers
-    earlier: Fitted | None
+    earlier: GroupModel | None
     match: Match | None
     starts: Floats | None = None  # that the user gave
     is_continued: bool = False  # from the matched centers, where a fresh start strayed from them
@@ -130,12 +130,7 @@ class Clustering:
     def labelling(self, added: Added) -> tuple[Dataset, Labels, Legend]:
         centers, cutoffs = self.centers, self.cutoffs if added.outlier_name else None
         legend = Legend(
-            centers.preparation,
-            centers.points,
-            centers.sizes,
-            centers.numbers,
-            centers.names,
-            cutoffs,
+            centers.recipe, centers.points, centers.sizes, centers.numbers, centers.names, cutoffs
         )
         return self.prepared.dataset, self.run.fit.labels, legend
 
@@ -147,14 +142,14 @@ class Clustering:
             return fit.labels
         return self.prepared.dataset.nearest(fit.centers, fit.prices)
 
-    def fitted(self) -> Fitted:
+    def fitted(self) -> GroupModel:
         next_number = self.match.next_number if self.match else len(self.centers)
         fit = replace(self.run.fit, labels=self.model_labels)
         known = self.centers, fit, self.cutoffs, next_number, self.asked_stability
         return make_model(self.prepared, self.plan.method.name, *known)
 
 
-def cluster(origin: Origin, plan: Plan, earlier: Saved | None = None) -> Groups[Clustering]:
+def cluster(origin: Origin, plan: Plan, earlier: SavedModel | None = None) -> Groups[ClusterRun]:
     groups = prepare(
         origin, plan.features, plan.method.random_state, earlier.recipes if earlier else None
     )
@@ -166,7 +161,7 @@ def cluster(origin: Origin, plan: Plan, earlier: Saved | None = None) -> Groups[
     return groups.map(lambda key, prepared: _cluster(prepared, plan, models.get(key)), "Clustering")
 
 
-def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clustering:
+def _cluster(prepared: Prepared, plan: Plan, earlier: GroupModel | None) -> ClusterRun:
     method, dataset = plan.method, prepared.dataset
     starts = read_starts(method.init_file, prepared, plan.reading.decimal)
     asked_k, choice = _given_k(plan.given.get("k"), starts, earlier), None
@@ -185,7 +180,7 @@ def _cluster(prepared: Prepared, plan: Plan, earlier: Fitted | None) -> Clusteri
         and k == len(earlier.centers)
         and result.farthest_move > usual_limit(earlier)
     ):
-        starts = earlier_centers(earlier, prepared.preparation)
+        starts = earlier_centers(earlier, prepared.recipe)
         steady = number(run_method(dataset, k, replace(method, polish=False), starts))
         if (
             steady.farthest_move < result.farthest_move
@@ -207,29 +202,27 @@ def _run_at_most(dataset: Dataset, k: int, method: Method) -> Run:
 def _numbered(
     prepared: Prepared,
     plan: Plan,
-    choice: Elbow | None,
+    choice: ElbowRun | None,
     asked_k: int,
-    earlier: Fitted | None,
+    earlier: GroupModel | None,
     run: Run,
-) -> Clustering:
+) -> ClusterRun:
     fit = run.fit
     with watch.stage("score"):
         counts = tally(prepared.dataset, fit.labels, fit.centers)
         numbers, match = largest_first(counts.weights, fit.centers), None
         lacking = lacking_values(prepared.dataset, fit.labels, len(fit.centers))
         if earlier:
-            numbers, match = match_numbers(
-                fit.centers, lacking, prepared.preparation, numbers, earlier
-            )
+            numbers, match = match_numbers(fit.centers, lacking, prepared.recipe, numbers, earlier)
     weights = counts.weights if prepared.weights else None
     names = cluster_names(plan.added.names, numbers, earlier.name_by_number if earlier else {})
     centers = Centers(
         prepared, numbers, counts.sizes, fit.centers, fit.center_rows, weights, names, lacking
     )
-    return Clustering(plan, prepared, choice, asked_k, run, counts, centers, earlier, match)
+    return ClusterRun(plan, prepared, choice, asked_k, run, counts, centers, earlier, match)
 
 
-def _given_k(k: int | None, starts: Floats | None, earlier: Fitted | None) -> int:
+def _given_k(k: int | None, starts: Floats | None, earlier: GroupModel | None) -> int:
     """Zero if nothing settles it."""
     if starts is None:
         return k or (len(earlier.centers) if earlier else 0)

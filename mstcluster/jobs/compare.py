@@ -33,15 +33,15 @@ TIES = {
     "seconds": (0.05, 0.002),
 }
 
-Entry = dict[str, Any]  # a method's means over its runs and their range, or its error
+Scores = dict[str, Any]  # a method's means over its runs and their range, or its error
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CompareRun:
     plan: Plan
     prepared: Prepared
     k: int
-    entries: list[Entry]  # all with the same keys
+    entries: list[Scores]  # all with the same keys
     best: dict[str, list[str]]  # by score
     error_score: str  # the one that suits the metric
     criterion: str
@@ -49,7 +49,7 @@ class Comparison:
     silhouette_is_estimate: bool
 
 
-def compare(origin: Origin, plan: Plan) -> Comparison:
+def compare(origin: Origin, plan: Plan) -> CompareRun:
     prepared = prepare(origin, plan.features, plan.method.random_state).first
     k = plan.given["k"]
     metric = prepared.dataset.metric
@@ -74,7 +74,7 @@ def compare(origin: Origin, plan: Plan) -> Comparison:
     error_score = "sse" if metric.has_means else "total_distance"
     criterion = next((s for s in ("ari", error_score, "silhouette") if best.get(s)), "seconds")
     blank = dict.fromkeys([*(key for entry in entries for key in entry), "error"])
-    return Comparison(
+    return CompareRun(
         plan=plan,
         prepared=prepared,
         k=k,
@@ -87,10 +87,10 @@ def compare(origin: Origin, plan: Plan) -> Comparison:
     )
 
 
-def _summarise(prepared: Prepared, k: int, method: Method, runs: int) -> Entry:
+def _summarise(prepared: Prepared, k: int, method: Method, runs: int) -> Scores:
     states = range(method.random_state, method.random_state + runs)
     trials = [_trial(prepared, k, replace(method, random_state=state)) for state in states]
-    entry: Entry = {"method": method.name, "runs": runs}
+    entry: Scores = {"method": method.name, "runs": runs}
     for score in trials[0]:
         known = [trial[score] for trial in trials if trial[score] is not None]
         entry[score] = float(np.mean(known)) if known else None
@@ -100,7 +100,7 @@ def _summarise(prepared: Prepared, k: int, method: Method, runs: int) -> Entry:
     return entry
 
 
-def _trial(prepared: Prepared, k: int, method: Method) -> Entry:
+def _trial(prepared: Prepared, k: int, method: Method) -> Scores:
     for entry in filter(None, [ALGORITHMS[method.algorithm], SEEDINGS.get(method.init or "")]):
         entry.load()  # off the clock
     fresh = replace(prepared.dataset, drawn=None)  # every method pays for its own sample
@@ -123,7 +123,7 @@ def _trial(prepared: Prepared, k: int, method: Method) -> Entry:
         }
 
 
-def _best(entries: list[Entry], score: str, k: int) -> list[str]:
+def _best(entries: list[Scores], score: str, k: int) -> list[str]:
     """More clusters always lower the error, so only labellings with K of them compete on it."""
     sign = -1 if score in HIGHER_IS_BETTER else 1
     costs = {

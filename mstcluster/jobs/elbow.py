@@ -12,7 +12,7 @@ from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
 from mstcluster.describe.choice_of_k import SMALL_KS, Verdict, clear_k, usable_k
-from mstcluster.describe.clarity import Columns, is_clear
+from mstcluster.describe.clarity import ColumnOrigins, is_clear
 from mstcluster.describe.curve import LOOK_AHEAD, TOLERANCE, Curve, calinski_harabasz, solutions
 from mstcluster.describe.error import one_cluster_sse
 from mstcluster.describe.long_curve import LONG, PIECES_A_CLUSTER, ROWS_A_CLUSTER, long_curve
@@ -49,7 +49,7 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Elbow:
+class ElbowRun:
     plan: Plan
     prepared: Prepared
     sample: Sample
@@ -58,12 +58,12 @@ class Elbow:
     verdict: Verdict
 
 
-def elbow(origin: Origin, plan: Plan) -> Groups[Elbow]:
+def elbow(origin: Origin, plan: Plan) -> Groups[ElbowRun]:
     groups = prepare(origin, plan.features, plan.method.random_state)
     return groups.map(lambda _, prepared: trace_curve(prepared, plan), "Trying each group")
 
 
-def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow:
+def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> ElbowRun:
     dataset = prepared.dataset
     sample, found, ks, clear = _traced(prepared, plan)
     searching = {name: getattr(plan.method, name) for name in SEARCH_OPTIONS}
@@ -76,7 +76,7 @@ def trace_curve(prepared: Prepared, plan: Plan, tabulated: bool = True) -> Elbow
         contenders = {*SMALL_KS, verdict.suggested, verdict.runner_up, 1}
         trials = {k: trial(k) for k in notable if k in contenders and k <= LONG}
         steps = _steps(dataset, sample, found, ks, notable, trials)
-    return Elbow(plan, prepared, sample, steps, notable, verdict)
+    return ElbowRun(plan, prepared, sample, steps, notable, verdict)
 
 
 def has_clear_k(prepared: Prepared, plan: Plan, k: int) -> bool:
@@ -169,12 +169,12 @@ def _curve(sample: Sample, highest: int, metric: Metric, method: Method) -> Curv
     )
 
 
-def _columns(prepared: Prepared, sample_size: int) -> Columns | None:
-    features, dataset = prepared.preparation.features, prepared.dataset
+def _columns(prepared: Prepared, sample_size: int) -> ColumnOrigins | None:
+    features, dataset = prepared.recipe.features, prepared.dataset
     if not dataset.metric.is_columnwise:
         return None
     gaps = np.isnan(dataset.sample_with_gaps(sample_size).in_canonical_order().points)
-    return Columns(owners(features), values_of_kind(features, "category"), gaps)
+    return ColumnOrigins(owners(features), values_of_kind(features, "category"), gaps)
 
 
 def _notable(indexes: dict[int, float | None], verdict: Verdict) -> list[int]:

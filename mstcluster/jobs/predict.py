@@ -14,7 +14,7 @@ from mstcluster.describe.names import cluster_names
 from mstcluster.errors import option
 from mstcluster.features.feature import value_starts
 from mstcluster.jobs.rules import Plan
-from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.model import GroupModel, SavedModel
 from mstcluster.points.dataset import Dataset, Labels, cluster_sizes
 from mstcluster.settings.results import Added
 from mstcluster.wording import quoted
@@ -23,11 +23,11 @@ LATER = 0.1  # of the time that the baseline spans
 
 
 @dataclass(frozen=True)
-class Prediction:
+class PredictRun:
     """For one group."""
 
     prepared: Prepared
-    model: Fitted
+    model: GroupModel
     labels: Labels
     sizes: Ints
 
@@ -52,44 +52,39 @@ class Prediction:
     def labelling(self, _: Added) -> tuple[Dataset, Labels, Legend]:
         model = self.model
         legend = Legend(
-            model.preparation,
-            model.centers,
-            model.shares,
-            model.numbers,
-            model.names,
-            model.cutoffs,
+            model.recipe, model.centers, model.shares, model.numbers, model.names, model.cutoffs
         )
         return self.prepared.dataset, self.labels, legend
 
 
-def predict(origin: Origin, plan: Plan, saved: Saved) -> Groups[Prediction]:
+def predict(origin: Origin, plan: Plan, saved: SavedModel) -> Groups[PredictRun]:
     with watch.stage("read"):
         source = open_input(origin, lambda _: {})
     return label_rows(source, saved, plan.added.names)
 
 
-def label_rows(source: Input, saved: Saved, names: tuple[str, ...] = ()) -> Groups[Prediction]:
+def label_rows(source: Input, saved: SavedModel, names: tuple[str, ...] = ()) -> Groups[PredictRun]:
     with watch.stage("read"):
         groups = prepare_like(source, saved.by, saved.recipes)
 
-    def label(key: Key, prepared: Prepared) -> Prediction:
+    def label(key: Key, prepared: Prepared) -> PredictRun:
         model = renamed(saved.members[key], names)
         _warn_of_later_dates(prepared.dataset, model)
         labels = prepared.dataset.nearest(model.centers, model.prices)
         sizes = cluster_sizes(labels, len(model.centers))
-        return Prediction(prepared, model, labels, sizes)
+        return PredictRun(prepared, model, labels, sizes)
 
     with watch.stage("fit"):
         return groups.map(label, "Labelling")
 
 
-def renamed(model: Fitted, names: tuple[str, ...]) -> Fitted:
+def renamed(model: GroupModel, names: tuple[str, ...]) -> GroupModel:
     return replace(model, names=cluster_names(names, model.numbers, model.name_by_number))
 
 
-def _warn_of_later_dates(dataset: Dataset, model: Fitted) -> None:
+def _warn_of_later_dates(dataset: Dataset, model: GroupModel) -> None:
     """They pull every row toward the model's latest clusters."""
-    recipe, known = model.preparation, model.distributions or {}
+    recipe, known = model.recipe, model.distributions or {}
     if not (dataset.size and recipe.metric.is_columnwise):
         return
     for feature, column in zip(recipe.features, value_starts(recipe.features), strict=True):

@@ -4,7 +4,7 @@ import math
 from itertools import combinations
 
 from mstcluster.errors import UserError, option
-from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS, TRAITS, Traits
+from mstcluster.settings.catalog import ALGORITHMS, METRIC_INFO, SEEDINGS, MetricInfo
 from mstcluster.settings.declare import Given
 from mstcluster.settings.inputs import Features, Running
 from mstcluster.settings.limits import MAX_LIMITED_CLUSTERS
@@ -23,7 +23,7 @@ def refuse_twin_columns(added: Added, are_named: bool) -> None:
 
 
 def refuse_distortion(features: Features, running: Running) -> None:
-    traits, metric = TRAITS[features.metric], option("metric", features.metric)
+    metric, named = METRIC_INFO[features.metric], option("metric", features.metric)
     changes = {
         "scale": features.scale not in (None, "none"),
         "log": features.log,
@@ -32,11 +32,11 @@ def refuse_distortion(features: Features, running: Running) -> None:
         "mixed": features.mixed,
         "missing": features.missing == "available",
     }
-    if traits.has_fixed_units and (asked := [name for name in changes if changes[name]]):
-        raise UserError(f"{option(asked[0])} would distort the distances of {metric}. Remove it.")
-    if traits.is_matrix and (features.missing == "median" or running.uses_dask):
+    if metric.has_fixed_units and (asked := [name for name in changes if changes[name]]):
+        raise UserError(f"{option(asked[0])} would distort the distances of {named}. Remove it.")
+    if metric.is_matrix and (features.missing == "median" or running.uses_dask):
         raise UserError(
-            f"{metric} needs a whole matrix in memory. "
+            f"{named} needs a whole matrix in memory. "
             f"Remove {option('missing')} and {option('engine')}."
         )
 
@@ -53,7 +53,7 @@ def refuse_beside_groups(features: Features, running: Running, given: Given) -> 
             f"With {option('by')}, a number means another cluster in each group, so "
             f"{option('names')} cannot name it. Remove it."
         )
-    if TRAITS[features.metric].is_matrix:
+    if METRIC_INFO[features.metric].is_matrix:
         raise UserError(f"{option('by')} cannot split a distance matrix. Remove it.")
 
 
@@ -90,20 +90,20 @@ def refuse_ignored(method: Method, given: Given) -> None:
         )
 
 
-def refuse_unsound(method: Method, traits: Traits) -> None:
+def refuse_unsound(method: Method, metric: MetricInfo) -> None:
     algorithm = ALGORITHMS[method.algorithm]
-    unfit = f"{option('algorithm', method.algorithm)} cannot use {option('metric', traits.name)}"
+    unfit = f"{option('algorithm', method.algorithm)} cannot use {option('metric', metric.name)}"
     medoids = f"Use {option('algorithm', 'kmedoids')}."
-    meanless = f"needs means, which {option('metric', traits.name)} lacks."
+    meanless = f"needs means, which {option('metric', metric.name)} lacks."
     placeless = "needs coordinates, not a matrix."
-    if not traits.has_means:
+    if not metric.has_means:
         if algorithm.centers == "means":
             raise UserError(f"{unfit}: a mean does not minimise it. {medoids}")
         if method.cut == "gain":
             raise UserError(f"{option('cut', 'gain')} {meanless} Use {option('cut', 'balanced')}.")
         if method.polish:
             raise UserError(f"{option('polish')} {meanless} Use {option('polish', False)}.")
-    if traits.is_matrix:
+    if metric.is_matrix:
         if method.algorithm == "variance-distance":
             raise UserError(f"{unfit}: its pruning needs the triangle inequality. {medoids}")
         if method.mst == "boruvka":

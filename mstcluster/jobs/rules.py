@@ -15,7 +15,7 @@ from mstcluster.jobs.refusals import (
     refuse_twin_columns,
     refuse_unsound,
 )
-from mstcluster.settings.catalog import ALGORITHMS, CUTS, SEEDINGS, TRAITS, Traits
+from mstcluster.settings.catalog import ALGORITHMS, CUTS, METRIC_INFO, SEEDINGS, MetricInfo
 from mstcluster.settings.declare import Given, belonging_to, build
 from mstcluster.settings.inputs import Features, Reading, Running
 from mstcluster.settings.limits import ALL_ROWS
@@ -47,15 +47,15 @@ class Plan:
 def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
     """`inherited` are the options of the model to match."""
     plan = _plan(given, inherited)
-    traits = TRAITS[plan.features.metric]
-    method = method_from(_remembered(given, inherited or {}) | belonging_to(Method, given), traits)
+    metric = METRIC_INFO[plan.features.metric]
+    method = method_from(_remembered(given, inherited or {}) | belonging_to(Method, given), metric)
     if "k" in given and not method.init:
         raise UserError(
             f"{option('algorithm', method.algorithm)} finds the number of clusters itself. "
             f"Remove {option('k')}."
         )
     if plan.running.uses_dask and method.algorithm != "kmeans":
-        remedy = f", or {option('algorithm', 'kmeans')}" if traits.has_means else ""
+        remedy = f", or {option('algorithm', 'kmeans')}" if metric.has_means else ""
         raise UserError(
             f"{option('algorithm', method.algorithm)} needs all rows in memory. "
             f"Use {option('engine', 'memory')}{remedy}."
@@ -88,14 +88,16 @@ def plan_seed(given: Given) -> Plan:
                 f"{option('edges')} needs a tree, and {option('init', chosen['init'])} builds "
                 f"none. Use {option('init', 'mst')}."
             )
-    return replace(plan, method=method_from(chosen, TRAITS[plan.features.metric], seeds_only=True))
+    return replace(
+        plan, method=method_from(chosen, METRIC_INFO[plan.features.metric], seeds_only=True)
+    )
 
 
 def plan_elbow(given: Given) -> Plan:
     plan = _plan(given)
     if given.get("k_max", math.inf) < given.get("k_min", 1):
         raise UserError(f"{option('k_max')} is below {option('k_min')}. Raise it.")
-    if not TRAITS[plan.features.metric].has_means:
+    if not METRIC_INFO[plan.features.metric].has_means:
         raise UserError(
             f"elbow needs squared errors, which {option('metric', plan.features.metric)} lacks. "
             "Use compare at a few values of K."
@@ -121,7 +123,7 @@ def plan_predict(given: Given, inherited: Given) -> Plan:
 
 def entrants(plan: Plan) -> dict[str, Given]:
     """The options of each method to compare, under the name that the user gave it."""
-    usual = WITH_MEANS if TRAITS[plan.features.metric].has_means else WITHOUT_MEANS
+    usual = WITH_MEANS if METRIC_INFO[plan.features.metric].has_means else WITHOUT_MEANS
     found = {}
     for name in ",".join(plan.given.get("methods", [usual])).split(","):
         chosen = _parse_method(name) | belonging_to(Method, plan.given)
@@ -141,20 +143,20 @@ def require_centers(plan: Plan, wish: str) -> None:
 
 def require_model(plan: Plan, wish: str) -> None:
     require_centers(plan, wish)
-    if TRAITS[plan.features.metric].is_matrix:
+    if METRIC_INFO[plan.features.metric].is_matrix:
         raise UserError(f"{wish} needs features, which a distance matrix lacks. Do without it.")
 
 
-def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Method:
+def method_from(given: Given, metric: MetricInfo, seeds_only: bool = False) -> Method:
     """Fill in the defaults around the options that were given, and refuse what makes no sense."""
-    name = given.get("algorithm", "kmeans" if traits.has_means else "kmedoids")
+    name = given.get("algorithm", "kmeans" if metric.has_means else "kmedoids")
     algorithm = ALGORITHMS[name]
     init = algorithm.init
     if algorithm.centers:
         init = "file" if "init_file" in given else given.get("init", init)
     cut = None
     if init == "mst":
-        usual = "gain" if traits.has_means else "balanced"
+        usual = "gain" if metric.has_means else "balanced"
         if not algorithm.centers:
             usual = "balanced" if "max_gini" in given else "sparse"
         cut = given.get("cut", usual)
@@ -170,7 +172,7 @@ def method_from(given: Given, traits: Traits, seeds_only: bool = False) -> Metho
         stops_as_usual=not given.keys() & {"tol", "max_iter"},
     )
     refuse_ignored(method, given)
-    refuse_unsound(method, traits)
+    refuse_unsound(method, metric)
     return method
 
 
@@ -207,11 +209,11 @@ def _plan(given: Given, inherited: Given | None = None) -> Plan:
         )
     refuse_distortion(features, running)
     refuse_beside_groups(features, running, given)
-    traits = TRAITS[features.metric]
+    metric = METRIC_INFO[features.metric]
     features = replace(
         features,
-        scale=features.scale or ("auto" if traits.is_columnwise else "none"),
-        missing=features.missing or ("skip" if traits.has_fixed_units else "available"),
+        scale=features.scale or ("auto" if metric.is_columnwise else "none"),
+        missing=features.missing or ("skip" if metric.has_fixed_units else "available"),
     )
     return Plan(given, reading, running, features, added, build(Method, given))
 

@@ -4,10 +4,10 @@ from mstcluster import watch
 from mstcluster.data.groups import Groups, Key
 from mstcluster.errors import option
 from mstcluster.jobs.check import guards
-from mstcluster.jobs.cluster import Clustering
+from mstcluster.jobs.cluster import ClusterRun
 from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.checks import Check, apply_gates, worst_checks
-from mstcluster.model.model import REMEMBERED, Saved
+from mstcluster.model.model import REMEMBERED, SavedModel
 from mstcluster.model.numbering import check_moves
 from mstcluster.settings.declare import build
 from mstcluster.settings.method import Method
@@ -15,7 +15,7 @@ from mstcluster.settings.results import Gates
 from mstcluster.wording import counted
 
 
-def model_of(results: Groups[Clustering], earlier: Saved | None) -> Saved:
+def model_of(results: Groups[ClusterRun], earlier: SavedModel | None) -> SavedModel:
     plan = results.first.plan
     require_model(plan, "A model")
     members = results.map(lambda _, result: result.fitted()).members
@@ -31,15 +31,17 @@ def model_of(results: Groups[Clustering], earlier: Saved | None) -> Saved:
     chosen = [name for name in REMEMBERED if getattr(method, name) != getattr(Method, name)]
     fitting = {name: getattr(method, name) for name in ("algorithm", *chosen)}
     ungrouped = sum(n for key, n in results.passed_over.items() if key not in members) / rows
-    return Saved(results.by, members, plan.reading.na, fitting, ungrouped)
+    return SavedModel(results.by, members, plan.reading.na, fitting, ungrouped)
 
 
-def gates_of(results: Groups[Clustering], earlier: Saved | None, is_renewal: bool) -> list[Check]:
+def gates_of(
+    results: Groups[ClusterRun], earlier: SavedModel | None, is_renewal: bool
+) -> list[Check]:
     """A renewal is a run whose model is to replace the one that it matched."""
     gates = build(Gates, results.first.plan.given)
     is_guarded = is_renewal and not gates.accept_change
 
-    def checks_of(_: Key, result: Clustering) -> list[Check]:
+    def checks_of(_: Key, result: ClusterRun) -> list[Check]:
         checks = apply_gates(gates, result.centers, lambda: result.silhouette.value)
         if result.earlier and result.match and (is_guarded or gates.max_move is not None):
             checks.append(check_moves(result.match, result.earlier, gates.max_move))
@@ -56,7 +58,7 @@ def gates_of(results: Groups[Clustering], earlier: Saved | None, is_renewal: boo
     ]
 
 
-def _forgotten_limits(earlier: Saved, plan: Plan) -> list[Check]:
+def _forgotten_limits(earlier: SavedModel, plan: Plan) -> list[Check]:
     """A model of format 2 shows that it had size limits, but not which."""
     had_limits = any(fit.prices is not None for fit in earlier.members.values())
     if not had_limits or earlier.fitting.keys() & {"balance", "sizes"} or plan.method.limits_sizes:

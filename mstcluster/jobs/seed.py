@@ -18,7 +18,7 @@ from mstcluster.seeding.seeds import Seeds, choose_seeds
 
 
 @dataclass(frozen=True)
-class Seeded:
+class SeedRun:
     plan: Plan
     prepared: Prepared
     seeds: Seeds
@@ -43,7 +43,7 @@ class Seeded:
         return pa.table({"from_row": starts, "to_row": ends, "distance": lengths})
 
 
-def seed(origin: Origin, plan: Plan) -> Seeded:
+def seed(origin: Origin, plan: Plan) -> SeedRun:
     prepared = prepare(origin, plan.features, plan.method.random_state).first
     k = plan.given["k"]
     with watch.stage("seed"):
@@ -55,4 +55,4 @@ def seed(origin: Origin, plan: Plan) -> Seeded:
     numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
     rows = None if seeds.places is None else sample.rows[seeds.places]
     centers = Centers(prepared, numbers, sizes, seeds.centers, rows)
-    return Seeded(plan, prepared, seeds, centers)
+    return SeedRun(plan, prepared, seeds, centers)

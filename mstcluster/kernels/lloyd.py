@@ -21,7 +21,7 @@ class Rows(Protocol):
 
 
 @dataclass(frozen=True)
-class Solution:
+class LloydEnd:
     centers: Floats
     totals: Totals  # of the assignment to these very centers
     iterations: int
@@ -37,7 +37,7 @@ def lloyd(
     least_shift: float = 0.0,
     step: str = "",
     goes_on: bool = False,
-) -> Solution:
+) -> LloydEnd:
     """`step` names the progress bar, if the run deserves one.
 
     If it `goes_on`, it does not stop when it has converged, but when no label changes.
@@ -52,8 +52,8 @@ def lloyd(
         converged |= bool(is_still or (tol and 0 <= before - totals.sse <= tol * totals.sse))
         # The sums are exact, so the means repeat exactly when no label has changed.
         if (converged and not goes_on) or np.array_equal(means, centers):
-            return Solution(centers, totals, iteration, True)
-    return Solution(centers, totals, max_iter, converged)
+            return LloydEnd(centers, totals, iteration, True)
+    return LloydEnd(centers, totals, max_iter, converged)
 
 
 def too_alike(k: int) -> TooAlikeError:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mstcluster.arrays import Floats
-from mstcluster.settings.catalog import TRAITS, Traits
+from mstcluster.settings.catalog import METRIC_INFO, MetricInfo
 
 SQUARED, ABSOLUTE, LOOKUP = range(3)  # how a kernel computes a key
 
@@ -19,7 +19,7 @@ EARTH_RADIUS_KM = 6371.0088
 
 
 @dataclass(frozen=True, kw_only=True)
-class Metric(Traits):
+class Metric(MetricInfo):
     code: int
     lengths: Callable[[Floats], Floats]  # keys to distances, in place
     radius: float | None = None  # of the sphere that holds the points
@@ -58,12 +58,14 @@ def _great_circle(keys: Floats) -> Floats:
     return np.multiply(np.arcsin(np.minimum(_root(keys) / diameter, 1)), diameter, out=keys)
 
 
-EUCLIDEAN = Metric(**vars(TRAITS["euclidean"]), code=SQUARED, lengths=_root)
-MANHATTAN = Metric(**vars(TRAITS["manhattan"]), code=ABSOLUTE, lengths=_same)
-COSINE = Metric(**vars(TRAITS["cosine"]), code=SQUARED, lengths=_one_minus_cosine, radius=1.0)
-CORRELATION = replace(COSINE, **vars(TRAITS["correlation"]))
-GEO = Metric(**vars(TRAITS["geo"]), code=SQUARED, lengths=_great_circle, radius=EARTH_RADIUS_KM)
-PRECOMPUTED = Metric(**vars(TRAITS["precomputed"]), code=LOOKUP, lengths=_same)
+EUCLIDEAN = Metric(**vars(METRIC_INFO["euclidean"]), code=SQUARED, lengths=_root)
+MANHATTAN = Metric(**vars(METRIC_INFO["manhattan"]), code=ABSOLUTE, lengths=_same)
+COSINE = Metric(**vars(METRIC_INFO["cosine"]), code=SQUARED, lengths=_one_minus_cosine, radius=1.0)
+CORRELATION = replace(COSINE, **vars(METRIC_INFO["correlation"]))
+GEO = Metric(
+    **vars(METRIC_INFO["geo"]), code=SQUARED, lengths=_great_circle, radius=EARTH_RADIUS_KM
+)
+PRECOMPUTED = Metric(**vars(METRIC_INFO["precomputed"]), code=LOOKUP, lengths=_same)
 
 METRICS = {
     metric.name: metric for metric in (EUCLIDEAN, MANHATTAN, COSINE, CORRELATION, GEO, PRECOMPUTED)

@@ -25,7 +25,7 @@ from mstcluster.threads import in_threads, openmp_limit, spans, using_threads
 
 
 @dataclass(frozen=True)
-class Clusters:
+class ArrayFit:
     labels: Ints
     centers: Floats
     rows: Ints | None  # where the centers are rows
@@ -66,7 +66,7 @@ def dataset_of(values: np.ndarray, weights: Floats, metric: str, salt: int) -> D
 
 def cluster_points(
     dataset: Dataset, k: int, given: Given, starts: Floats | None = None, **stopping: Any
-) -> Clusters:
+) -> ArrayFit:
     """Numbered largest first, unless there are `starts`, whose order is kept."""
     method = replace(method_from(given, dataset.metric), **stopping)
     fit = run_method(dataset, k, method, starts).fit
@@ -82,7 +82,7 @@ def cluster_points(
         whole.points, whole.weights, centers, labels, dataset.metric, fit.center_rows is None
     )
     rows = None if fit.center_rows is None else fit.center_rows[order]
-    return Clusters(labels, centers, rows, error, fit.iterations)
+    return ArrayFit(labels, centers, rows, error, fit.iterations)
 
 
 def total_error(

@@ -18,23 +18,23 @@ from mstcluster.jobs import check, cluster, predict
 from mstcluster.jobs.refusals import refuse_twin_columns
 from mstcluster.library.context import Context
 from mstcluster.library.result import Result
-from mstcluster.report import dossier, then_and_now
+from mstcluster.report import check_page, cluster_page
 from mstcluster.report import predict as predict_report
 from mstcluster.report.checks import check_records
 from mstcluster.report.value import Picture, Report
 from mstcluster.settings.results import Added
-from mstcluster.tables.staging import Place, staged_rows
+from mstcluster.tables.staging import OutputPath, staged_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-M = TypeVar("M", bound=cluster.Clustering | predict.Prediction)
+M = TypeVar("M", bound=cluster.ClusterRun | predict.PredictRun)
 
 
 class Labelled(Result[Groups[M]], Generic[M]):
-    def __init__(self, context: Context, outcome: Groups[M]) -> None:
-        super().__init__(context, outcome, outcome.source)
+    def __init__(self, context: Context, run: Groups[M]) -> None:
+        super().__init__(context, run, run.source)
 
     @cached_property
     def labels(self) -> pd.Series:
@@ -56,23 +56,23 @@ class Labelled(Result[Groups[M]], Generic[M]):
         """Means, medians, missing shares and shares of levels, for each cluster and column."""
         return self._frame(self._profile)
 
-    def save_profile(self, path: Place) -> None:
+    def save_profile(self, path: OutputPath) -> None:
         self._save_table(self._profile, path)
 
-    def save_rows(self, path: Place) -> None:
+    def save_rows(self, path: OutputPath) -> None:
         """Write the input with the added columns, in the format that the name asks for."""
         plan, listing = self._context.plan, self._context.listing
-        are_named = any(member.names for member in self._outcome)
+        are_named = any(member.names for member in self._run)
         with staged_rows(path, listing, plan.running.uses_dask) as target, self._writing():
             require_free_names(self._source.survey, dict(plan.added.columns(are_named)))
             write_rows(target, self._source, self._additions(plan.added))
 
     def _profile(self) -> pa.Table:
-        return self._outcome.table(lambda member: member.description.table())
+        return self._run.table(lambda member: member.description.table())
 
     def _additions(self, added: Added) -> Partitioned[Additions]:
-        refuse_twin_columns(added, any(member.names for member in self._outcome))  # a model's names
-        return additions_for(self._outcome, added, lambda member: member.labelling(added))
+        refuse_twin_columns(added, any(member.names for member in self._run))  # a model's names
+        return additions_for(self._run, added, lambda member: member.labelling(added))
 
     def _added(self, added: Added) -> pd.DataFrame:
         import pandas as pd
@@ -86,13 +86,11 @@ class Labelled(Result[Groups[M]], Generic[M]):
         """For a page, which names no row."""
         from mstcluster.report import plots
 
-        draw = partial(
-            plots.draw_groups, partial(plots.draw_clusters, names_rows=False), self._outcome
-        )
+        draw = partial(plots.draw_groups, partial(plots.draw_clusters, names_rows=False), self._run)
         return self._picture("A map of the rows, coloured by cluster", draw)
 
 
-class Prediction(Labelled[predict.Prediction]):
+class Prediction(Labelled[predict.PredictRun]):
     """What `Model.predict` returns. It also stands for its labels: `frame["segment"] = result`."""
 
     def __len__(self) -> int:
@@ -104,17 +102,17 @@ class Prediction(Labelled[predict.Prediction]):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.labels, dtype)
 
-    def save_report(self, path: Place) -> None:
+    def save_report(self, path: OutputPath) -> None:
         """Write one HTML page that needs nothing else."""
         self._save_page(
-            "predict", lambda: dossier.of_predictions(self._outcome, self._report, self._map), path
+            "predict", lambda: cluster_page.of_predictions(self._run, self._report, self._map), path
         )
 
     def _make_report(self) -> Report:
-        return predict_report.report(self._outcome, self._context.plan.added)
+        return predict_report.report(self._run, self._context.plan.added)
 
 
-class CheckResult(Result[check.Inspection]):
+class CheckResult(Result[check.CheckRun]):
     """What `Model.check` returns. It is true if every check passed."""
 
     def __bool__(self) -> bool:
@@ -122,16 +120,16 @@ class CheckResult(Result[check.Inspection]):
 
     @property
     def passed(self) -> bool:
-        return all(check.passed for check in self._outcome.checks)
+        return all(check.passed for check in self._run.checks)
 
     @property
     def checks(self) -> pd.DataFrame:
         """A row for each check: its value, its limit and, if it failed, the cause."""
-        return self._frame(lambda: pa.Table.from_pylist(check_records(self._outcome.checks)))
+        return self._frame(lambda: pa.Table.from_pylist(check_records(self._run.checks)))
 
-    def save_report(self, path: Place) -> None:
+    def save_report(self, path: OutputPath) -> None:
         """Write one HTML page that sets the baseline against today."""
-        self._save_page("check", lambda: then_and_now.page(self._outcome), path)
+        self._save_page("check", lambda: check_page.page(self._run), path)
 
     def _make_report(self) -> Report:
-        return predict_report.check_report(self._outcome)
+        return predict_report.check_report(self._run)

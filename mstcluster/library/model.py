@@ -15,9 +15,9 @@ from mstcluster.library.keywords import keywords_of
 from mstcluster.library.labelled import CheckResult, Prediction
 from mstcluster.model.checks import Check
 from mstcluster.model.file import model_json, read_model
-from mstcluster.model.model import Saved
+from mstcluster.model.model import SavedModel
 from mstcluster.settings.jobs import accept
-from mstcluster.tables.staging import Place, staged_file
+from mstcluster.tables.staging import OutputPath, staged_file
 from mstcluster.wording import counted, listed
 
 
@@ -31,7 +31,7 @@ class Model:
 
     def __init__(
         self,
-        saved: Saved,
+        saved: SavedModel,
         name: str | None = None,
         objections: dict[Path, list[Check]] | None = None,
     ) -> None:
@@ -40,7 +40,7 @@ class Model:
         self.path = Path(name).resolve() if name else None
 
     def __repr__(self) -> str:
-        saved, names = self.saved, listed(self.saved.first.preparation.names, 6)
+        saved, names = self.saved, listed(self.saved.first.recipe.names, 6)
         clusters = counted(sum(len(fit.centers) for fit in saved.members.values()), "cluster")
         groups = f" in {counted(len(saved.members), 'group')}" if saved.by else ""
         return f"<Model of {clusters}{groups} on {names}>"
@@ -98,7 +98,7 @@ class Model:
                 quoted_columns=given.get("quoted_columns"),
             )
 
-    def save(self, path: Place) -> None:
+    def save(self, path: OutputPath) -> None:
         """Write the model as JSON, whole or not at all."""
         with staged_file(path) as destination:
             if failed := destination.place and self._objections.get(destination.place):

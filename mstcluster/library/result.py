@@ -24,10 +24,10 @@ from mstcluster.library.spelling import (
     without_folders,
 )
 from mstcluster.report.as_json import plain_data
-from mstcluster.report.value import Command, Picture, Report
+from mstcluster.report.value import CommandLine, Picture, Report
 from mstcluster.settings.declare import Given
 from mstcluster.tables.formats import picture_kind
-from mstcluster.tables.staging import Place, staged_file, staged_table
+from mstcluster.tables.staging import OutputPath, staged_file, staged_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,8 +40,8 @@ J = TypeVar("J")
 
 
 class Result(Generic[J]):
-    def __init__(self, context: Context, outcome: J, source: Input) -> None:
-        self._context, self._outcome, self._source = context, outcome, source
+    def __init__(self, context: Context, run: J, source: Input) -> None:
+        self._context, self._run, self._source = context, run, source
         self._seconds = context.record.elapsed()
 
     def __repr__(self) -> str:
@@ -92,7 +92,7 @@ class Result(Generic[J]):
     def _make_report(self) -> Report:
         raise NotImplementedError
 
-    def _command(self, lead: str, job: str, given: Given) -> Command:
+    def _command(self, lead: str, job: str, given: Given) -> CommandLine:
         listing = self._context.listing
 
         def line(shown: Callable[[Any], Any]) -> str:
@@ -103,14 +103,14 @@ class Result(Generic[J]):
 
         text = line(lambda path: path)
         lead += ", with URL set to the input:" if '"$URL"' in text else ":"
-        return Command(lead, text, line(without_folders))
+        return CommandLine(lead, text, line(without_folders))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with self._context.working(), watch.stage("write"):
             yield
 
-    def _save_table(self, make: Callable[[], pa.Table], path: Place) -> None:
+    def _save_table(self, make: Callable[[], pa.Table], path: OutputPath) -> None:
         with staged_table(path, self._context.listing) as target:
             cells = self._made(make)
             with self._writing():
@@ -126,7 +126,7 @@ class Result(Generic[J]):
     def _draw(self, figure: Figure) -> None:
         raise NotImplementedError
 
-    def _save_plot(self, path: Place) -> None:
+    def _save_plot(self, path: OutputPath) -> None:
         from mstcluster.report.plots import picture
 
         with staged_file(path, self._context.listing) as destination, self._writing():
@@ -139,7 +139,7 @@ class Result(Generic[J]):
 
         return Picture(picture(draw or self._draw, "svg", for_page=True), description)
 
-    def _save_page(self, job: str, make: Callable[[], Report], path: Place) -> None:
+    def _save_page(self, job: str, make: Callable[[], Report], path: OutputPath) -> None:
         from mstcluster.report.page import as_page
 
         given = repeatable(self._context.plan.given) | self._context.named

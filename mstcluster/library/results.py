@@ -17,32 +17,32 @@ from mstcluster.library.result import Result
 from mstcluster.library.spelling import as_flag, next_options
 from mstcluster.model.checks import Check
 from mstcluster.report import cluster as cluster_report
+from mstcluster.report import cluster_page
 from mstcluster.report import compare as compare_report
-from mstcluster.report import dossier
 from mstcluster.report import elbow as elbow_report
 from mstcluster.report import seed as seed_report
 from mstcluster.report.as_json import plain_data
 from mstcluster.report.value import Report
-from mstcluster.tables.staging import Place
+from mstcluster.tables.staging import OutputPath
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
 
-class Clustering(Labelled[cluster.Clustering]):
+class Clustering(Labelled[cluster.ClusterRun]):
     """What `cluster` returns."""
 
     def __init__(
-        self, context: Context, outcome: Groups[cluster.Clustering], matched: Model | None
+        self, context: Context, run: Groups[cluster.ClusterRun], matched: Model | None
     ) -> None:
-        super().__init__(context, outcome)
+        super().__init__(context, run)
         self._matched, self._earlier = matched, matched.saved if matched else None
 
     @property
     def k(self) -> int:
         """With groups, the clusters of all together."""
-        return sum(len(member.centers) for member in self._outcome)
+        return sum(len(member.centers) for member in self._run)
 
     @property
     def passed(self) -> bool:
@@ -58,82 +58,80 @@ class Clustering(Labelled[cluster.Clustering]):
     def model(self) -> Model:
         """For labelling and checking later rows."""
         with self._context.working():
-            saved = saving.model_of(self._outcome, self._earlier)
+            saved = saving.model_of(self._run, self._earlier)
             path = self._matched and self._matched.path
             if not path:
                 return Model(saved)
             guards = (
                 self._checks
                 if "renew" in self._context.plan.given
-                else saving.gates_of(self._outcome, self._earlier, True)
+                else saving.gates_of(self._run, self._earlier, True)
             )
             return Model(saved, objections={path: [check for check in guards if not check.passed]})
 
-    def save_centers(self, path: Place) -> None:
+    def save_centers(self, path: OutputPath) -> None:
         self._save_table(self._centers, path)
 
-    def save_plot(self, path: Place) -> None:
+    def save_plot(self, path: OutputPath) -> None:
         """Draw the clusters and their centers, as .png, .svg or .pdf."""
         self._save_plot(path)
 
-    def save_report(self, path: Place) -> None:
+    def save_report(self, path: OutputPath) -> None:
         """Write one HTML page that needs nothing else."""
         self._save_page(
-            "cluster", lambda: dossier.of_clusters(self._outcome, self._checks, self._map()), path
+            "cluster", lambda: cluster_page.of_clusters(self._run, self._checks, self._map()), path
         )
 
     @cached_property
     def _checks(self) -> list[Check]:
         with self._context.working():
-            return saving.gates_of(
-                self._outcome, self._earlier, "renew" in self._context.plan.given
-            )
+            return saving.gates_of(self._run, self._earlier, "renew" in self._context.plan.given)
 
     def _centers(self) -> pa.Table:
-        return self._outcome.table(lambda member: member.centers.table())
+        return self._run.table(lambda member: member.centers.table())
 
     def _draw(self, figure: Figure) -> None:
         from mstcluster.report import plots
 
-        plots.draw_groups(plots.draw_clusters, self._outcome, figure)
+        plots.draw_groups(plots.draw_clusters, self._run, figure)
 
     def _make_report(self) -> Report:
-        return cluster_report.report(self._outcome, self._checks)
+        return cluster_report.report(self._run, self._checks)
 
 
-class Seeding(Result[seed.Seeded]):
+class Seeding(Result[seed.SeedRun]):
     """What `seed` returns."""
 
     @cached_property
     def seeds(self) -> pd.DataFrame:
         """A row for each seed. It can start a run, as `init_file`."""
-        return self._frame(self._outcome.centers.table)
+        return self._frame(self._run.centers.table)
 
     @cached_property
     def edges(self) -> pd.DataFrame:
         """The tree as `from_row`, `to_row` and `distance`, if it was asked for."""
-        return self._frame(self._outcome.edges)
+        return self._frame(self._run.edges)
 
-    def save_seeds(self, path: Place) -> None:
-        self._save_table(self._outcome.centers.table, path)
+    def save_seeds(self, path: OutputPath) -> None:
+        self._save_table(self._run.centers.table, path)
 
-    def save_edges(self, path: Place) -> None:
-        self._save_table(self._outcome.edges, path)
+    def save_edges(self, path: OutputPath) -> None:
+        self._save_table(self._run.edges, path)
 
-    def save_plot(self, path: Place) -> None:
+    def save_plot(self, path: OutputPath) -> None:
         """Draw the tree, its cuts and the seeds, as .png, .svg or .pdf."""
         self._save_plot(path)
 
     def _draw(self, figure: Figure) -> None:
         from mstcluster.report import plots
 
-        plots.draw_seeds(self._outcome, figure)
+        plots.draw_seeds(self._run, figure)
 
     def _make_report(self) -> Report:
-        return seed_report.report(self._outcome)
+        return seed_report.report(self._run)
 
 
-class Elbow(Result[Groups[elbow.Elbow]]):
+class Elbow(Result[Groups[elbow.ElbowRun]]):
     """What `elbow` returns. With groups, a verdict is a dict by the groups' keys."""
 
     @property
@@ -150,14 +148,14 @@ class Elbow(Result[Groups[elbow.Elbow]]):
         """A row for each K."""
         return self._frame(self._curve)
 
-    def save_curve(self, path: Place) -> None:
+    def save_curve(self, path: OutputPath) -> None:
         self._save_table(self._curve, path)
 
-    def save_plot(self, path: Place) -> None:
+    def save_plot(self, path: OutputPath) -> None:
         """Draw the curve, as .png, .svg or .pdf."""
         self._save_plot(path)
 
-    def save_report(self, path: Place) -> None:
+    def save_report(self, path: OutputPath) -> None:
         """Write one HTML page that needs nothing else."""
         self._save_page(
             "elbow",
@@ -165,8 +163,8 @@ class Elbow(Result[Groups[elbow.Elbow]]):
             path,
         )
 
-    def _each(self, of: Callable[[elbow.Elbow], object]) -> Any:
-        groups = self._outcome
+    def _each(self, of: Callable[[elbow.ElbowRun], object]) -> Any:
+        groups = self._run
         found = {
             key if len(key) != 1 else key[0]: of(member) for key, member in groups.members.items()
         }
@@ -174,7 +172,7 @@ class Elbow(Result[Groups[elbow.Elbow]]):
 
     def _curve(self) -> pa.Table:
         types = [(name, pa.int64() if name == "k" else pa.float64()) for name in elbow.Step._fields]
-        return self._outcome.table(
+        return self._run.table(
             lambda member: pa.Table.from_pylist(
                 [s._asdict() for s in member.curve], pa.schema(types)
             )
@@ -183,34 +181,34 @@ class Elbow(Result[Groups[elbow.Elbow]]):
     def _draw(self, figure: Figure) -> None:
         from mstcluster.report import plots
 
-        plots.draw_groups(plots.draw_curve, self._outcome, figure)
+        plots.draw_groups(plots.draw_curve, self._run, figure)
 
     def _make_report(self) -> Report:
-        given = next_options(self._context.plan, None if self._outcome.by else self.suggested_k)
-        return elbow_report.report(self._outcome, self._command("Next", "cluster", given))
+        given = next_options(self._context.plan, None if self._run.by else self.suggested_k)
+        return elbow_report.report(self._run, self._command("Next", "cluster", given))
 
 
-class Comparison(Result[compare.Comparison]):
+class Comparison(Result[compare.CompareRun]):
     """What `compare` returns."""
 
     @property
     def winners(self) -> list[str]:
         """The best method, or all that tie for it."""
-        return [method.name for method in self._outcome.winners]
+        return [method.name for method in self._run.winners]
 
     @cached_property
     def methods(self) -> pd.DataFrame:
         """A row for each method."""
         return self._frame(self._methods)
 
-    def save_methods(self, path: Place) -> None:
+    def save_methods(self, path: OutputPath) -> None:
         self._save_table(self._methods, path)
 
-    def save_plot(self, path: Place) -> None:
+    def save_plot(self, path: OutputPath) -> None:
         """Draw the comparison, as .png, .svg or .pdf."""
         self._save_plot(path)
 
-    def save_report(self, path: Place) -> None:
+    def save_report(self, path: OutputPath) -> None:
         """Write one HTML page that needs nothing else."""
         self._save_page(
             "compare",
@@ -219,14 +217,14 @@ class Comparison(Result[compare.Comparison]):
         )
 
     def _methods(self) -> pa.Table:
-        return pa.Table.from_pylist(plain_data(self._outcome.entries, as_flag))
+        return pa.Table.from_pylist(plain_data(self._run.entries, as_flag))
 
     def _draw(self, figure: Figure) -> None:
         from mstcluster.report import plots
 
-        plots.draw_comparison(self._outcome, figure)
+        plots.draw_comparison(self._run, figure)
 
     def _make_report(self) -> Report:
-        outcome = self._outcome
-        given = next_options(outcome.plan, outcome.k, outcome.winners[0])
-        return compare_report.report(outcome, self._command("Next", "cluster", given))
+        run = self._run
+        given = next_options(run.plan, run.k, run.winners[0])
+        return compare_report.report(run, self._command("Next", "cluster", given))

@@ -9,9 +9,9 @@ from mstcluster.arrays import Floats
 from mstcluster.data.prepare import Prepared
 from mstcluster.describe.centers import Centers
 from mstcluster.describe.outliers import count_outliers
-from mstcluster.model.copies import singles_of
+from mstcluster.model.copies import unique_row_shares
 from mstcluster.model.distributions import distributions_of
-from mstcluster.model.model import Fitted, Spread
+from mstcluster.model.model import GroupModel, Spread
 from mstcluster.points.dataset import FIRST_DRAW, Dataset, cluster_sizes
 
 
@@ -23,14 +23,14 @@ def make_model(
     cutoffs: Floats,
     next_number: int,
     stability: Floats | None,
-) -> Fitted:
+) -> GroupModel:
     # Later rows may come without weights, so here too each row counts once.
     prepared = replace(prepared, dataset=prepared.dataset.unweighted)
     dataset = prepared.dataset
     sizes = cluster_sizes(fit.labels, len(centers))
-    return Fitted(
+    return GroupModel(
         method=method,
-        preparation=prepared.preparation,
+        recipe=prepared.recipe,
         weights=prepared.weights,
         centers=centers.points,
         lacking=centers.lacking,
@@ -48,7 +48,7 @@ def make_model(
         / dataset.size,
         spread=spread_of(dataset),
         distributions=distributions_of(prepared, {}),
-        singles=singles_of(prepared)[0],
+        unique_rows=unique_row_shares(prepared)[0],
     )
 
 

@@ -23,7 +23,7 @@ SCRAMBLE = np.uint64(0xD6E8FEB86659FD93)
 
 
 @dataclass(frozen=True)
-class Singles:
+class UniqueRowShares:
     """The share of the labelled rows that are like no other."""
 
     columns: int
@@ -31,11 +31,11 @@ class Singles:
     in_features: float
 
 
-def singles_of(prepared: Prepared) -> tuple[Singles, tuple[list[int], list[int]]]:
+def unique_row_shares(prepared: Prepared) -> tuple[UniqueRowShares, tuple[list[int], list[int]]]:
     """Also some rows that repeat an earlier one, in all columns and in the features."""
     dataset, source = prepared.dataset, prepared.source
     judged = min(JUDGED_ROWS / dataset.size, 1.0)
-    sample = partial(_lowest, prepared.preparation.features, np.uint64(judged * (2**64 - 2**11)))
+    sample = partial(_lowest, prepared.recipe.features, np.uint64(judged * (2**64 - 2**11)))
     found = source.tables.gather("Finding copies", sample, dataset.partitions)
     shares, examples = [], []
     for pieces in zip(*found, strict=True):
@@ -43,7 +43,7 @@ def singles_of(prepared: Prepared) -> tuple[Singles, tuple[list[int], list[int]]
         _, firsts, counts = np.unique(hashes, return_index=True, return_counts=True)
         shares.append(min(int((counts == 1).sum()) / (judged * dataset.size), 1.0))
         examples.append(np.delete(rows, firsts)[:EXAMPLES].tolist())
-    return Singles(len(source.survey.names), *shares), (examples[0], examples[1])
+    return UniqueRowShares(len(source.survey.names), *shares), (examples[0], examples[1])
 
 
 def _lowest(

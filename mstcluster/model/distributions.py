@@ -53,7 +53,7 @@ class Distribution:
 
 def distributions_of(prepared: Prepared, probes: dict[str, Floats]) -> dict[str, Distribution]:
     """`probes` are more values to list. Vectors and empty columns are left out."""
-    features = tuple(feature for feature in prepared.preparation.features if not feature.size)
+    features = tuple(feature for feature in prepared.recipe.features if not feature.size)
     landmarks = _landmarks(prepared, features)
     values = [np.union1d(landmarks[f.name], probes.get(f.name, ())) for f in features]
     pieces = prepared.source.tables.gather("Summing up", partial(_count, features, values))

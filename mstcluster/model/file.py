@@ -12,13 +12,13 @@ from mstcluster.describe.centers import readable
 from mstcluster.errors import UserError
 from mstcluster.features.feature import value_names
 from mstcluster.model.migrations import MIGRATIONS
-from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.model import GroupModel, SavedModel
 from mstcluster.model.parsing import Document, require, saved_from, whole
 
 FORMAT, VERSION = "mstcluster-model", 3
 
 
-def model_json(model: Saved) -> str:
+def model_json(model: SavedModel) -> str:
     document = {"format": FORMAT, "format_version": VERSION, "written_by": __version__}
     document |= {"na": model.na, "by": model.by, "fitting": model.fitting}
     document["ungrouped_share"] = model.ungrouped_share
@@ -29,7 +29,7 @@ def model_json(model: Saved) -> str:
     return _laid_out(document) + "\n"
 
 
-def read_model(path: str) -> Saved:
+def read_model(path: str) -> SavedModel:
     try:
         document = json.loads(Path(path).read_bytes())
         require(document["format"] == FORMAT, "format")
@@ -53,8 +53,8 @@ def read_model(path: str) -> Saved:
     )
 
 
-def _document(model: Fitted) -> Document:
-    recipe = model.preparation
+def _document(model: GroupModel) -> Document:
+    recipe = model.recipe
     names = value_names(recipe.features)
     centers = readable(model.center_values, recipe.features)
     low, high = np.where(np.isfinite(recipe.caps), recipe.caps, None)  # type: ignore[call-overload]
@@ -77,7 +77,7 @@ def _document(model: Fitted) -> Document:
         "spread": vars(model.spread),
         "distributions": model.distributions
         and {name: vars(found) for name, found in model.distributions.items()},
-        "singles": model.singles and vars(model.singles),
+        "singles": model.unique_rows and vars(model.unique_rows),
         "next_cluster": model.next_number,
         "clusters": [
             {

@@ -6,13 +6,13 @@ import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.data.groups import Key
-from mstcluster.features.preparation import Preparation
-from mstcluster.model.copies import Singles
+from mstcluster.features.recipe import Recipe
+from mstcluster.model.copies import UniqueRowShares
 from mstcluster.model.distributions import Distribution
 from mstcluster.settings.declare import Given
 from mstcluster.settings.kinds import join_list
 
-REMEMBERED = "algorithm", "trim", "balance", "sizes"  # the options in `Saved.fitting`
+REMEMBERED = "algorithm", "trim", "balance", "sizes"  # the options in `SavedModel.fitting`
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class GroupModel:
     """Clusters stay in the order of the fit, because that order breaks ties between centers."""
 
     method: str
-    preparation: Preparation
+    recipe: Recipe
     weights: str | None
     centers: Floats
     lacking: Flags | None  # by cluster and value: whether none of its rows had one
@@ -46,12 +46,12 @@ class Fitted:
     outlier_share: float
     spread: Spread
     distributions: dict[str, Distribution] | None  # by feature; format 1 has none
-    singles: Singles | None
+    unique_rows: UniqueRowShares | None
 
     @property
     def center_values(self) -> Floats:
         """In the input's units, and NaN where a cluster has none."""
-        values = self.preparation.to_units(self.centers)
+        values = self.recipe.to_units(self.centers)
         return values if self.lacking is None else np.where(self.lacking, np.nan, values)
 
     @property
@@ -61,27 +61,27 @@ class Fitted:
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedModel:
     """What a model file holds: one fit, or one for each group. All use the same columns."""
 
     by: tuple[str, ...]
-    members: dict[Key, Fitted]
+    members: dict[Key, GroupModel]
     na: tuple[str, ...]
     fitting: Given  # the algorithm, and any trimming or size limits
     ungrouped_share: float  # of the rows: those of groups that could not be clustered
 
     @property
-    def first(self) -> Fitted:
+    def first(self) -> GroupModel:
         return next(iter(self.members.values()))
 
     @property
-    def recipes(self) -> dict[Key, Preparation]:
-        return {key: fit.preparation for key, fit in self.members.items()}
+    def recipes(self) -> dict[Key, Recipe]:
+        return {key: fit.recipe for key, fit in self.members.items()}
 
     @property
     def options(self) -> Given:
         """Those that read, choose, prepare and fit other rows as this model's were."""
-        recipe, features = self.first.preparation, self.first.preparation.features
+        recipe, features = self.first.recipe, self.first.recipe.features
         ordinals = (f"{f.name}:{join_list(f.levels)}" for f in features if f.kind == "ordinal")
         return self.fitting | {
             "na": self.na,

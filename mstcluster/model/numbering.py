@@ -12,10 +12,10 @@ from mstcluster.data.prepare import Prepared
 from mstcluster.errors import UserError, option
 from mstcluster.features.amounts import amount, share
 from mstcluster.features.feature import logged_values, owners, value_names
-from mstcluster.features.preparation import Preparation
+from mstcluster.features.recipe import Recipe
 from mstcluster.kernels.distances import Targets
 from mstcluster.model.checks import Check
-from mstcluster.model.model import Fitted, Saved
+from mstcluster.model.model import GroupModel, SavedModel
 from mstcluster.wording import listed, quoted
 
 FAR_MOVE = 0.5  # of the rows' root mean square distance from their mean
@@ -46,7 +46,7 @@ class Match:
     next_number: int
 
 
-def require_comparable(groups: Groups[Prepared], earlier: Saved) -> None:
+def require_comparable(groups: Groups[Prepared], earlier: SavedModel) -> None:
     if len(groups.by) != len(earlier.by):
         raise UserError(
             f"{option('match')} needs the model's groups, which are by "
@@ -55,7 +55,7 @@ def require_comparable(groups: Groups[Prepared], earlier: Saved) -> None:
         )
     ours, theirs = (
         {(f.name, f.kind, f.size) for f in recipe.features}
-        for recipe in (groups.first.preparation, earlier.first.preparation)
+        for recipe in (groups.first.recipe, earlier.first.recipe)
     )
     if odd := sorted({quoted(name) for name, *_ in ours ^ theirs}):
         raise UserError(
@@ -65,16 +65,16 @@ def require_comparable(groups: Groups[Prepared], earlier: Saved) -> None:
 
 
 def match_numbers(
-    centers: Floats, lacking: Flags | None, preparation: Preparation, by_size: Ints, earlier: Fitted
+    centers: Floats, lacking: Flags | None, today: Recipe, by_size: Ints, earlier: GroupModel
 ) -> tuple[Ints, Match]:
     """Pair the centers with the earlier ones at the least total distance. No number is reused."""
     from scipy.optimize import linear_sum_assignment
 
-    recipe = earlier.preparation
-    aligned = _aligned(preparation.to_units(centers), preparation, recipe)
+    recipe = earlier.recipe
+    aligned = _aligned(today.to_units(centers), today, recipe)
     points = recipe.from_units(aligned)
     if lacking is not None:
-        aligned[_aligned(lacking, preparation, recipe) > 0] = np.nan
+        aligned[_aligned(lacking, today, recipe) > 0] = np.nan
     # A center that was refilled from a row with gaps is off the sphere, where `points` now are.
     earlier = replace(earlier, centers=recipe.metric.project(earlier.centers))
     lengths = Targets(earlier.centers, recipe.metric).lengths_from(points)
@@ -84,26 +84,24 @@ def match_numbers(
     unmatched = sorted(np.flatnonzero(numbers < 0), key=by_size.__getitem__)
     new = list(range(earlier.next_number, earlier.next_number + len(unmatched)))
     numbers[unmatched] = new
-    treated = _treatments(preparation, recipe)
+    treated = _treatments(today, recipe)
     moves = _moves(points[ours], aligned[ours], theirs, lengths[ours, theirs], earlier, treated)
     gone = sorted(set(earlier.numbers.tolist()) - {move.cluster for move in moves})
     return numbers, Match(moves, new, gone, earlier.next_number + len(new))
 
 
-def usual_limit(earlier: Fitted) -> float:
+def usual_limit(earlier: GroupModel) -> float:
     """Of a move, in standard deviations."""
-    return max(
-        FAR_MOVE * math.sqrt(sum(f.size or 1 for f in earlier.preparation.features)), LEAST_LIMIT
-    )
+    return max(FAR_MOVE * math.sqrt(sum(f.size or 1 for f in earlier.recipe.features)), LEAST_LIMIT)
 
 
-def earlier_centers(earlier: Fitted, preparation: Preparation) -> Floats:
+def earlier_centers(earlier: GroupModel, recipe: Recipe) -> Floats:
     """As points of this run."""
-    values = earlier.preparation.to_units(earlier.centers)
-    return preparation.from_units(_aligned(values, earlier.preparation, preparation))
+    values = earlier.recipe.to_units(earlier.centers)
+    return recipe.from_units(_aligned(values, earlier.recipe, recipe))
 
 
-def check_moves(match: Match, earlier: Fitted, limit: float | None) -> Check:
+def check_moves(match: Match, earlier: GroupModel, limit: float | None) -> Check:
     move, limit = match.moves[0], usual_limit(earlier) if limit is None else limit
     detail = f"Cluster {move.cluster} moved most: {in_words(move)}."
     columns = [change.column for change in move.changes]
@@ -127,8 +125,8 @@ def in_words(move: Move) -> str:
     return ", ".join(map(spelled, move.changes)) if move.deviations >= 0.005 else "no change"
 
 
-def _treatments(ours: Preparation, theirs: Preparation) -> list[str]:
-    def is_capped(recipe: Preparation) -> Flags:
+def _treatments(ours: Recipe, theirs: Recipe) -> list[str]:
+    def is_capped(recipe: Recipe) -> Flags:
         return np.isfinite(recipe.caps[0]) | np.isfinite(recipe.caps[1])
 
     capped = is_capped(theirs) | (_aligned(is_capped(ours)[None], ours, theirs)[0] > 0)
@@ -142,10 +140,10 @@ def _moves(
     values: Floats,
     places: Ints,
     lengths: Floats,
-    earlier: Fitted,
+    earlier: GroupModel,
     treated: list[str],
 ) -> list[Move]:
-    recipe, centers = earlier.preparation, earlier.centers[places]
+    recipe, centers = earlier.recipe, earlier.centers[places]
     names, before = value_names(recipe.features), earlier.center_values[places]
     kinds = [recipe.features[owner].kind for owner in owners(recipe.features)]
     unit = math.sqrt(
@@ -168,7 +166,7 @@ def _moves(
     return moves
 
 
-def _aligned(values: Floats | Flags, ours: Preparation, theirs: Preparation) -> Floats:
+def _aligned(values: Floats | Flags, ours: Recipe, theirs: Recipe) -> Floats:
     """In the other's order. A level that only the other has gets a share of zero."""
     by_name = dict(zip(value_names(ours.features), values.T, strict=True))
     absent = np.zeros(len(values))

@@ -5,13 +5,13 @@ from typing import Any, get_args
 import numpy as np
 
 from mstcluster.arrays import Floats
-from mstcluster.features.feature import Feature, Kind
-from mstcluster.features.preparation import Preparation
+from mstcluster.features.feature import Feature, FeatureKind
+from mstcluster.features.recipe import Recipe
 from mstcluster.features.times import PATTERNS
 from mstcluster.kernels.metrics import METRICS
-from mstcluster.model.copies import Singles
+from mstcluster.model.copies import UniqueRowShares
 from mstcluster.model.distributions import Distribution
-from mstcluster.model.model import REMEMBERED, Fitted, Saved, Spread
+from mstcluster.model.model import REMEMBERED, GroupModel, SavedModel, Spread
 from mstcluster.settings.inputs import MISSING_RULES, SCALES
 from mstcluster.settings.jobs import accept
 from mstcluster.settings.limits import LARGEST_COORDINATE, MAX_FEATURES
@@ -21,18 +21,20 @@ LARGEST_NUMBER = 2**53
 Document = dict[str, Any]
 
 
-def saved_from(document: Document) -> Saved:
+def saved_from(document: Document) -> SavedModel:
     by, na = (tuple(map(str, document[key])) for key in ("by", "na"))
     fits = document["groups"] if by else [document | {"key": ()}]
     members = {tuple(_text_or_none("key", x) for x in fit["key"]): _fitted(fit) for fit in fits}
     require({len(key) for key in members} == {len(by)}, "key")
-    require(len({tuple(fit.preparation.names) for fit in members.values()}) == 1, "columns")
+    require(len({tuple(fit.recipe.names) for fit in members.values()}) == 1, "columns")
     fitting = accept("cluster", dict(document["fitting"]))
     require(fitting.keys() <= set(REMEMBERED) and "algorithm" in fitting, "fitting")
-    return Saved(by, members, na, fitting, _share("ungrouped_share", document["ungrouped_share"]))
+    return SavedModel(
+        by, members, na, fitting, _share("ungrouped_share", document["ungrouped_share"])
+    )
 
 
-def _fitted(document: Document) -> Fitted:
+def _fitted(document: Document) -> GroupModel:
     recipe, clusters = _preparation(document), document["clusters"]
     k, width = len(clusters), 3 if recipe.metric.is_geographic else len(recipe.shift)
 
@@ -45,7 +47,7 @@ def _fitted(document: Document) -> Fitted:
         return np.where(given, values, blank) if any(given) else None
 
     names = [_text_or_none("name", cluster["name"]) for cluster in clusters]
-    cutoffs, singles = each_or_none("cutoff", -np.inf), document["singles"]
+    cutoffs, unique_rows = each_or_none("cutoff", -np.inf), document["singles"]
     numbers = [whole("cluster", cluster["cluster"], 0) for cluster in clusters]
     require(0 < len(set(numbers)) == k, "cluster")
     require(np.abs(each("point", width)).max() <= LARGEST_COORDINATE, "point")
@@ -57,9 +59,9 @@ def _fitted(document: Document) -> Fitted:
     spread = {
         key: _array(key, values, (width,)) for key, values in dict(document["spread"]).items()
     }
-    return Fitted(
+    return GroupModel(
         method=str(document["method"]),
-        preparation=recipe,
+        recipe=recipe,
         weights=_text_or_none("weights", document["weights"]),
         centers=each("point", width),
         lacking=lacking if lacking.any() else None,
@@ -76,15 +78,15 @@ def _fitted(document: Document) -> Fitted:
         outlier_share=_share("outlier_share", document["outlier_share"]),
         spread=Spread(**spread),
         distributions=_distributions(document["distributions"], recipe),
-        singles=singles
-        and Singles(
-            whole("columns", singles["columns"], 1),
-            *(_share(key, singles[key]) for key in ("in_all_columns", "in_features")),
+        unique_rows=unique_rows
+        and UniqueRowShares(
+            whole("columns", unique_rows["columns"], 1),
+            *(_share(key, unique_rows[key]) for key in ("in_all_columns", "in_features")),
         ),
     )
 
 
-def _preparation(document: Document) -> Preparation:
+def _preparation(document: Document) -> Recipe:
     features = tuple(map(_feature, document["columns"]))
     metric = METRICS[document["metric"]]
     shape = (sum(feature.width for feature in features),)
@@ -96,7 +98,7 @@ def _preparation(document: Document) -> Preparation:
     require(caps.shape == (2, *shape), "low")
     caps = np.where(np.isnan(caps), [[-np.inf], [np.inf]], caps)
     require((caps[0] <= caps[1]).all(), "high")
-    return Preparation(
+    return Recipe(
         features=features,
         metric=metric,
         scale=document["scale"],
@@ -112,14 +114,16 @@ def _feature(column: Document) -> Feature:
     kind, levels = column["kind"], tuple(map(str, column["levels"]))
     size = whole("size", column["size"], 0)
     unit = _text_or_none("unit", column["unit"])
-    require(kind in get_args(Kind) and bool(levels) == (kind in ("category", "ordinal")), "kind")
+    require(
+        kind in get_args(FeatureKind) and bool(levels) == (kind in ("category", "ordinal")), "kind"
+    )
     require(bool(size) == (kind == "vector") and size <= MAX_FEATURES, "size")
     require(kind != "category" or not unit or len(levels) == 2, "unit")
     require(kind != "date" or unit in PATTERNS, "unit")
     return Feature(str(column["name"]), kind, bool(column["log"]), levels, size, unit)
 
 
-def _distributions(found: Document | None, recipe: Preparation) -> dict[str, Distribution] | None:
+def _distributions(found: Document | None, recipe: Recipe) -> dict[str, Distribution] | None:
     if found is None:
         return None
     return {f.name: _distribution(found[f.name], f) for f in recipe.features if f.name in found}

@@ -12,7 +12,7 @@ from mstcluster.kernels.nearest import cheapest_centers, nearest_centers
 from mstcluster.points.completion import Completion, filled_within
 from mstcluster.points.moments import Moments, moments_of
 from mstcluster.points.partition import Partition, RowNumbers
-from mstcluster.points.sample import Law, Sample, draw
+from mstcluster.points.sample import Sample, SamplingRule, draw
 
 FIRST_DRAW = 20_000  # enough for the seeding and the scores of most runs, so one draw serves both
 LONG_DRAW = 50_000  # enough for judging rival seeds too, where another draw would cost much more
@@ -87,9 +87,9 @@ class Dataset:
 
     def sample_with_gaps(self, size: int) -> Sample:
         if self.drawn is None or not (self.drawn.is_complete or len(self.drawn) >= size):
-            law = Law(self.moments, None if self.metric.is_matrix else "plain", self.salt)
+            rule = SamplingRule(self.moments, None if self.metric.is_matrix else "plain", self.salt)
             ahead = max(FIRST_DRAW, min(LONG_DRAW, self.size // 20))
-            self.drawn = draw(self.partitions, law, max(size, ahead))
+            self.drawn = draw(self.partitions, rule, max(size, ahead))
         return self.drawn.thinned(size)
 
     @cached_property

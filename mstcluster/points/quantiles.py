@@ -15,7 +15,7 @@ from mstcluster.threads import in_threads
 
 LANDMARKS = 256
 
-Column = tuple[Floats, Floats]  # values and their weights
+Weighted = tuple[Floats, Floats]  # values and their weights
 
 
 def weighted_quantiles(values: Floats, weights: Floats, ranks: Floats) -> Floats:
@@ -56,19 +56,19 @@ def column_quantiles(partitions: Partitioned[Partition], shares: tuple[float, ..
     return quantiles.T
 
 
-def _joined(pieces: list[Column] | tuple[Column, ...]) -> Column:
+def _joined(pieces: list[Weighted] | tuple[Weighted, ...]) -> Weighted:
     values, weights = map(np.concatenate, zip(*pieces, strict=True))
     return values[weights > 0], weights[weights > 0]
 
 
-def _column(partition: Partition, column: int) -> Column:
+def _column(partition: Partition, column: int) -> Weighted:
     values = partition.points[:, column]
     known = ~np.isnan(values) & (partition.weights > 0)
     return values[known], partition.weights[known]
 
 
-def _landmarks(partition: Partition) -> list[Column]:
-    def of_column(column: int) -> Column:
+def _landmarks(partition: Partition) -> list[Weighted]:
+    def of_column(column: int) -> Weighted:
         values, weights = _column(partition, column)
         if len(values) <= LANDMARKS:
             return values, weights
@@ -78,10 +78,10 @@ def _landmarks(partition: Partition) -> list[Column]:
     return in_threads(of_column, range(partition.points.shape[1]))
 
 
-def _inside(brackets: Floats, partition: Partition) -> list[list[Column]]:
+def _inside(brackets: Floats, partition: Partition) -> list[list[Weighted]]:
     """For each bracket, its distinct values, after one entry that carries all the weight below."""
 
-    def of_column(column: int) -> list[Column]:
+    def of_column(column: int) -> list[Weighted]:
         values, weights = _column(partition, column)
         found = []
         for low, high in brackets[column]:

@@ -82,7 +82,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Law:
+class SamplingRule:
     """How the whole input weighs a row's importance."""
 
     moments: Moments
@@ -107,14 +107,14 @@ class Law:
         return keys
 
 
-def draw(partitions: Partitioned[Partition], law: Law, size: int) -> Sample:
+def draw(partitions: Partitioned[Partition], rule: SamplingRule, size: int) -> Sample:
     """At most `size` distinct rows, in the order of the input."""
     if len(partitions) == 1:
-        return partitions.gather("Sampling", partial(_draw_alone, law, size))[0]
+        return partitions.gather("Sampling", partial(_draw_alone, rule, size))[0]
     floor = 1 / (1.2 * size + 100)  # about this many rows have a priority above it
     while True:
-        nominees, are_all = _nominees(partitions, law, size, floor)
-        tallies = partitions.gather("Sampling", partial(_tally, law, nominees))
+        nominees, are_all = _nominees(partitions, rule, size, floor)
+        tallies = partitions.gather("Sampling", partial(_tally, rule, nominees))
         hashes, rows, copies, weights, unit_importance = _merged(tallies)
         importance = weights * unit_importance
         chosen, threshold = _highest(importance / _uniform(hashes), size)
@@ -133,22 +133,22 @@ def draw(partitions: Partitioned[Partition], law: Law, size: int) -> Sample:
     )
 
 
-def _collapse(law: Law, partition: Partition) -> tuple[Hashes, Ints, Floats]:
+def _collapse(rule: SamplingRule, partition: Partition) -> tuple[Hashes, Ints, Floats]:
     """Each point's hash, first copy and priority. Only a first copy has a priority above zero."""
-    hashes = hash_rows(partition.points, law.salt)
+    hashes = hash_rows(partition.points, rule.salt)
     firsts = first_copies(partition.points, hashes)
     priorities = sum_by(firsts, partition.weights, len(firsts))
 
     def weigh(span: slice) -> None:
-        priorities[span] *= law.importance(partition.points[span])
+        priorities[span] *= rule.importance(partition.points[span])
         priorities[span] /= _uniform(hashes[span])
 
     in_threads(weigh, spans(len(firsts), (1 << 19) // max(partition.points.shape[1], 8)))
     return hashes, firsts, priorities
 
 
-def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
-    hashes, firsts, priorities = _collapse(law, partition)
+def _draw_alone(rule: SamplingRule, size: int, partition: Partition) -> Sample:
+    hashes, firsts, priorities = _collapse(rule, partition)
     places, threshold = _highest(priorities, size)
     is_chosen = np.zeros(len(firsts), np.bool_)
     is_chosen[places] = True
@@ -156,20 +156,20 @@ def _draw_alone(law: Law, size: int, partition: Partition) -> Sample:
     owners = places.searchsorted(firsts[copies])
     points = partition.points[places]
     weights = sum_by(owners, partition.weights[copies])
-    importance = weights * law.importance(points)
+    importance = weights * rule.importance(points)
     rows = partition.rows_at(places)
     counts = np.bincount(owners[partition.weights[copies] > 0])
     return Sample(points, rows, counts, weights, importance, hashes[places], threshold)
 
 
 def _nominees(
-    partitions: Partitioned[Partition], law: Law, size: int, floor: float
+    partitions: Partitioned[Partition], rule: SamplingRule, size: int, floor: float
 ) -> tuple[Hashes, bool]:
     """Every row whose whole priority may reach the floor, and whether those are all the rows.
 
     Each partition names about `size` rows. Few of them can reach it, however many the partitions.
     """
-    named = partitions.gather("Sampling", partial(_nominate, law, size, UNSEEN * floor))
+    named = partitions.gather("Sampling", partial(_nominate, rule, size, UNSEEN * floor))
     hashes, priorities, everything = zip(*named, strict=True)
     distinct, owners = np.unique(np.concatenate(hashes), return_inverse=True)
     if all(everything):
@@ -179,17 +179,17 @@ def _nominees(
 
 
 def _nominate(
-    law: Law, size: int, floor: float, partition: Partition
+    rule: SamplingRule, size: int, floor: float, partition: Partition
 ) -> tuple[Hashes, Floats, bool]:
     """The rows that have this partition's share of the floor."""
-    hashes, _, priorities = _collapse(law, partition)
-    share = partition.weights.sum() / law.moments.weight
+    hashes, _, priorities = _collapse(rule, partition)
+    share = partition.weights.sum() / rule.moments.weight
     present = priorities > 0
     named = present if present.sum() <= size else priorities >= floor * share * (1 - 1e-9)
     return hashes[named], priorities[named], bool(named.sum() == present.sum())
 
 
-class _Tally(NamedTuple):
+class _Counts(NamedTuple):
     """Of distinct rows."""
 
     hashes: Hashes
@@ -199,29 +199,29 @@ class _Tally(NamedTuple):
     unit_importance: Floats
 
 
-def _tally(law: Law, nominees: Hashes, partition: Partition) -> _Tally:
-    hashes = hash_rows(partition.points, law.salt)
+def _tally(rule: SamplingRule, nominees: Hashes, partition: Partition) -> _Counts:
+    hashes = hash_rows(partition.points, rule.salt)
     is_near = np.zeros(1 << 20, np.bool_)  # rules out most rows at a glance
     is_near[nominees >> np.uint64(44)] = True
     places = np.flatnonzero(is_near[hashes >> np.uint64(44)])
     near = hashes[places]
     places = places[nominees.take(nominees.searchsorted(near), mode="clip") == near]
-    importance = law.importance(partition.points[places])
+    importance = rule.importance(partition.points[places])
     rows, weights = partition.rows_at(places), partition.weights[places]
     return _merged(
-        [_Tally(hashes[places], rows, (weights > 0).astype(np.int64), weights, importance)], 0
+        [_Counts(hashes[places], rows, (weights > 0).astype(np.int64), weights, importance)], 0
     )
 
 
-def _merged(tallies: list[_Tally], least_weight: float = 5e-324) -> _Tally:
+def _merged(tallies: list[_Counts], least_weight: float = 5e-324) -> _Counts:
     """One entry for each hash, in the order of the input."""
-    every = _Tally(*map(np.concatenate, zip(*tallies, strict=True)))
+    every = _Counts(*map(np.concatenate, zip(*tallies, strict=True)))
     _, first, groups = np.unique(every.hashes, return_index=True, return_inverse=True)
     copies = sum_by(groups, every.copies.astype(np.float64))
     weights = sum_by(groups, every.weights)
     kept = np.flatnonzero(weights >= least_weight)
     kept = kept[first[kept].argsort()]
-    return _Tally(
+    return _Counts(
         every.hashes[first[kept]],
         every.rows[first[kept]],
         copies[kept].astype(np.int64),

@@ -11,7 +11,7 @@ from mstcluster.data.groups import Groups
 from mstcluster.describe.choice_of_k import ONE_CLOUD
 from mstcluster.describe.outliers import count_outliers
 from mstcluster.errors import option
-from mstcluster.jobs.cluster import Clustering
+from mstcluster.jobs.cluster import ClusterRun
 from mstcluster.model.checks import Check
 from mstcluster.model.numbering import in_words
 from mstcluster.report import groups
@@ -24,7 +24,7 @@ from mstcluster.wording import counted, listed, number, percent, shortened
 GATES = "silhouette", "size"  # the other checks guard a model
 
 
-def report(results: Groups[Clustering], checks: list[Check]) -> Report:
+def report(results: Groups[ClusterRun], checks: list[Check]) -> Report:
     found = _by_group(results) if results.by else _alone(results.first)
     failed, given = [check for check in checks if not check.passed], results.first.plan.given
     if not failed:
@@ -45,11 +45,11 @@ def report(results: Groups[Clustering], checks: list[Check]) -> Report:
     return Report(found.data | checks_section(checks).data, blocks, title)
 
 
-def segments_of(result: Clustering, stability: Floats | None) -> Segments:
+def segments_of(result: ClusterRun, stability: Floats | None) -> Segments:
     centers, places, more = result.centers, [], {}
     if centers.row_names:
         places = [f"around {shortened(name, 40)}" for name in centers.row_names]
-    elif centers.preparation.metric.is_geographic:
+    elif centers.recipe.metric.is_geographic:
         places = ["around {:.3f}, {:.3f}".format(*place) for place in centers.values]
     if centers.rows is not None and not centers.row_names:
         more["at row"] = list(map(str, centers.rows))
@@ -59,7 +59,7 @@ def segments_of(result: Clustering, stability: Floats | None) -> Segments:
     return Segments(result.description, centers.names, stability, places, more)
 
 
-def heading_of(results: Groups[Clustering]) -> Report:
+def heading_of(results: Groups[ClusterRun]) -> Report:
     """The title, and what was done to the data."""
     first, total = results.first, sum(len(result.centers) for result in results)
     lead, seeds = f"{counted(total, 'cluster')} in", first.run.seeds
@@ -72,7 +72,7 @@ def heading_of(results: Groups[Clustering]) -> Report:
     return overview(lead, [result.prepared for result in results], facts, results.source)
 
 
-def verdict_of(result: Clustering, shows_stability: bool = False) -> Report:
+def verdict_of(result: ClusterRun, shows_stability: bool = False) -> Report:
     """The scores, and what else was found of the clustering as a whole."""
     lines = [("Scores", _scores(result))]
     data: dict[str, Any] = {}
@@ -95,12 +95,12 @@ def verdict_of(result: Clustering, shows_stability: bool = False) -> Report:
     return Report(data, [Facts(lines)]) + _match(result)
 
 
-def groups_grid(results: Groups[Clustering], most: int = groups.MOST_LISTED) -> Grid:
-    def sizes(result: Clustering) -> str:
+def groups_grid(results: Groups[ClusterRun], most: int = groups.MOST_LISTED) -> Grid:
+    def sizes(result: ClusterRun) -> str:
         centers = result.centers
         return listed([f"{size:,}" for size in centers.sizes[centers.numbers.argsort()]], 6)
 
-    columns: dict[str, Callable[[Clustering], Cell]] = {
+    columns: dict[str, Callable[[ClusterRun], Cell]] = {
         "K": lambda result: str(len(result.centers)),
         "explained": lambda result: percent(result.explained),
     }
@@ -109,11 +109,11 @@ def groups_grid(results: Groups[Clustering], most: int = groups.MOST_LISTED) -> 
     return groups.grid(results, rows_of, columns | {"sizes": sizes}, most)
 
 
-def rows_of(result: Clustering) -> int:
+def rows_of(result: ClusterRun) -> int:
     return result.prepared.dataset.size
 
 
-def _alone(result: Clustering) -> Report:
+def _alone(result: ClusterRun) -> Report:
     segments = segments_of(result, result.asked_stability)
     alone = Groups(result.prepared.source, (), {(): result})
     return (
@@ -123,8 +123,8 @@ def _alone(result: Clustering) -> Report:
     )
 
 
-def _by_group(results: Groups[Clustering]) -> Report:
-    def record(result: Clustering) -> dict[str, Any]:
+def _by_group(results: Groups[ClusterRun]) -> Report:
+    def record(result: ClusterRun) -> dict[str, Any]:
         return groups.counts(result.prepared) | _data(result) | verdict_of(result).data
 
     found, method = heading_of(results), results.first.plan.method
@@ -144,7 +144,7 @@ def _by_group(results: Groups[Clustering]) -> Report:
     return found + Report(data, blocks)
 
 
-def _data(result: Clustering) -> dict[str, Any]:
+def _data(result: ClusterRun) -> dict[str, Any]:
     method, fit, seeds = result.plan.method, result.run.fit, result.run.seeds
     described = segments_of(result, result.asked_stability).records()
     return {
@@ -167,7 +167,7 @@ def _data(result: Clustering) -> dict[str, Any]:
     }
 
 
-def _groups(results: Groups[Clustering]) -> str:
+def _groups(results: Groups[ClusterRun]) -> str:
     ks = [len(result.centers) for result in results]
     sentences = [
         f"by {listed(results.by)}, each scaled and clustered alone.",
@@ -177,7 +177,7 @@ def _groups(results: Groups[Clustering]) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _too_small(results: Groups[Clustering]) -> str:
+def _too_small(results: Groups[ClusterRun]) -> str:
     keys = [key for key, result in results.members.items() if len(result.centers) < result.asked_k]
     if not keys:
         return ""
@@ -188,7 +188,7 @@ def _too_small(results: Groups[Clustering]) -> str:
     )
 
 
-def _effort(result: Clustering) -> str:
+def _effort(result: ClusterRun) -> str:
     method = result.plan.method
     is_lowered = method.effort == "quick" and method.polish and "effort" not in result.plan.given
     return method.name + (
@@ -196,7 +196,7 @@ def _effort(result: Clustering) -> str:
     )
 
 
-def _choice(result: Clustering) -> str:
+def _choice(result: ClusterRun) -> str:
     if not result.choice:
         return ""
     verdict = result.choice.verdict
@@ -204,7 +204,7 @@ def _choice(result: Clustering) -> str:
     return f"{verdict.suggested}, chosen as elbow does. {verdict.reason}{further}"
 
 
-def _method(result: Clustering) -> str:
+def _method(result: ClusterRun) -> str:
     fit, notes = result.run.fit, [result.plan.method.name]
     if result.is_continued:
         notes.append("started from the matched centers, which a fresh start would have left")
@@ -222,7 +222,7 @@ def _method(result: Clustering) -> str:
     return ", ".join(notes)
 
 
-def _scores(result: Clustering) -> str:
+def _scores(result: ClusterRun) -> str:
     shape, scores = result.silhouette, [f"SSE {number(result.tally.sse, 5)}"]
     if result.explained is not None:
         scores.append(f"{percent(result.explained)} of variance explained")
@@ -235,7 +235,7 @@ def _scores(result: Clustering) -> str:
     return ", ".join(scores)
 
 
-def _match(result: Clustering) -> Report:
+def _match(result: ClusterRun) -> Report:
     if not (match := result.match):
         return Report()
     data = {

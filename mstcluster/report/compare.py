@@ -1,8 +1,8 @@
 """The report of `compare`."""
 
-from mstcluster.jobs.compare import ERRORS, Comparison, Entry
+from mstcluster.jobs.compare import ERRORS, CompareRun, Scores
 from mstcluster.report.overview import overview
-from mstcluster.report.value import Block, Cell, Command, Facts, Grid, Report, Toned
+from mstcluster.report.value import Block, Cell, CommandLine, Facts, Grid, Report, Toned
 from mstcluster.wording import listed, number
 
 HEADINGS = {
@@ -23,7 +23,7 @@ CRITERIA = {
 }
 
 
-def report(result: Comparison, next_step: Command) -> Report:
+def report(result: CompareRun, next_step: CommandLine) -> Report:
     scores = [s for s in result.best if s == result.error_score or s not in ERRORS]
     rows = [row for entry in result.entries for row in _rows(result, entry, scores)]
     key = (
@@ -50,7 +50,7 @@ def report(result: Comparison, next_step: Command) -> Report:
     return overview(lead, [result.prepared]) + Report(data, blocks)
 
 
-def _rows(result: Comparison, entry: Entry, scores: list[str]) -> list[list[Cell]]:
+def _rows(result: CompareRun, entry: Scores, scores: list[str]) -> list[list[Cell]]:
     name, error = entry["method"], result.error_score
     if entry["error"]:
         return [[name, "not run"]]
@@ -65,14 +65,14 @@ def _rows(result: Comparison, entry: Entry, scores: list[str]) -> list[list[Cell
     return rows
 
 
-def _note(entry: Entry, k: int) -> tuple[str, str]:
+def _note(entry: Scores, k: int) -> tuple[str, str]:
     if entry["error"]:
         return "Not run", f"{entry['method']}: {entry['error']}"
     other = f"{entry['method']} found {entry['k']:,.0f} clusters, so its error does not compete."
     return "Other K", "" if entry["k"] == k else other
 
 
-def _verdict(result: Comparison) -> str:
+def _verdict(result: CompareRun) -> str:
     names, why = [method.name for method in result.winners], CRITERIA[result.criterion]
     return (
         f"{names[0]}, with the {why}."

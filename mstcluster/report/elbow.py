@@ -5,18 +5,28 @@ from typing import Any
 
 from mstcluster.data.groups import Groups
 from mstcluster.errors import option
-from mstcluster.jobs.elbow import SILHOUETTE_ROWS, Elbow
+from mstcluster.jobs.elbow import SILHOUETTE_ROWS, ElbowRun
 from mstcluster.report import groups
 from mstcluster.report.overview import overview, sampling
-from mstcluster.report.value import Block, Cell, Command, Curve, Facts, Grid, Report, Tone, Toned
+from mstcluster.report.value import (
+    Block,
+    Cell,
+    Chart,
+    CommandLine,
+    Facts,
+    Grid,
+    Report,
+    Tone,
+    Toned,
+)
 from mstcluster.settings.limits import MAX_CURVE
 from mstcluster.wording import counted, number, percent
 
 
-def report(results: Groups[Elbow], next_step: Command) -> Report:
+def report(results: Groups[ElbowRun], next_step: CommandLine) -> Report:
     if not results.by:
         return _alone(results.first, next_step)
-    columns: dict[str, Callable[[Elbow], Cell]] = {
+    columns: dict[str, Callable[[ElbowRun], Cell]] = {
         "suggested K": lambda result: str(result.verdict.suggested),
         "clusters": lambda result: "clear" if result.verdict.clear else "not clearly separate",
     }
@@ -34,7 +44,7 @@ def report(results: Groups[Elbow], next_step: Command) -> Report:
     )
 
 
-def _data(result: Elbow) -> dict[str, Any]:
+def _data(result: ElbowRun) -> dict[str, Any]:
     verdict = result.verdict
     return {
         "suggested_k": verdict.suggested,
@@ -47,7 +57,7 @@ def _data(result: Elbow) -> dict[str, Any]:
     }
 
 
-def _alone(result: Elbow, next_step: Command) -> Report:
+def _alone(result: ElbowRun, next_step: CommandLine) -> Report:
     verdict, curve = result.verdict, result.curve
     estimates = "silhouettes are estimates" if len(result.sample) > SILHOUETTE_ROWS else ""
     sample = "; ".join(filter(None, [sampling(result.sample, "the curve is estimated"), estimates]))
@@ -57,13 +67,13 @@ def _alone(result: Elbow, next_step: Command) -> Report:
         ("Runner-up", f"K = {verdict.runner_up}" if verdict.runner_up else ""),
         ("Range", advice(result)),
     ]
-    chart = Curve([step.k for step in curve], [step.sse for step in curve], verdict.suggested)
+    chart = Chart([step.k for step in curve], [step.sse for step in curve], verdict.suggested)
     blocks: list[Block] = [chart, _table(result), Facts(facts), next_step]
     lead = f"K from {curve[0].k} to {curve[-1].k} on"
     return overview(lead, [result.prepared], [("Sample", sample)]) + Report(data, blocks)
 
 
-def advice(result: Elbow) -> str:
+def advice(result: ElbowRun) -> str:
     wider = min(2 * result.curve[-1].k, MAX_CURVE)
     if not result.verdict.look_further or wider == result.curve[-1].k:
         return ""
@@ -73,7 +83,7 @@ def advice(result: Elbow) -> str:
     )
 
 
-def _table(result: Elbow) -> Grid:
+def _table(result: ElbowRun) -> Grid:
     notes = {result.verdict.runner_up: "runner-up", result.verdict.suggested: "suggested"}
     rows: list[list[Cell]] = []
     for step in result.curve:

@@ -11,7 +11,7 @@ from mstcluster.data.survey import Input
 from mstcluster.errors import option
 from mstcluster.features.amounts import amount
 from mstcluster.features.feature import Feature, value_starts
-from mstcluster.features.preparation import Preparation, undo_logs
+from mstcluster.features.recipe import Recipe, undo_logs
 from mstcluster.points.sample import Sample
 from mstcluster.report.value import Facts, Report
 from mstcluster.wording import counted, listed
@@ -57,7 +57,7 @@ def reading_section(lead: str, source: Input, used: int) -> Report:
 
 def features_section(groups: Sequence[Prepared]) -> Report:
     prepared, gaps = groups[0], total_gaps(groups)
-    recipe = prepared.preparation
+    recipe = prepared.recipe
     capped = sum((Counter(p.capped) for p in groups), Counter())
     damped = list(dict.fromkeys(name for p in groups for name in p.damped))
     place = {name: position for position, name in enumerate(prepared.source.survey.names)}
@@ -86,7 +86,7 @@ def features_section(groups: Sequence[Prepared]) -> Report:
     return Report(data, [Facts(lines)])
 
 
-def _caps(capped: Counter[str], recipe: Preparation | None) -> str:
+def _caps(capped: Counter[str], recipe: Recipe | None) -> str:
     """Groups have caps of their own, so only their counts are given."""
     where = dict.fromkeys(capped, "")
     if recipe:
@@ -100,7 +100,7 @@ def _caps(capped: Counter[str], recipe: Preparation | None) -> str:
 
 
 def _gaps(groups: Sequence[Prepared], gaps: Gaps) -> str:
-    recipe = groups[0].preparation
+    recipe = groups[0].recipe
     if not gaps.rows or recipe.metric.is_matrix:
         return ""
     lost = sum(p.source.survey.rows - p.dataset.size for p in groups) - gaps.directionless
@@ -124,7 +124,7 @@ def by_reason(reasons: dict[str, str]) -> str:
     return "; ".join(f"{listed(names[reason], 8)} ({reason})" for reason in names)
 
 
-def _features(recipe: Preparation) -> str:
+def _features(recipe: Recipe) -> str:
     if recipe.metric.is_matrix:
         return "a distance matrix"
     if recipe.metric.is_geographic:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats
 from mstcluster.features.feature import value_names
-from mstcluster.features.preparation import Preparation
+from mstcluster.features.recipe import Recipe
 from mstcluster.points.sample import Sample
 from mstcluster.wording import shortened
 
@@ -20,7 +20,7 @@ class Plane:
     aspect: float | None = None  # on a map, how much longer a degree is northward than eastward
 
 
-def plane_for(recipe: Preparation, sample: Sample) -> Plane:
+def plane_for(recipe: Recipe, sample: Sample) -> Plane:
     names = value_names(recipe.features)
     if recipe.metric.is_geographic:
         return _map(recipe, sample)
@@ -37,7 +37,7 @@ def plane_for(recipe: Preparation, sample: Sample) -> Plane:
     return Plane(scattered, (names[0], "spread at random"), (*logs, False))
 
 
-def _map(recipe: Preparation, sample: Sample) -> Plane:
+def _map(recipe: Recipe, sample: Sample) -> Plane:
     """Longitudes run on past 180, so that a country on the date line stays in one piece."""
     latitudes, longitudes = recipe.to_units(sample.points).T
     around = np.sort(longitudes)

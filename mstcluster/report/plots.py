@@ -18,11 +18,11 @@ from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared
 from mstcluster.data.survey import Input
 from mstcluster.describe.names import row_names
-from mstcluster.jobs.cluster import Clustering
-from mstcluster.jobs.compare import Comparison
-from mstcluster.jobs.elbow import Elbow, Step
-from mstcluster.jobs.predict import Prediction
-from mstcluster.jobs.seed import Seeded
+from mstcluster.jobs.cluster import ClusterRun
+from mstcluster.jobs.compare import CompareRun
+from mstcluster.jobs.elbow import ElbowRun, Step
+from mstcluster.jobs.predict import PredictRun
+from mstcluster.jobs.seed import SeedRun
 from mstcluster.report.colors import FIRST, GREY
 from mstcluster.report.fonts import add_fallback_fonts, keep_word_order
 from mstcluster.report.groups import largest
@@ -30,7 +30,7 @@ from mstcluster.report.plane import plane_for
 from mstcluster.report.scatter import Marks, add_legend, add_names, scatter
 from mstcluster.wording import counted, printable, quoted, shortened
 
-T = TypeVar("T", bound=Clustering | Prediction | Elbow)
+T = TypeVar("T", bound=ClusterRun | PredictRun | ElbowRun)
 Canvas = Figure | SubFigure
 
 MOST_POINTS, MOST_NAMED, MOST_PANELS = 20_000, 80, 9
@@ -82,9 +82,9 @@ def draw_groups(draw: Callable[[Canvas, T], str], groups: Groups[T], figure: Fig
     _title(figure, f"{some}{counted(len(groups.members), 'group')}", groups.source)
 
 
-def draw_seeds(seeding: Seeded, figure: Figure) -> None:
+def draw_seeds(seeding: SeedRun, figure: Figure) -> None:
     seeds, centers, axes = seeding.seeds, seeding.centers, figure.subplots()
-    plane = plane_for(seeding.prepared.preparation, seeds.sample)
+    plane = plane_for(seeding.prepared.recipe, seeds.sample)
     places = plane.place(seeds.sample.points)
     stride = len(places) // (5 * MOST_POINTS) + 1
     if seeds.tree and seeds.cut_parts is not None:
@@ -105,11 +105,11 @@ def draw_seeds(seeding: Seeded, figure: Figure) -> None:
     _title(figure, lead, seeding.prepared.source)
 
 
-def draw_clusters(canvas: Canvas, result: Clustering | Prediction, names_rows: bool = True) -> str:
+def draw_clusters(canvas: Canvas, result: ClusterRun | PredictRun, names_rows: bool = True) -> str:
     found, axes = result.description, canvas.subplots()
     prepared, dataset = found.prepared, found.prepared.dataset
     sample, labels = dataset.labelled_sample(MOST_POINTS, found.labels)
-    plane = plane_for(prepared.preparation, sample)
+    plane = plane_for(prepared.recipe, sample)
     places = plane.place(sample.points)
     marks = Marks(
         found.centers,
@@ -126,7 +126,7 @@ def draw_clusters(canvas: Canvas, result: Clustering | Prediction, names_rows: b
     return counted(len(found.numbers), "cluster") + areas + _drawn(len(sample), prepared)
 
 
-def draw_curve(canvas: Canvas, result: Elbow) -> str:
+def draw_curve(canvas: Canvas, result: ElbowRun) -> str:
     curve = dict(zip(Step._fields, np.array(result.curve, float).T, strict=True))
     upper, lower = canvas.subplots(2, sharex=True, height_ratios=(3, 2))
     for axes, score, label in (
@@ -146,7 +146,7 @@ def draw_curve(canvas: Canvas, result: Elbow) -> str:
     )
 
 
-def draw_comparison(result: Comparison, figure: Figure) -> None:
+def draw_comparison(result: CompareRun, figure: Figure) -> None:
     entries = [entry for entry in result.entries if not entry["error"]]
     table = {key: [entry[key] for entry in entries] for key in entries[0]}
     scores = [

@@ -5,8 +5,8 @@ from typing import Any
 
 from mstcluster.data.groups import Groups
 from mstcluster.describe.outliers import count_outliers
-from mstcluster.jobs.check import Inspection
-from mstcluster.jobs.predict import Prediction
+from mstcluster.jobs.check import CheckRun
+from mstcluster.jobs.predict import PredictRun
 from mstcluster.report import groups
 from mstcluster.report.checks import checks_section
 from mstcluster.report.overview import overview
@@ -16,7 +16,7 @@ from mstcluster.settings.results import Added
 from mstcluster.wording import counted, listed, percent
 
 
-def report(results: Groups[Prediction], added: Added) -> Report:
+def report(results: Groups[PredictRun], added: Added) -> Report:
     found = heading_of(results, "Labelled")
     if results.by:
         found += _by_group(results, is_described=True)
@@ -36,7 +36,7 @@ def report(results: Groups[Prediction], added: Added) -> Report:
     )
 
 
-def check_report(inspection: Inspection) -> Report:
+def check_report(inspection: CheckRun) -> Report:
     results = inspection.predictions
     if results.by:
         sizes = _by_group(results, is_described=False)
@@ -45,14 +45,14 @@ def check_report(inspection: Inspection) -> Report:
     return check_heading(inspection) + sizes + checks_section(inspection.checks)
 
 
-def check_heading(inspection: Inspection) -> Report:
+def check_heading(inspection: CheckRun) -> Report:
     checks = inspection.checks
     failed = sum(not check.passed for check in checks)
     verdict = f"{failed} of {len(checks)} checks failed on" if failed else "Every check passed on"
     return heading_of(inspection.predictions, verdict)
 
 
-def heading_of(results: Groups[Prediction], lead: str) -> Report:
+def heading_of(results: Groups[PredictRun], lead: str) -> Report:
     new = results.passed_over
     names = listed([results.name_of(key) for key in new], 3)
     note = (
@@ -67,7 +67,7 @@ def heading_of(results: Groups[Prediction], lead: str) -> Report:
     )
 
 
-def segments_of(result: Prediction) -> Segments:
+def segments_of(result: PredictRun) -> Segments:
     model = result.model
     more = {"in the model": list(map(percent, model.shares))}
     if model.weights:  # the model's shares are of rows
@@ -76,8 +76,8 @@ def segments_of(result: Prediction) -> Segments:
     return Segments(result.description, model.names, None, (), {**more})
 
 
-def _by_group(results: Groups[Prediction], is_described: bool) -> Report:
-    def sizes(result: Prediction) -> str:
+def _by_group(results: Groups[PredictRun], is_described: bool) -> Report:
+    def sizes(result: PredictRun) -> str:
         return listed([f"{size:,}" for size in result.sizes[result.model.numbers.argsort()]], 6)
 
     new = results.passed_over
@@ -94,7 +94,7 @@ def _by_group(results: Groups[Prediction], is_described: bool) -> Report:
     return Report(data, [groups.grid(results, lambda r: r.prepared.dataset.size, {"sizes": sizes})])
 
 
-def _data(result: Prediction, is_described: bool) -> dict[str, Any]:
+def _data(result: PredictRun, is_described: bool) -> dict[str, Any]:
     model, sizes = result.model, result.sizes
     clusters = [
         {
@@ -111,7 +111,7 @@ def _data(result: Prediction, is_described: bool) -> dict[str, Any]:
     return {"k": len(sizes), "clusters": clusters}
 
 
-def _sizes(result: Prediction) -> Grid:
+def _sizes(result: PredictRun) -> Grid:
     clusters = _data(result, is_described=False)["clusters"]
     rows = [
         [str(c["cluster"]), f"{c['size']:,}", percent(c["share"]), percent(c["model_share"])]

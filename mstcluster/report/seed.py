@@ -5,14 +5,14 @@ import numpy as np
 from mstcluster.describe.centers import Centers
 from mstcluster.features.amounts import amount, digits_for
 from mstcluster.features.feature import owners, value_names
-from mstcluster.jobs.seed import Seeded
+from mstcluster.jobs.seed import SeedRun
 from mstcluster.report.overview import overview, sampling
 from mstcluster.report.segments import MOST_CLUSTERS, MOST_FEATURES
 from mstcluster.report.value import Block, Grid, Matrix, Report
 from mstcluster.wording import counted, number, percent, shortened
 
 
-def report(result: Seeded) -> Report:
+def report(result: SeedRun) -> Report:
     sample, tree, method = result.seeds.sample, result.seeds.tree, result.plan.method
     steps = [method.init, method.cut and f"{method.cut} cut", "polished" if method.polish else ""]
     about_tree, described = None, ""
@@ -52,7 +52,7 @@ def _seeds(centers: Centers) -> list[Block]:
         return [grid]
     names = value_names(centers.features)
     kinds = [centers.features[n].kind for n in owners(centers.features)]
-    spreads = np.ones(2) if centers.preparation.metric.is_geographic else centers.points.std(axis=0)
+    spreads = np.ones(2) if centers.recipe.metric.is_geographic else centers.points.std(axis=0)
     lines = {}
     for column in np.argsort(-spreads, kind="stable")[:MOST_FEATURES].tolist():
         values = centers.values[order, column]

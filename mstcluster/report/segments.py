@@ -95,7 +95,7 @@ class Segments:
         lines = telling_lines(self.description)
         truth = self.description.prepared.truth
         order = self.order
-        if self.description.prepared.preparation.metric.is_geographic:
+        if self.description.prepared.recipe.metric.is_geographic:
             lines = [line for line in lines if not line.column.is_feature]
         if len(order) > MOST_ACROSS:
             lines = [
@@ -125,7 +125,7 @@ class Segments:
             for line in traits.lines
             if self.description.sizes[n] and line.values[n] == line.values[n]
         ]
-        if self.description.prepared.preparation.metric.is_geographic:
+        if self.description.prepared.recipe.metric.is_geographic:
             lines = [
                 line for line in lines if not line.column.is_feature and line.effects[n] > TELLING
             ]

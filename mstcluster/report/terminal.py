@@ -15,8 +15,8 @@ from rich.text import Text
 from mstcluster.errors import Speller, spell
 from mstcluster.report.value import (
     Cell,
-    Command,
-    Curve,
+    Chart,
+    CommandLine,
     Facts,
     Grid,
     Heading,
@@ -49,11 +49,11 @@ def as_text(report: Report, speller: Speller, stream: TextIO | None = None) -> s
                 page.add_grid(block)
             case Matrix():
                 page.add_matrix(block)
-            case Curve():
+            case Chart():
                 page.add(_chart(block, min(page.console.width, 100) - 14))
             case Heading():
                 page.add(page.text(block.text, "bold"))
-            case Command():
+            case CommandLine():
                 page.add(page.text(block.lead))
                 page.add(page.text(f"  {block.text}", "bold"), soft_wrap=True)
     return "".join(f"{line}\n" for line in page.lines)
@@ -131,7 +131,7 @@ def _width(lines: Sequence[Sequence[str]]) -> int:
     return sum(max(map(cell_len, column)) + 2 for column in zip(*lines, strict=True))
 
 
-def _chart(curve: Curve, width: int) -> Text:
+def _chart(curve: Chart, width: int) -> Text:
     """In plain characters, on a log scale, where a bend shows at any K."""
     ks, sse = np.array(curve.ks), np.array(curve.sse)
     ks, sse = (ks[sse > 0], sse[sse > 0]) if sse.any() else (ks, sse + 1)

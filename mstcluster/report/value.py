@@ -67,14 +67,14 @@ class Matrix:
 
 
 @dataclass(frozen=True)
-class Curve:
+class Chart:
     ks: Sequence[int]
     sse: Sequence[float]
     chosen: int
 
 
 @dataclass(frozen=True)
-class Command:
+class CommandLine:
     lead: str
     text: str
     text_to_send: str  # for a page, whose readers need not see the sender's folders
@@ -105,7 +105,7 @@ class Cards:
 
 
 # Only a page has the last two.
-Block = Facts | Grid | Matrix | Curve | Command | Heading | Picture | Cards
+Block = Facts | Grid | Matrix | Chart | CommandLine | Heading | Picture | Cards
 
 
 @dataclass(frozen=True)

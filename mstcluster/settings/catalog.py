@@ -9,7 +9,7 @@ from types import ModuleType
 
 
 @dataclass(frozen=True)
-class Traits:
+class MetricInfo:
     """What the rest of the code may ask about a metric."""
 
     name: str
@@ -30,21 +30,21 @@ class Traits:
         return not (self.has_fixed_units or self.is_angular)
 
 
-TRAITS = {
-    traits.name: traits
-    for traits in (
-        Traits("euclidean"),
-        Traits("manhattan", has_means=False),
-        Traits("cosine", is_angular=True),
-        Traits("correlation", is_angular=True, is_centered=True),
-        Traits("geo", is_geographic=True),
-        Traits("precomputed", has_means=False, is_matrix=True),
+METRIC_INFO = {
+    metric.name: metric
+    for metric in (
+        MetricInfo("euclidean"),
+        MetricInfo("manhattan", has_means=False),
+        MetricInfo("cosine", is_angular=True),
+        MetricInfo("correlation", is_angular=True, is_centered=True),
+        MetricInfo("geo", is_geographic=True),
+        MetricInfo("precomputed", has_means=False, is_matrix=True),
     )
 }
 
 
 @dataclass(frozen=True)
-class Entry:
+class MethodInfo:
     module: str
     options: tuple[str, ...] = ()  # the settings that it alone reads
     centers: str | None = None  # an algorithm's centers are "means" or "rows", if it has any
@@ -56,25 +56,25 @@ class Entry:
 
 
 ALGORITHMS = {
-    "kmeans": Entry("algorithms.kmeans", ("max_iter", "tol", "balance", "sizes"), "means"),
-    "kmedoids": Entry("algorithms.kmedoids", ("max_iter",), "rows"),
-    "clarans": Entry(
+    "kmeans": MethodInfo("algorithms.kmeans", ("max_iter", "tol", "balance", "sizes"), "means"),
+    "kmedoids": MethodInfo("algorithms.kmedoids", ("max_iter",), "rows"),
+    "clarans": MethodInfo(
         "algorithms.clarans", ("max_iter", "restarts", "max_tries"), "rows", random=True
     ),
-    "variance-distance": Entry(
+    "variance-distance": MethodInfo(
         "algorithms.variance_distance", ("max_iter",), "rows", init="variance-distance"
     ),
-    "rank-order": Entry(
+    "rank-order": MethodInfo(
         "algorithms.rank_order", ("rank_threshold", "min_cohesion", "max_cohesion"), init=None
     ),
-    "tree": Entry("algorithms.tree", ("mst", "cut", "sample_size")),
+    "tree": MethodInfo("algorithms.tree", ("mst", "cut", "sample_size")),
 }
 SEEDINGS = {
-    "mst": Entry("seeding.mst", ("mst", "cut", "pick")),
-    "variance-distance": Entry("seeding.variance_distance"),
-    "prim-sample": Entry("seeding.prim_sample", ("draws", "max_variation"), random=True),
-    "kmeans++": Entry("seeding.kmeans_plus_plus", random=True),
-    "random": Entry("seeding.random_rows", random=True),
+    "mst": MethodInfo("seeding.mst", ("mst", "cut", "pick")),
+    "variance-distance": MethodInfo("seeding.variance_distance"),
+    "prim-sample": MethodInfo("seeding.prim_sample", ("draws", "max_variation"), random=True),
+    "kmeans++": MethodInfo("seeding.kmeans_plus_plus", random=True),
+    "random": MethodInfo("seeding.random_rows", random=True),
 }
 BUILDERS = ("auto", "prim", "kruskal", "boruvka")
 CUTS = ("gain", "sparse", "longest", "balanced")

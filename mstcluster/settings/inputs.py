@@ -6,7 +6,7 @@ from array import array
 from dataclasses import dataclass
 from functools import partial
 
-from mstcluster.settings.catalog import TRAITS
+from mstcluster.settings.catalog import METRIC_INFO
 from mstcluster.settings.declare import setting
 from mstcluster.settings.kinds import (
     ADDRESS,
@@ -80,7 +80,7 @@ class Features:
     ordinal: tuple[str, ...] = rare(ORDER, "Ordered words as numbers: size:low,mid,high.", ())
     weights: str | None = setting(COLUMN, "Count each row as much as this column says.")
     metric: str = setting(
-        one_of(TRAITS),
+        one_of(METRIC_INFO),
         "euclidean (default), manhattan, cosine, correlation, geo "
         "(places) or precomputed (a distance matrix).",
         "euclidean",

@@ -9,14 +9,14 @@ from mstcluster.settings.declare import Given, Option, options_of
 from mstcluster.settings.inputs import Features, Reading, Running
 from mstcluster.settings.kinds import EITHER_WAY, MODEL, NAME, SWITCH, one_of, texts, whole
 from mstcluster.settings.limits import MAX_CLUSTERS, MAX_CURVE
-from mstcluster.settings.method import Fitting, Seeding
+from mstcluster.settings.method import FittingOptions, SeedingOptions
 from mstcluster.settings.results import Added, Gates, Limits
 
 K, CURVE_END = whole(1, MAX_CLUSTERS), whole(1, MAX_CURVE)
 TRUTH, BY = options_of(Features, "truth"), options_of(Features, "by")
-SAMPLING = options_of(Seeding, "sample_size", "random_state")
+SAMPLING = options_of(SeedingOptions, "sample_size", "random_state")
 FEATURES = {"Features": tuple(entry for entry in options_of(Features) if entry not in TRUTH + BY)}
-SEEDING = {"Seeding": options_of(Seeding)}
+SEEDING = {"Seeding": options_of(SeedingOptions)}
 INPUT = {"Running": options_of(Running), "Reading": options_of(Reading)}
 
 SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
@@ -44,7 +44,7 @@ SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
             Option("renew", SWITCH, "The model is to replace the matched one, so guard it."),
             *options_of(Gates),
         ),
-        "Algorithm": options_of(Fitting),
+        "Algorithm": options_of(FittingOptions),
         **SEEDING,
         **INPUT,
     },
@@ -57,7 +57,7 @@ SECTIONS: dict[str, dict[str, tuple[Option, ...]]] = {
                 "The highest. Default: the square root of the rows, at most 100.",
             ),
             *BY,
-            *options_of(Seeding, "effort"),
+            *options_of(SeedingOptions, "effort"),
             *SAMPLING,
         ),
         **FEATURES,

@@ -13,7 +13,7 @@ tuning = partial(setting, advanced=True)
 
 
 @dataclass(frozen=True)
-class Seeding:
+class SeedingOptions:
     effort: str = setting(
         one_of(("quick", "normal", "thorough")),
         "How hard to search: quick, normal (default), thorough.",
@@ -61,7 +61,7 @@ class Seeding:
 
 
 @dataclass(frozen=True)
-class Fitting:
+class FittingOptions:
     algorithm: str = setting(
         one_of(ALGORITHMS),
         "kmeans (default), kmedoids, clarans, variance-distance, rank-order (finds K) or tree "
@@ -98,7 +98,7 @@ class Fitting:
 
 
 @dataclass(frozen=True)
-class Method(Fitting, Seeding):
+class Method(FittingOptions, SeedingOptions):
     """A whole method. `rules.method_from` makes one from the options that were given."""
 
     rough_tree: bool = False  # the tree need not span the whole sample

@@ -15,7 +15,7 @@ from mstcluster.errors import UserError
 # object may round them differently.
 VERSION_KEYS = ("ETag", "etag", "generation", "LastModified", "mtime", "modify", "created")
 
-Keys = tuple[tuple[str, str | None], ...]
+FolderValues = tuple[tuple[str, str | None], ...]
 Details = dict[str, Any]  # what fsspec says of one file
 
 
@@ -26,7 +26,7 @@ class File:
     system: Any = None  # fsspec's, for a URL; it holds the host and the login
     size: int | None = None  # None for a stream
     version: tuple = ()  # changes whenever the contents do
-    keys: Keys = ()  # from Hive's key=value folders
+    keys: FolderValues = ()  # from Hive's key=value folders
 
     @classmethod
     def at(
@@ -34,7 +34,7 @@ class File:
         path: str,
         name: str,
         system: Any = None,
-        keys: Keys = (),
+        keys: FolderValues = (),
         listed: Details | None = None,
     ) -> "File":
         """What its folder's listing says of a remote file saves a request, if that has its size."""

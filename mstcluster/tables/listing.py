@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from mstcluster.errors import UserError, without_secrets
-from mstcluster.tables.files import Details, File, Keys, failing_as
+from mstcluster.tables.files import Details, File, FolderValues, failing_as
 from mstcluster.tables.formats import format_of
 from mstcluster.wording import listed
 
@@ -78,7 +78,7 @@ def find_files(text: str) -> Listing:
             return Listing(text, [File.at(root, name, system)])
         if root and not _exists(system, root):
             raise UserError(f"There is no file or folder '{name}'. Check the path.")
-        search = _Search(system, root if system else f"{root}/")  # C: alone is not C:/
+        search = _FolderWalk(system, root if system else f"{root}/")  # C: alone is not C:/
         search.run(steps)
     if not search.files:
         skipped = f" Skipped: {listed(list(search.skipped), 4)}." if search.skipped else ""
@@ -111,7 +111,7 @@ def _is_file(system: Any, path: str) -> bool:
     return os.path.lexists(path) and not Path(path).is_dir()
 
 
-class _Search:
+class _FolderWalk:
     def __init__(self, system: Any, root: str) -> None:
         self.system, self.root = system, root
         self.title = PurePosixPath(without_secrets(root)).name
@@ -231,7 +231,7 @@ def _natural_order(entry: _Entry) -> list[str]:
     return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
 
 
-def _hive_keys(trail: tuple[str, ...]) -> Keys:
+def _hive_keys(trail: tuple[str, ...]) -> FolderValues:
     pairs = (folder.split("=", 1) for folder in trail[:-1] if "=" in folder)
     return tuple(
         (unquote(key), None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value))

@@ -41,7 +41,7 @@ class Destination:
             yield file
 
 
-Place = str | os.PathLike[str] | Destination
+OutputPath = str | os.PathLike[str] | Destination
 
 
 def is_stream(name: str) -> bool:
@@ -131,16 +131,18 @@ class Outputs:
             yield
 
 
-def staged_file(path: Place, listing: Listing | None = None) -> AbstractContextManager[Destination]:
+def staged_file(
+    path: OutputPath, listing: Listing | None = None
+) -> AbstractContextManager[Destination]:
     return _staged(path, listing, Outputs.reserve)
 
 
-def staged_table(path: Place, listing: Listing | None) -> AbstractContextManager[Destination]:
+def staged_table(path: OutputPath, listing: Listing | None) -> AbstractContextManager[Destination]:
     return _staged(path, listing, Outputs.reserve_table)
 
 
 def staged_rows(
-    path: Place, listing: Listing | None, folder: bool
+    path: OutputPath, listing: Listing | None, folder: bool
 ) -> AbstractContextManager[Destination]:
     return _staged(path, listing, lambda outputs, name: outputs.reserve_rows(name, listing, folder))
 
@@ -155,7 +157,7 @@ def input_suffix(listing: Listing) -> str:
 
 @contextmanager
 def _staged(
-    path: Place, listing: Listing | None, reserve: Callable[[Outputs, str], Destination]
+    path: OutputPath, listing: Listing | None, reserve: Callable[[Outputs, str], Destination]
 ) -> Iterator[Destination]:
     """One output that is published at the end, unless the caller has staged it with others."""
     if isinstance(path, Destination):

@@ -28,7 +28,7 @@ BAND = 32  # rows that share one reading of each panel
 EDGES_HELD = 1 << 20
 
 
-class Layout(NamedTuple):
+class Lineup(NamedTuple):
     """Links are ranks in the tree's edge order. Link i lies between places i - 1 and i."""
 
     rows: Ints
@@ -55,7 +55,7 @@ def build(points: Floats, metric: Metric) -> Edges:
 
 def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
     """Improve the tree with the pairs in every `stride`-th panel after each row's own."""
-    layout = _lay_out(points, metric, tree)
+    lineup = _line_up(points, metric, tree)
 
     def survivors(bands: slice) -> Edges:
         batches, found = [], blank_edges(1 << 15)
@@ -63,7 +63,7 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
         cursor = np.array([bands.start * BAND, 0, 0])  # first row, panel, pairs measured
         stop = min(bands.stop * BAND, len(points))
         while cursor[0] < stop:
-            filled = _filter(layout, metric.code, stride, cursor, stop, reach, found)
+            filled = _filter(lineup, metric.code, stride, cursor, stop, reach, found)
             batches.append(found.take(np.arange(filled)))
             if len(batches) * len(found.keys) > EDGES_HELD:
                 batches = [lightest_forest(len(points), batches)]
@@ -71,7 +71,7 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
         return joined(batches)
 
     bands = -(-len(points) // BAND)
-    tasks = spans(bands, min((1 << 28) * stride // (layout.panels.size * BAND), bands // 8 + 16))
+    tasks = spans(bands, min((1 << 28) * stride // (lineup.panels.size * BAND), bands // 8 + 16))
     held, size = [tree], 0
     for batch in watch.track(stream_in_threads(survivors, tasks, ahead=4), "Kruskal", len(tasks)):
         held.append(batch)
@@ -81,7 +81,7 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
     return lightest_forest(len(points), held)
 
 
-def _lay_out(points: Floats, metric: Metric, tree: Edges) -> Layout:
+def _line_up(points: Floats, metric: Metric, tree: Edges) -> Lineup:
     count = len(points)
     rows, links = np.arange(count), np.zeros(count + -count % WIDTH, np.int64)
     following, link_before = np.empty((2, count), np.int64)
@@ -93,7 +93,7 @@ def _lay_out(points: Floats, metric: Metric, tree: Edges) -> Layout:
     placed = points[rows]
     codes = tree.low << 32 | tree.high
     panels = panels_of(placed, metric.code)
-    return Layout(rows, placed, panels, links, since_start, keys_since_start, tree.keys, codes)
+    return Lineup(rows, placed, panels, links, since_start, keys_since_start, tree.keys, codes)
 
 
 @kernel
@@ -119,20 +119,20 @@ def _chain_sets(
 
 @kernel
 def _filter(
-    layout: Layout, code: int, stride: int, cursor: Ints, stop: int, reach: Ints, found: Edges
+    lineup: Lineup, code: int, stride: int, cursor: Ints, stop: int, reach: Ints, found: Edges
 ) -> int:
     """Collect the edges that beat their path in the tree, until `stop` or until `found` is full.
 
     `reach` holds, for each row of the band, the largest link up to the panel's first place.
     """
-    filled, count = 0, len(layout.rows)
+    filled, count = 0, len(lineup.rows)
     while cursor[0] < stop:
         first, last = cursor[0], min(cursor[0] + BAND, count) - 1
         passed = 0  # the largest link in the panels that were skipped since the last visit
-        for panel in range(max(cursor[1], first // WIDTH), len(layout.panels)):
+        for panel in range(max(cursor[1], first // WIDTH), len(lineup.panels)):
             start = panel * WIDTH
             if start > first:
-                passed = max(passed, layout.links[start], layout.since_panel_start[start - 1])
+                passed = max(passed, lineup.links[start], lineup.since_panel_start[start - 1])
             if start > last + WIDTH and (panel - first // BAND) % stride:
                 continue
             if filled + BAND * WIDTH > len(found.keys):
@@ -141,23 +141,23 @@ def _filter(
             if start <= last + WIDTH:
                 largest = 0
                 for place in range(min(start, count - 1), first, -1):
-                    largest = max(largest, layout.links[place])
+                    largest = max(largest, lineup.links[place])
                     if place - 1 <= last:
                         reach[place - 1 - first] = largest
                 passed = 0
             for a in range(first, min(last + 1, start + WIDTH), TILE_ROWS):
                 b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-                keys = tile(layout.points, a, b, c, d, layout.panels, panel, code)
-                limits = load(layout.keys_since_panel_start, start)
+                keys = tile(lineup.points, a, b, c, d, lineup.panels, panel, code)
+                limits = load(lineup.keys_since_panel_start, start)
                 for row in range(a, d + 1):
                     if row < start:
                         reach[row - first] = link = max(reach[row - first], passed)
-                        light = at_most(keys[row - a], greater(limits, layout.link_keys[link]))
+                        light = at_most(keys[row - a], greater(limits, lineup.link_keys[link]))
                     else:  # within its own panel a row has few pairs, so all are kept
                         link, light = count - 2, (1 << WIDTH) - (2 << row - start)
                     if light:
                         filled = _keep(
-                            layout, row, start, link, keys[row - a], light, found, filled
+                            lineup, row, start, link, keys[row - a], light, found, filled
                         )
             cursor[2] += (last + 1 - first) * WIDTH
         cursor[0], cursor[1] = last + 1, 0
@@ -166,7 +166,7 @@ def _filter(
 
 @helper
 def _keep(
-    layout: Layout,
+    lineup: Lineup,
     row: int,
     start: int,
     link: int,
@@ -179,10 +179,10 @@ def _keep(
     while light:
         lane = first_lane(light)
         light &= light - 1
-        if start + lane < len(layout.rows):
-            a, b, key = layout.rows[row], layout.rows[start + lane], pick(keys, lane)
-            longest = max(link, layout.since_panel_start[start + lane])
-            if key < layout.link_keys[longest] or pair_code(a, b) < layout.link_codes[longest]:
+        if start + lane < len(lineup.rows):
+            a, b, key = lineup.rows[row], lineup.rows[start + lane], pick(keys, lane)
+            longest = max(link, lineup.since_panel_start[start + lane])
+            if key < lineup.link_keys[longest] or pair_code(a, b) < lineup.link_codes[longest]:
                 found.low[filled], found.high[filled], found.keys[filled] = a, b, key
                 filled += 1
     return filled

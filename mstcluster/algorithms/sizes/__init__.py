@@ -18,7 +18,7 @@ from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.assignment import farthest_point
 from mstcluster.kernels.distances import paired_keys
 from mstcluster.kernels.groups import members_of
-from mstcluster.kernels.lloyd import Solution, lloyd
+from mstcluster.kernels.lloyd import LloydEnd, lloyd
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.totals import Sums, Totals, extractors_for, transfer
 from mstcluster.points.dataset import Dataset
@@ -135,7 +135,7 @@ def _sampled(distinct: Distinct, size: int) -> tuple[Floats, Floats]:
 
 def _settle(
     points: Floats, amounts: Floats, band: Band, metric: Metric, start: tuple[Floats, Floats]
-) -> tuple[Solution, Floats]:
+) -> tuple[LloydEnd, Floats]:
     centers, prices = start
     allotter = _Allotter(points, amounts, band, prices)
     return lloyd(allotter, centers, metric, 100, SAMPLE_TOLERANCE), allotter.prices

@@ -7,7 +7,7 @@ from mstcluster.model.checks import Check
 from mstcluster.model.distributions import Distribution, distributions_of
 from mstcluster.model.drift import clusters, rows, values
 from mstcluster.model.drift.allowance import Allowance
-from mstcluster.model.model import Fitted
+from mstcluster.model.model import GroupModel
 from mstcluster.points.dataset import Labels
 from mstcluster.settings.results import Limits
 
@@ -19,7 +19,7 @@ class Drift:
 
 
 def find_drift(
-    prepared: Prepared, model: Fitted, labels: Labels, limits: Limits, groups: int
+    prepared: Prepared, model: GroupModel, labels: Labels, limits: Limits, groups: int
 ) -> Drift:
     allowance = Allowance(prepared.source.survey.rows, model.rows, groups)
     missing = rows.missing(prepared, model, allowance, limits.max_missing)
@@ -34,12 +34,14 @@ def find_drift(
     if model.distributions is not None:
         columns = values.columns_of(prepared, model.distributions, today, groups)
         checks += [values.check(name, columns, prepared, limits) for name in values.MEASURES]
-    if model.singles:
-        checks.append(rows.duplicates(prepared, model.singles, allowance, limits.max_duplicates))
+    if model.unique_rows:
+        checks.append(
+            rows.duplicates(prepared, model.unique_rows, allowance, limits.max_duplicates)
+        )
     return Drift([check.explained_if_failed() for check in checks], today)
 
 
-def guessed_range(prepared: Prepared, model: Fitted) -> Check:
+def guessed_range(prepared: Prepared, model: GroupModel) -> Check:
     """For the refit of a model that has no distributions: its spread stands in for them."""
     then = values.guessed_from_spread(model)
     columns = values.columns_of(prepared, then, _today(prepared, then), 1)

@@ -12,7 +12,7 @@ from mstcluster.features.feature import value_starts, values_of_kind
 from mstcluster.model.baseline import spread_of
 from mstcluster.model.checks import Check
 from mstcluster.model.drift.allowance import Allowance
-from mstcluster.model.model import Fitted, Spread
+from mstcluster.model.model import GroupModel, Spread
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.partition import Partition
 from mstcluster.settings.results import Limits
@@ -33,7 +33,7 @@ class _Findings:
 
 
 def check_clusters(
-    dataset: Dataset, labels: Labels, model: Fitted, allowance: Allowance, limits: Limits
+    dataset: Dataset, labels: Labels, model: GroupModel, allowance: Allowance, limits: Limits
 ) -> list[Check]:
     findings = dataset.partitions.gather("Checking", partial(_inspect, model), labels)
     changes = np.sum([found.sizes for found in findings], axis=0) / dataset.size - model.shares
@@ -55,7 +55,7 @@ def unjudged(limits: Limits) -> list[Check]:
 
 
 def _outliers(
-    findings: list[_Findings], model: Fitted, allowance: Allowance, limit: float | None
+    findings: list[_Findings], model: GroupModel, allowance: Allowance, limit: float | None
 ) -> Check:
     count = sum(found.outliers for found in findings)
     usual = max(model.outlier_share, 0.01)
@@ -79,7 +79,7 @@ def _shift(
     changes: Floats,
     examples: list[int],
     today: Spread,
-    model: Fitted,
+    model: GroupModel,
     allowance: Allowance,
     limit: float | None,
 ) -> Check:
@@ -94,15 +94,13 @@ def _shift(
         f"to {model.shares[n] + changes[n]:.1%} of the rows."
         for n in (changes.argmax(), changes.argmin())
     )
-    columns = _leading(
-        blame(today.mean[None], model.spread.mean[None], model.preparation)[0], model
-    )
+    columns = _leading(blame(today.mean[None], model.spread.mean[None], model.recipe)[0], model)
     return Check("shift", float(np.abs(changes).sum() / 2), float(limit), detail, columns, examples)
 
 
-def _shrink(today: Spread, model: Fitted, allowance: Allowance, limit: float | None) -> Check:
+def _shrink(today: Spread, model: GroupModel, allowance: Allowance, limit: float | None) -> Check:
     """Values that became smaller, as grams do in kilograms, make no outliers but lose spread."""
-    before, recipe = model.spread, model.preparation
+    before, recipe = model.spread, model.recipe
     judged = before.mean_gap > 0
     if not recipe.metric.is_geographic:
         judged &= ~values_of_kind(recipe.features, "category")
@@ -121,18 +119,18 @@ def _shrink(today: Spread, model: Fitted, allowance: Allowance, limit: float | N
     return Check("shrink", float(lost.max()), limit, detail, columns)
 
 
-def _leading(by_feature: Floats, model: Fitted) -> list[str]:
+def _leading(by_feature: Floats, model: GroupModel) -> list[str]:
     """The few features that carry most of some amount."""
     ranked = np.argsort(-by_feature, kind="stable")[:5]
-    return [model.preparation.names[n] for n in ranked if by_feature[n] > by_feature.max() / 3]
+    return [model.recipe.names[n] for n in ranked if by_feature[n] > by_feature.max() / 3]
 
 
 def _first_rows(label: int, partition: Partition, labels: Ints) -> list[int]:
     return partition.rows_at(np.flatnonzero(labels == label)[:EXAMPLES]).tolist()
 
 
-def _inspect(model: Fitted, partition: Partition, labels: Ints) -> _Findings:
-    recipe = model.preparation
+def _inspect(model: GroupModel, partition: Partition, labels: Ints) -> _Findings:
+    recipe = model.recipe
     lengths = recipe.metric.lengths(partition.real_keys(model.centers, labels, recipe.metric))
     outliers = np.flatnonzero(lengths > model.cutoffs[labels])
     some = outliers[:: len(outliers) // 10_000 + 1]

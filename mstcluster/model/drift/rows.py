@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from mstcluster.data.prepare import Prepared
 from mstcluster.model.checks import Check
-from mstcluster.model.copies import Singles, singles_of
+from mstcluster.model.copies import UniqueRowShares, unique_row_shares
 from mstcluster.model.drift.allowance import Allowance
-from mstcluster.model.model import Fitted
+from mstcluster.model.model import GroupModel
 from mstcluster.settings.results import Limits
 from mstcluster.wording import counted, percent, quoted
 
@@ -14,9 +14,11 @@ MORE_MISSING = 0.05, 0.2
 MORE_COPIES = 0.1
 
 
-def missing(prepared: Prepared, model: Fitted, allowance: Allowance, limit: float | None) -> Check:
+def missing(
+    prepared: Prepared, model: GroupModel, allowance: Allowance, limit: float | None
+) -> Check:
     """Where most rows have some gap anyway, only its own share shows an emptied feature."""
-    gaps, rows, names = prepared.gaps, prepared.source.survey.rows, model.preparation.names
+    gaps, rows, names = prepared.gaps, prepared.source.survey.rows, model.recipe.names
     each = replace(allowance, tests=allowance.tests * len(names))
 
     def judged(count: int, usual: float, room: Allowance, what: str, columns: list[str]) -> Check:
@@ -37,10 +39,10 @@ def missing(prepared: Prepared, model: Fitted, allowance: Allowance, limit: floa
 
 
 def duplicates(
-    prepared: Prepared, then: Singles, allowance: Allowance, limit: float | None
+    prepared: Prepared, then: UniqueRowShares, allowance: Allowance, limit: float | None
 ) -> Check:
     """More rows meet by chance, but no faster than if all were equally likely to."""
-    now, examples = singles_of(prepared)
+    now, examples = unique_row_shares(prepared)
     is_whole = now.columns >= then.columns  # with fewer columns, more rows are alike
     before, single = (s.in_all_columns if is_whole else s.in_features for s in (then, now))
     if limit is None:

@@ -14,7 +14,7 @@ from mstcluster.errors import option
 from mstcluster.features.amounts import amount
 from mstcluster.features.feature import Feature, value_starts
 from mstcluster.features.names import Names
-from mstcluster.features.preparation import undo_logs
+from mstcluster.features.recipe import undo_logs
 from mstcluster.model.checks import Check
 from mstcluster.model.distributions import (
     COMMON,
@@ -25,7 +25,7 @@ from mstcluster.model.distributions import (
     rows_where,
 )
 from mstcluster.model.drift.allowance import Allowance
-from mstcluster.model.model import Fitted
+from mstcluster.model.model import GroupModel
 from mstcluster.settings.results import Limits
 from mstcluster.wording import counted, listed, percent, quoted
 
@@ -40,7 +40,7 @@ GUESSED_DEVIATIONS = 20
 
 
 @dataclass(frozen=True)
-class Column:
+class ComparedColumn:
     feature: Feature
     then: Distribution
     now: Distribution
@@ -63,10 +63,10 @@ class Finding(NamedTuple):
 
 def columns_of(
     prepared: Prepared, then: dict[str, Distribution], now: dict[str, Distribution], groups: int
-) -> list[Column]:
-    judged = [f for f in prepared.preparation.features if f.name in then.keys() & now.keys()]
+) -> list[ComparedColumn]:
+    judged = [f for f in prepared.recipe.features if f.name in then.keys() & now.keys()]
     return [
-        Column(
+        ComparedColumn(
             f,
             then[f.name],
             now[f.name],
@@ -80,7 +80,7 @@ def probes(then: Distribution) -> Floats:
     return np.append(then.values, _fences(then))
 
 
-def check(name: str, columns: list[Column], prepared: Prepared, limits: Limits) -> Check:
+def check(name: str, columns: list[ComparedColumn], prepared: Prepared, limits: Limits) -> Check:
     """On the column that is farthest past its limit, or nearest to it."""
     given = getattr(limits, f"max_{name}")
     findings = [(MEASURES[name](column, given), column.feature) for column in columns]
@@ -112,9 +112,9 @@ def check(name: str, columns: list[Column], prepared: Prepared, limits: Limits) 
     )
 
 
-def guessed_from_spread(model: Fitted) -> dict[str, Distribution]:
+def guessed_from_spread(model: GroupModel) -> dict[str, Distribution]:
     """For a model that has no distributions: a generous range around each mean."""
-    recipe, spread = model.preparation, model.spread
+    recipe, spread = model.recipe, model.spread
     if not recipe.metric.is_columnwise:
         return {}
     points = spread.mean + np.outer([-1, 0, 1], spread.deviation) * np.sqrt(3)
@@ -137,7 +137,7 @@ def _fences(then: Distribution) -> tuple[float, float]:
     return then.low - width, then.high + width
 
 
-def _range(column: Column, limit: float | None) -> Finding:
+def _range(column: ComparedColumn, limit: float | None) -> Finding:
     then, now, allowance = column.then, column.now, column.allowance
     low, high = fences = _fences(then)
     if column.feature.levels:
@@ -158,7 +158,7 @@ def _range(column: Column, limit: float | None) -> Finding:
     return Finding(float(share), limit, detail, (low, high, False))
 
 
-def _spike(column: Column, limit: float | None) -> Finding:
+def _spike(column: ComparedColumn, limit: float | None) -> Finding:
     then, now = column.then, column.now
     before = then.equal_at(now.values)
     gains = now.equal - before
@@ -175,7 +175,7 @@ def _spike(column: Column, limit: float | None) -> Finding:
     )
 
 
-def _spike_limits(column: Column, before: Floats) -> Floats:
+def _spike_limits(column: ComparedColumn, before: Floats) -> Floats:
     """A value may grow as common as others were, unless the baseline could not have held it."""
     then, now, allowance = column.then, column.now, column.allowance
     unlisted = np.sort(then.equal)[-MOST_COMMON] if len(then.equal) >= MOST_COMMON else 0.0
@@ -193,7 +193,7 @@ def _spike_limits(column: Column, before: Floats) -> Floats:
     return np.where(is_alien & (before == 0), for_alien, np.maximum(ordinary, by_chance))
 
 
-def _distribution(column: Column, limit: float | None) -> Finding:
+def _distribution(column: ComparedColumn, limit: float | None) -> Finding:
     """Kolmogorov-Smirnov distance for numbers, and total variation for a category."""
     then = column.then
     now = column.now
@@ -228,7 +228,7 @@ def _distribution(column: Column, limit: float | None) -> Finding:
     return Finding(float(moved), limit, detail, examples)
 
 
-MEASURES: dict[str, Callable[[Column, float | None], Finding]] = {
+MEASURES: dict[str, Callable[[ComparedColumn, float | None], Finding]] = {
     "range": _range,
     "spike": _spike,
     "distribution": _distribution,

@@ -11,7 +11,7 @@ from sqlglot import exp
 from mstcluster import watch
 from mstcluster.data.groups import Key, key_levels
 from mstcluster.features.levels import Vocabulary, marks_among
-from mstcluster.model.model import Saved
+from mstcluster.model.model import SavedModel
 from mstcluster.model.sql.cells import SOURCE, Cells
 from mstcluster.model.sql.dialects import DIALECTS
 from mstcluster.model.sql.query import labelled, with_number
@@ -23,7 +23,9 @@ MOST_TERMS = 200_000  # clusters times values
 MOST_GROUPS = 400  # SQLite joins at most 500 SELECTs
 
 
-def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: bool | None) -> str:
+def select(
+    saved: SavedModel, table: str, dialect: str, label: str, quoted_columns: bool | None
+) -> str:
     rules, fits = DIALECTS[dialect], saved.members
     if quoted_columns is None:
         quoted_columns = rules.quoted_columns
@@ -32,7 +34,7 @@ def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: b
         raise cells.refusal(f"a model of {terms:,} numbers, over the limit of {MOST_TERMS:,}")
     if len(fits) > MOST_GROUPS:
         raise cells.refusal(f"{len(fits):,} groups, over the limit of {MOST_GROUPS}")
-    for feature in saved.first.preparation.features:
+    for feature in saved.first.recipe.features:
         if feature.kind == "number" and feature.unit:
             watch.warn(
                 f"{quoted(feature.name)} was read in {feature.unit}. "
@@ -70,7 +72,7 @@ def select(saved: Saved, table: str, dialect: str, label: str, quoted_columns: b
     return text
 
 
-def _group_tests(saved: Saved, cells: Cells) -> dict[Key, Term]:
+def _group_tests(saved: SavedModel, cells: Cells) -> dict[Key, Term]:
     tests: dict[Key, list[Term]] = {key: [] for key in saved.members}
     for column, name in enumerate(saved.by):
         levels = key_levels(saved.members, column)
@@ -81,7 +83,7 @@ def _group_tests(saved: Saved, cells: Cells) -> dict[Key, Term]:
     return {key: exp.and_(*terms, copy=False) for key, terms in tests.items()}
 
 
-def _binary_features(saved: Saved) -> frozenset[str]:
+def _binary_features(saved: SavedModel) -> frozenset[str]:
     """Return the features that held only 0 and 1, in every group that had a value for them."""
     seen = [item for fit in saved.members.values() for item in (fit.distributions or {}).items()]
     others = {name for name, d in seen if not (d.is_whole and 0 <= d.low <= d.high <= 1)}

@@ -17,7 +17,7 @@ def _stored_by_snowflake(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Dialect:
+class SqlDialect:
     """The expressions are in the dialect's own words, about a column called x."""
 
     number: str  # a double, or NULL for a gap
@@ -39,7 +39,7 @@ class Dialect:
 
 
 DIALECTS = {
-    "postgres": Dialect(
+    "postgres": SqlDialect(
         "NULLIF(CAST(x AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION))",
         "DATE_PART('epoch', x) / 86400",
         "DATE_PART('epoch', x)",
@@ -54,13 +54,13 @@ DIALECTS = {
         most_columns=1600,
         stored=_stored_by_postgres,
     ),
-    "duckdb": Dialect(
+    "duckdb": SqlDialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
         "EPOCH(x + INTERVAL '0' SECOND) / 86400",  # or it casts to nanoseconds, which end in 2262
         "EPOCH(x)",
         item="x[{ordinal}]",
     ),
-    "sqlite": Dialect(
+    "sqlite": SqlDialect(
         "CASE WHEN CAST(x AS REAL) = x THEN CAST(x AS REAL) END",  # the cast of a word is 0
         "JULIANDAY(x) - 2440587.5",
         text_number=None,
@@ -69,7 +69,7 @@ DIALECTS = {
         has_star_except=False,
         most_columns=2000,
     ),
-    "bigquery": Dialect(
+    "bigquery": SqlDialect(
         "IF(IS_NAN(CAST(x AS FLOAT64)), NULL, CAST(x AS FLOAT64))",
         "UNIX_MICROS(CAST(x AS TIMESTAMP)) / 8.64e10",
         text_number="SAFE_CAST(x AS FLOAT64)",
@@ -80,7 +80,7 @@ DIALECTS = {
         most_in_a_view=256_000,
         forbidden='!"$()*,./;?@[\\]^`{}~',
     ),
-    "snowflake": Dialect(
+    "snowflake": SqlDialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
         "DATE_PART(EPOCH_MICROSECOND, CAST(x AS TIMESTAMP)) / 8.64e10",
         casts_booleans=False,
@@ -88,7 +88,7 @@ DIALECTS = {
         stored=_stored_by_snowflake,
         quoted_columns=False,
     ),
-    "spark": Dialect(
+    "spark": SqlDialect(
         "NULLIF(CAST(x AS DOUBLE), CAST('NaN' AS DOUBLE))",
         "UNIX_MICROS(CAST(x AS TIMESTAMP)) / 8.64e10",
         text_time="TRY_CAST(x AS TIMESTAMP)",

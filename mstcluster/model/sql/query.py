@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from mstcluster.describe.names import spelled_names
-from mstcluster.model.model import Fitted
+from mstcluster.model.model import GroupModel
 from mstcluster.model.sql.cells import SOURCE, Cells
 from mstcluster.model.sql.dialects import DIALECTS
 from mstcluster.model.sql.steps import NUMBER, PREFIX, steps_of
@@ -32,7 +32,7 @@ LATERAL (
 ABSENT = "mst_absent"
 
 
-def labelled(rows: exp.Select, model: Fitted, cells: Cells, label: str) -> exp.Select:
+def labelled(rows: exp.Select, model: GroupModel, cells: Cells, label: str) -> exp.Select:
     """`rows` has a FROM, perhaps a WHERE, and no columns yet."""
     rules, steps = DIALECTS[cells.dialect], steps_of(model, cells)
     helpers = [name for step in steps for name in step]
@@ -60,7 +60,7 @@ def _as_subquery(steps: list[dict[str, Term]]) -> Term:
 
 
 def with_number(
-    rows: exp.Select, number: Term, model: Fitted, cells: Cells, label: str
+    rows: exp.Select, number: Term, model: GroupModel, cells: Cells, label: str
 ) -> exp.Select:
     """Add columns to the rows, given one expression for their cluster's number."""
     if cells.dialect != "postgres":
@@ -82,7 +82,7 @@ def with_number(
     return query
 
 
-def _added(number: Term, model: Fitted, cells: Cells, label: str) -> list[Term]:
+def _added(number: Term, model: GroupModel, cells: Cells, label: str) -> list[Term]:
     columns = {label: number}
     if model.names:
         pairs = zip(model.numbers.tolist(), spelled_names(model.numbers, model.names), strict=True)

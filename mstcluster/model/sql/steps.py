@@ -7,10 +7,10 @@ from sqlglot import exp
 
 from mstcluster.features.feature import FeatureSet, logged_values
 from mstcluster.features.levels import MISSING
-from mstcluster.features.preparation import Preparation
+from mstcluster.features.recipe import Recipe
 from mstcluster.kernels.metrics import EARTH_RADIUS_KM
 from mstcluster.kernels.nearest import TIE
-from mstcluster.model.model import Fitted
+from mstcluster.model.model import GroupModel
 from mstcluster.model.sql.cells import Cells
 from mstcluster.model.sql.dialects import DIALECTS
 from mstcluster.model.sql.terms import Term, call, case, first_known, least, over, real, total
@@ -37,9 +37,9 @@ class Steps:
         return list(map(exp.column, step))
 
 
-def steps_of(model: Fitted, cells: Cells) -> list[dict[str, Term]]:
+def steps_of(model: GroupModel, cells: Cells) -> list[dict[str, Term]]:
     """The last has one term, called NUMBER: the cluster's number."""
-    recipe, centers, steps = model.preparation, model.centers, Steps()
+    recipe, centers, steps = model.recipe, model.centers, Steps()
     is_guarded = DIALECTS[cells.dialect].fails_on_underflow
     if is_guarded:
         centers = np.where(np.abs(centers) < NEGLIGIBLE, 0.0, centers)
@@ -96,13 +96,13 @@ def _values(steps: Steps, features: FeatureSet, cells: Cells) -> list[Term]:
     return steps.add(value=values)
 
 
-def _logged_and_filled(value: Term, n: int, is_logged: bool, recipe: Preparation) -> Term:
+def _logged_and_filled(value: Term, n: int, is_logged: bool, recipe: Recipe) -> Term:
     if is_logged:
         value = call("SIGN", value.copy()) * call("LN", real(1) + call("ABS", value.copy()))
     return value if recipe.fill is None else call("COALESCE", value, real(recipe.fill[n]))
 
 
-def _scaled(value: Term, n: int, recipe: Preparation, is_guarded: bool) -> Term:
+def _scaled(value: Term, n: int, recipe: Recipe, is_guarded: bool) -> Term:
     """LEAST and GREATEST would fill a gap in some dialects."""
     low, high = recipe.caps[:, n]
     shift, factor = float(recipe.shift[n]), float(recipe.factor[n])
@@ -128,7 +128,7 @@ def _on_the_globe(latitude: Term, longitude: Term) -> list[Term]:
     return [axis * real(EARTH_RADIUS_KM) for axis in axes]
 
 
-def _direction(steps: Steps, values: list[Term], recipe: Preparation) -> Term:
+def _direction(steps: Steps, values: list[Term], recipe: Recipe) -> Term:
     """Above zero unless the row's own values are all zero, or for a correlation all equal."""
     if recipe.metric.is_centered:
         [first] = steps.add(first=[first_known([value.copy() for value in values])])
@@ -140,9 +140,7 @@ def _direction(steps: Steps, values: list[Term], recipe: Preparation) -> Term:
     return direction
 
 
-def _directions(
-    steps: Steps, points: list[Term], recipe: Preparation, is_guarded: bool
-) -> list[Term]:
+def _directions(steps: Steps, points: list[Term], recipe: Recipe, is_guarded: bool) -> list[Term]:
     """A row with gaps gets the length that its values would have in a whole unit vector."""
     present, count = _present(recipe), call("NULLIF", _count(points), real(0))
     if recipe.metric.is_centered:
@@ -159,7 +157,7 @@ def _directions(
     return steps.add(point=[coordinate(n, point) for n, point in enumerate(points)])
 
 
-def _key(points: list[Term], center: np.ndarray, price: float, recipe: Preparation) -> Term:
+def _key(points: list[Term], center: np.ndarray, price: float, recipe: Recipe) -> Term:
     gaps = [point - real(value) for point, value in zip(points, center, strict=True)]
     terms = [
         call("POWER", gap, exp.Literal.number(2)) if recipe.metric.has_means else call("ABS", gap)
@@ -168,7 +166,7 @@ def _key(points: list[Term], center: np.ndarray, price: float, recipe: Preparati
     return total([*map(_present(recipe), terms), *([real(price)] if price else [])])
 
 
-def _present(recipe: Preparation) -> Callable[[Term], Term]:
+def _present(recipe: Recipe) -> Callable[[Term], Term]:
     """A term that is NULL counts as zero if rows may have gaps, and otherwise spoils its sum."""
     if recipe.missing != "available":
         return lambda term: term

@@ -7,8 +7,8 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.points.dataset import FIRST_DRAW, Dataset
 from mstcluster.points.sample import Sample
-from mstcluster.seeding.many.cells import cut_forest
 from mstcluster.seeding.many.descent import Descent
+from mstcluster.seeding.many.regions import cut_forest
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ SCHEDULES = {
 
 def descend(dataset: Dataset, sample: Sample, k: int, schedule: Schedule) -> Descent:
     """It ends with K centers, unless many fell empty."""
-    cells = cut_forest(sample, round(schedule.pieces * k), dataset.metric)
-    descent = Descent(dataset, sample, cells, schedule.farther)
-    counts = np.geomspace(len(cells.pieces), k, schedule.merges + 1)[1:].round().astype(int)
+    regions = cut_forest(sample, round(schedule.pieces * k), dataset.metric)
+    descent = Descent(dataset, sample, regions, schedule.farther)
+    counts = np.geomspace(len(regions.pieces), k, schedule.merges + 1)[1:].round().astype(int)
     for count in watch.track(counts, "Merging"):
         for _ in range(schedule.between):
             descent.iterate()

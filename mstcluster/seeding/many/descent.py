@@ -19,7 +19,7 @@ from mstcluster.kernels.totals import Sums, Totals, extractors_for, transfer
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.partition import Partition
 from mstcluster.points.sample import Sample
-from mstcluster.seeding.many.cells import Cells
+from mstcluster.seeding.many.regions import Regions
 from mstcluster.threads import in_threads, spans, thread_count
 
 NEAREST, TURNS = 11, 5  # the centers that are always listed, and the turns that the others take
@@ -28,18 +28,18 @@ PARTNERS = 6  # neighbours that a center may merge with
 
 
 class Descent:
-    def __init__(self, dataset: Dataset, sample: Sample, cells: Cells, farther: int) -> None:
+    def __init__(self, dataset: Dataset, sample: Sample, regions: Regions, farther: int) -> None:
         """`farther` is how many centers beyond the nearest are listed in a turn."""
-        self.dataset, self.centers, self.iterations = dataset, cells.pieces, 0
-        count, columns = cells.pieces.shape
+        self.dataset, self.centers, self.iterations = dataset, regions.pieces, 0
+        count, columns = regions.pieces.shape
         self.turns = 1 if columns <= PRUNED_COLUMNS else TURNS
         self.listed = NEAREST + self.turns * min(farther, 2 * columns)
         self.extractors = _extractors(dataset, sample)
         self.nearby: Ints | None = None
         self.renamed: Ints | None = None  # since the labels were made; None before there are any
-        self.labels = dataset.nearest(cells.centers)
+        self.labels = dataset.nearest(regions.centers)
         self.totals = self._step(
-            Shortlists(np.arange(count), cells.starts, np.ones(count, np.float32))
+            Shortlists(np.arange(count), regions.starts, np.ones(count, np.float32))
         )[0]
         self._move()
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from mstcluster.data.groups import Groups
 from mstcluster.describe.stability import DRAWS, in_words
 from mstcluster.describe.traits import Line
-from mstcluster.jobs.cluster import Clustering
-from mstcluster.jobs.predict import Prediction
+from mstcluster.jobs.cluster import ClusterRun
+from mstcluster.jobs.predict import PredictRun
 from mstcluster.model.checks import Check
 from mstcluster.report import cluster, groups, predict
 from mstcluster.report.checks import checks_section
@@ -24,7 +24,7 @@ STABILITY = (
 )
 
 
-def of_clusters(results: Groups[Clustering], checks: list[Check], picture: Block) -> Report:
+def of_clusters(results: Groups[ClusterRun], checks: list[Check], picture: Block) -> Report:
     heading, blocks = cluster.heading_of(results), list[Block]()
     if results.by:
         blocks += [cluster.groups_grid(results, MOST_GROUPS), picture]
@@ -49,7 +49,7 @@ def of_clusters(results: Groups[Clustering], checks: list[Check], picture: Block
 
 
 def of_predictions(
-    results: Groups[Prediction], summary: Report, draw: Callable[[], Block]
+    results: Groups[PredictRun], summary: Report, draw: Callable[[], Block]
 ) -> Report:
     if results.by or not results.first.prepared.dataset.size:
         return summary

@@ -7,7 +7,7 @@ import numpy as np
 from mstcluster.arrays import Floats
 from mstcluster.features.amounts import amount, digits_for
 from mstcluster.features.feature import Feature
-from mstcluster.jobs.check import Inspection
+from mstcluster.jobs.check import CheckRun
 from mstcluster.model.distributions import NEW_LEVEL, Distribution
 from mstcluster.report import predict
 from mstcluster.report.checks import checks_section
@@ -20,7 +20,7 @@ MOST_COLUMNS, MOST_LEVELS, BINS = 24, 10, 8
 TODAY, FAILED = FIRST[0], FIRST[3]
 
 
-def page(inspection: Inspection) -> Report:
+def page(inspection: CheckRun) -> Report:
     heading, results = predict.check_heading(inspection), inspection.predictions
     blocks: list[Block] = [*checks_section(inspection.checks).blocks]
     if results.by:
@@ -41,14 +41,14 @@ def page(inspection: Inspection) -> Report:
     )
 
 
-def _columns(inspection: Inspection) -> list[Block]:
+def _columns(inspection: CheckRun) -> list[Block]:
     model, today = inspection.predictions.first.model, inspection.drifts.first.today
     then = model.distributions or {}
     failures = {
         f.name: [c.name for c in inspection.checks if not c.passed and f.name in c.columns]
-        for f in model.preparation.features
+        for f in model.recipe.features
     }
-    features = [f for f in model.preparation.features if f.name in then and f.name in today]
+    features = [f for f in model.recipe.features if f.name in then and f.name in today]
     features.sort(key=lambda feature: -len(failures[feature.name]))
     cards = [
         _card(f, then[f.name], today[f.name], failures[f.name]) for f in features[:MOST_COLUMNS]

@@ -28,7 +28,7 @@ def undo_logs(values: Floats, features: FeatureSet) -> Floats:
 
 
 @dataclass(frozen=True)
-class Preparation:
+class Recipe:
     """After the logs: fill gaps, cap, take (value - shift) / factor, then project."""
 
     features: FeatureSet

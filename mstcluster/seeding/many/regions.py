@@ -16,21 +16,21 @@ from mstcluster.threads import in_threads
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.gain_cut import gain_cut
 
-PIECES_A_CELL, ROWS_A_CELL = 40, 60
+PIECES_A_REGION, ROWS_A_REGION = 40, 60
 POWER = 0.8
 
 
 @dataclass(frozen=True)
-class Cells:
+class Regions:
     centers: Floats
     pieces: Floats  # their means, cell by cell
     starts: Ints  # of each cell among the pieces, and one past the last
 
 
-def cut_forest(sample: Sample, count: int, metric: Metric) -> Cells:
+def cut_forest(sample: Sample, count: int, metric: Metric) -> Regions:
     """About `count` pieces, and no fewer."""
-    wanted = max(count // PIECES_A_CELL, 2)
-    few = sample.thinned(ROWS_A_CELL * wanted)
+    wanted = max(count // PIECES_A_REGION, 2)
+    few = sample.thinned(ROWS_A_REGION * wanted)
     starts = rough_pieces(few, wanted, wanted, metric, "quick").centers(wanted)
     centers = Settler(few.points, few.weights, metric).settle(starts, 1e-2, 5).centers
     points, weights = sample.points, sample.weights
@@ -39,13 +39,13 @@ def cut_forest(sample: Sample, count: int, metric: Metric) -> Cells:
     errors = sum_by(labels, weights * paired_keys(points, centers, labels, metric))
     shares = _shared_out(count, errors**POWER, np.bincount(labels))
 
-    def cut(cell: int) -> Floats:
-        inside, mass = points[groups[cell]], weights[groups[cell]]
-        pieces = gain_cut(inside, mass, spanning_tree(inside, metric).edges, shares[cell])
+    def cut(region: int) -> Floats:
+        inside, mass = points[groups[region]], weights[groups[region]]
+        pieces = gain_cut(inside, mass, spanning_tree(inside, metric).edges, shares[region])
         return group_means(inside, mass, pieces)[0]
 
     pieces = np.concatenate(in_threads(cut, range(len(used))))
-    return Cells(centers, metric.project(pieces), np.append(0, np.cumsum(shares)))
+    return Regions(centers, metric.project(pieces), np.append(0, np.cumsum(shares)))
 
 
 def _shared_out(count: int, claims: Floats, rows: Ints) -> Ints:
