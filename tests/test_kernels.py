@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from mstcluster import watch
 from mstcluster.kernels.assignment import Assignment
-from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.distances import Targets, paired_rdists
 from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.kernels.medoid import medoid
 from mstcluster.kernels.metrics import COSINE, EUCLIDEAN, GEO, MANHATTAN
@@ -33,8 +33,8 @@ def test_distances_match_scipy(rng, columns, metric, name):
 
 def test_a_pair_has_the_same_key_in_every_kernel(rng):
     a, b = rng.normal(size=(2, 40, 19))
-    blocked = Targets(b, EUCLIDEAN).keys_from(a).diagonal()
-    assert np.array_equal(blocked, paired_keys(a, b, np.arange(40), EUCLIDEAN))
+    blocked = Targets(b, EUCLIDEAN).rdists_from(a).diagonal()
+    assert np.array_equal(blocked, paired_rdists(a, b, np.arange(40), EUCLIDEAN))
 
 
 @pytest.mark.parametrize("k", [1, 3, 20, 70, 300])
@@ -46,7 +46,7 @@ def test_bounded_lloyd_gives_the_labels_of_a_full_search(rng, k, columns):
         rows = assignment(points, weights, centers)
         for _ in range(7):
             totals = rows.follow(centers)
-            keys = Targets(centers, EUCLIDEAN).keys_from(points)
+            keys = Targets(centers, EUCLIDEAN).rdists_from(points)
             assert np.array_equal(rows.labels, keys.argmin(axis=1))
             assert totals.sse == pytest.approx(weights @ keys.min(axis=1), abs=1e-6)
             assert np.allclose(totals.weights, np.bincount(rows.labels, weights, k))
@@ -60,7 +60,7 @@ def test_near_ties_and_far_outliers_are_labelled_exactly(rng, size):
     points = (midpoints + rng.normal(size=midpoints.shape) * 1e-11) * size
     points[0] *= 1e9
     centers = np.concatenate([centers * size, points[:1]])
-    expected = list(map(references.first_least, Targets(centers, EUCLIDEAN).keys_from(points)))
+    expected = list(map(references.first_least, Targets(centers, EUCLIDEAN).rdists_from(points)))
     assert np.array_equal(nearest_centers(points, centers, EUCLIDEAN), expected)
 
 

@@ -15,7 +15,7 @@ from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.points.sample import Sample
 from mstcluster.seeding import prim_sample
-from mstcluster.seeding.random_rows import draw_places
+from mstcluster.seeding.random_rows import draw_indices
 from mstcluster.settings.catalog import ALGORITHMS, CUTS, PICKS, SEEDINGS
 from mstcluster.settings.method import Method
 
@@ -95,7 +95,7 @@ def test_swap_prices_match_recomputing_the_cost(rng):
         for place in (40, 41, 42):
             medoids.swap(place % k, place)
             expected = [
-                references.swap_changes(matrix, weights, list(medoids.places), row)
+                references.swap_changes(matrix, weights, list(medoids.indices), row)
                 for row in range(30)
             ]
             assert np.allclose(medoids.price(np.arange(30)), np.minimum(expected, 0))
@@ -135,7 +135,7 @@ def test_clarans_equals_trying_one_row_at_a_time(rng):
             failures += 1
             if changes.min() < -1e-9:
                 medoids[changes.argmin()], failures = row, 0
-        assert found.places.tolist() == medoids
+        assert found.indices.tolist() == medoids
 
 
 @pytest.mark.parametrize("limit", [0.0, 0.3, 9.0])
@@ -143,7 +143,7 @@ def test_prim_sample_takes_the_heaviest_even_draw(rng, limit):
     for points in (rng.normal(size=(80, 2)), distinct(tied(rng, 80, 3, 40))):
         weights, draws = np.ones(len(points)), np.random.default_rng(0)
         trees = {}
-        for places in (draw_places(weights, 5, draws) for _ in range(50)):
+        for places in (draw_indices(weights, 5, draws) for _ in range(50)):
             edges = references.spanning_tree(cdist(points[places], points[places]))
             trees[tuple(places)] = np.array([length for *_, length in edges])
         variation = {places: tree.std() / tree.mean() for places, tree in trees.items()}
@@ -152,7 +152,7 @@ def test_prim_sample_takes_the_heaviest_even_draw(rng, limit):
         expected = next((p for p in heaviest_first if variation[p] <= limit), most_even)
         method = Method(draws=50, max_variation=limit)
         found = prim_sample.propose(sample_of(points, weights), 5, method, EUCLIDEAN)
-        assert tuple(found.places) == expected
+        assert tuple(found.indices) == expected
 
 
 @pytest.mark.parametrize("threshold", [5, 14, 20])

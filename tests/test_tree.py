@@ -48,7 +48,7 @@ def test_builders_agree_on_awkward_shapes(rng, metric):
         prim, *others = (spanning_tree(points, metric, builder).edges for builder in BUILDERS)
         for edges in others:
             assert pairs(edges) == pairs(prim)
-            assert np.array_equal(edges.keys, prim.keys)
+            assert np.array_equal(edges.rdists, prim.rdists)
 
 
 @pytest.mark.parametrize("builder", BUILDERS)

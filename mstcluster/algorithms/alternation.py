@@ -10,7 +10,7 @@ from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats, Ints
 from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.center_groups import SLACK
-from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.distances import Targets, paired_rdists
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.medoid import medoids_of
 from mstcluster.kernels.metrics import SQUARED, Metric
@@ -20,14 +20,14 @@ from mstcluster.points.dataset import Dataset
 
 def assign_to_medoids(dataset: Dataset, medoid_rows: Ints) -> Fit:
     rows = dataset.whole
-    medoids = rows.places_of(medoid_rows)
+    medoids = rows.indices_of(medoid_rows)
     labels = _nearest_medoid(rows.points, medoids, dataset.metric)
     return Fit(Partitioned.of(labels), rows.points[medoids], medoid_rows)
 
 
 def alternate(dataset: Dataset, medoid_rows: Ints, max_iter: int) -> Fit:
     rows, metric, k = dataset.whole, dataset.metric, len(medoid_rows)
-    points, medoids = rows.points, rows.places_of(medoid_rows)
+    points, medoids = rows.points, rows.indices_of(medoid_rows)
     labels = _nearest_medoid(points, medoids, metric)
     stale = np.arange(k)  # the clusters whose members have changed
     iterations, assignments, kept = 0, 1, 0
@@ -68,13 +68,13 @@ def _reassign(points: Floats, medoids: Ints, labels: Ints, metric: Metric) -> tu
         return _nearest_medoid(points, medoids, metric), 0
     centers = points[medoids]
 
-    def to_next(keys: Floats, span: slice) -> Floats:
-        np.fill_diagonal(keys[:, span], np.inf)
-        return keys.min(axis=1)
+    def to_next(rdists: Floats, span: slice) -> Floats:
+        np.fill_diagonal(rdists[:, span], np.inf)
+        return rdists.min(axis=1)
 
-    gaps = np.concatenate(Targets(centers, metric).map_blocks(centers, to_next, keys=True))
-    half_gaps = gaps / (4 if metric.code == SQUARED else 2) / SLACK
-    doubtful = np.flatnonzero(paired_keys(points, centers, labels, metric) >= half_gaps[labels])
+    apart = np.concatenate(Targets(centers, metric).map_blocks(centers, to_next, rdists=True))
+    halfway = apart / (4 if metric.code == SQUARED else 2) / SLACK
+    doubtful = np.flatnonzero(paired_rdists(points, centers, labels, metric) >= halfway[labels])
     labels = labels.copy()
     labels[doubtful] = nearest_centers(points[doubtful], centers, metric)
     return labels, len(points) - len(doubtful)

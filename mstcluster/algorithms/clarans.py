@@ -11,23 +11,23 @@ from mstcluster import watch
 from mstcluster.algorithms.fit import Fit
 from mstcluster.algorithms.swaps import BATCH, Medoids, on_all_rows, warn_if_slow
 from mstcluster.points.dataset import Dataset
-from mstcluster.seeding.random_rows import draw_places
+from mstcluster.seeding.random_rows import draw_indices
 from mstcluster.seeding.seeds import Seeds
 from mstcluster.settings.method import Method
 
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
-    sample, places = seeds.sample, np.asarray(seeds.places)
+    sample, indices = seeds.sample, np.asarray(seeds.indices)
     warn_if_slow(sample)
     rng = np.random.default_rng(method.random_state)
     # Ng and Han try 1.25% of all swaps, and at least 250. One row here prices K of them.
     max_tries = method.max_tries or max(250, len(sample) // 80)
     searches, swaps = [], 0
     for _ in watch.track(range(method.restarts), "CLARANS"):
-        medoids = Medoids(sample, places, dataset.metric)
+        medoids = Medoids(sample, indices, dataset.metric)
         swaps += search(medoids, max_tries, rng)
-        searches.append((medoids.cost, medoids.places))
-        places = draw_places(sample.weights, len(places), rng)
+        searches.append((medoids.cost, medoids.indices))
+        indices = draw_indices(sample.weights, len(indices), rng)
     found = on_all_rows(
         dataset, sample, min(searches, key=lambda pair: pair[0])[1], method.max_iter
     )

@@ -37,21 +37,23 @@ class Run:
 def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None]:
     """The centers that suit a labelling best: means if the metric has them, else medoids."""
     rows, metric = dataset.whole, dataset.metric
-    places = np.flatnonzero(rows.weights)
+    indices = np.flatnonzero(rows.weights)
     points, weights = (
-        a if len(places) == len(a) else a[places] for a in (rows.points, rows.weights)
+        a if len(indices) == len(a) else a[indices] for a in (rows.points, rows.weights)
     )
     if metric.has_means:
-        return metric.project(group_means(points, weights, labels[places])[0]), None
-    medoids = medoids_of(points, weights, members_of(labels[places], int(labels.max()) + 1), metric)
-    return points[medoids], rows.rows_at(places[medoids])
+        return metric.project(group_means(points, weights, labels[indices])[0]), None
+    medoids = medoids_of(
+        points, weights, members_of(labels[indices], int(labels.max()) + 1), metric
+    )
+    return points[medoids], rows.rows_at(indices[medoids])
 
 
 def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints:
     """A copy of a sampled row takes its label, and any other row the nearest sampled one's."""
     rows = dataset.whole
     labels = np.full(len(rows.points), -1)
-    labels[rows.places_of(sample.rows)] = sample_labels
+    labels[rows.indices_of(sample.rows)] = sample_labels
     if len(sample) < len(labels):
         labels = labels[first_copies(rows.points)]
     if len(others := np.flatnonzero(labels < 0)):

@@ -13,11 +13,11 @@ from mstcluster import watch
 from mstcluster.algorithms.fit import Fit
 from mstcluster.algorithms.swaps import BATCH, Medoids, on_all_rows, warn_if_slow
 from mstcluster.arrays import Ints
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.groups import group_means, members_of
 from mstcluster.points.dataset import Dataset
 from mstcluster.seeding.polish import WORTHWHILE
-from mstcluster.seeding.random_rows import draw_places
+from mstcluster.seeding.random_rows import draw_indices
 from mstcluster.seeding.seeds import Seeds
 from mstcluster.seeding.settle import PAIR_TERMS
 from mstcluster.settings.method import Method
@@ -30,15 +30,15 @@ CENTRAL_ROWS, FEWEST_CENTRAL_ROWS = 640, 16  # candidates among them: in all, an
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
     sample, metric = seeds.sample, dataset.metric
     warn_if_slow(sample)
-    searches = [Medoids(sample, places, metric) for places in _starts(seeds, method)]
+    searches = [Medoids(sample, indices, metric) for indices in _starts(seeds, method)]
     ends = [swap_eagerly(medoids, method.max_iter) for medoids in searches]
     medoids, (rounds, converged) = min(zip(searches, ends, strict=True), key=lambda s: s[0].cost)
     if not sample.is_complete and not method.sample_size:
-        rows = sample.rows[medoids.places]
+        rows = sample.rows[medoids.indices]
         sample = dataset.sample(MORE_ROWS * len(sample)).in_canonical_order()
-        medoids = Medoids(sample, sample.places_of(rows), metric)
+        medoids = Medoids(sample, sample.indices_of(rows), metric)
         _swap_central_rows(medoids, method.max_iter)
-    found = on_all_rows(dataset, sample, medoids.places, method.max_iter)
+    found = on_all_rows(dataset, sample, medoids.indices, method.max_iter)
     return replace(
         found, iterations=rounds + found.iterations, converged=converged and found.converged
     )
@@ -57,12 +57,12 @@ def swap_eagerly(medoids: Medoids, max_rounds: int) -> tuple[int, bool]:
 
 def _starts(seeds: Seeds, method: Method) -> list[Ints]:
     """Where searches are cheap, polishing adds some from random rows."""
-    sample, places = seeds.sample, np.asarray(seeds.places)
+    sample, indices = seeds.sample, np.asarray(seeds.indices)
     terms = len(sample) ** 2 * (sample.points.shape[1] + PAIR_TERMS)
     count = min(int(SEARCH_TERMS / terms), MOST_SEARCHES) if method.polish else 1
     rng = np.random.default_rng(method.random_state)
     others = range(1, 1 if method.effort == "quick" else count)
-    return [places, *(draw_places(sample.weights, len(places), rng) for _ in others)]
+    return [indices, *(draw_indices(sample.weights, len(indices), rng) for _ in others)]
 
 
 def _swap_central_rows(medoids: Medoids, max_rounds: int) -> None:
@@ -75,11 +75,11 @@ def _swap_central_rows(medoids: Medoids, max_rounds: int) -> None:
 
 
 def _central_rows(medoids: Medoids) -> Ints:
-    points, labels, k = medoids.points, medoids.ranks[0], len(medoids.places)
+    points, labels, k = medoids.points, medoids.ranks[0], len(medoids.indices)
     offsets = medoids.lengths[0]
     if not medoids.metric.is_matrix:
         means = group_means(points, medoids.weights, labels)[0]
-        offsets = paired_keys(points, means, labels, medoids.metric)
+        offsets = paired_rdists(points, means, labels, medoids.metric)
     each = max(CENTRAL_ROWS // k, FEWEST_CENTRAL_ROWS)
     return np.concatenate([rows[offsets[rows].argsort()[:each]] for rows in members_of(labels, k)])
 

@@ -8,7 +8,7 @@ from mstcluster import watch
 from mstcluster.algorithms.fit import Fit, Run
 from mstcluster.arrays import Floats, sum_by
 from mstcluster.errors import option
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.distinct import count_distinct
 from mstcluster.kernels.lloyd import too_alike
 from mstcluster.kernels.nearest import TIE
@@ -78,8 +78,8 @@ def _as_a_model_labels(dataset: Dataset, filled: Dataset, fit: Fit) -> Fit:
     centers, medoids = fit.centers.copy(), np.array(fit.center_rows)
     labels = fit.labels if filled is dataset else dataset.nearest(centers)
     while not (loads := sum_by(labels.whole, rows.weights, len(centers))).all():
-        gains = paired_keys(rows.points, centers, labels.whole, metric)
-        gains -= TIE**2 * paired_keys(rows.points, points, np.arange(len(points)), metric)
+        gains = paired_rdists(rows.points, centers, labels.whole, metric)
+        gains -= TIE**2 * paired_rdists(rows.points, points, np.arange(len(points)), metric)
         gains *= rows.weights > 0
         if gains.max() <= 0:
             raise too_alike(len(centers))

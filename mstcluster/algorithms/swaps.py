@@ -28,9 +28,9 @@ POINTS_AT_ONCE = 2048
 
 
 class Medoids:
-    def __init__(self, sample: Sample, places: Ints, metric: Metric) -> None:
+    def __init__(self, sample: Sample, indices: Ints, metric: Metric) -> None:
         self.points, self.weights, self.metric = sample.points, sample.weights, metric
-        self.places = places.copy()
+        self.indices = indices.copy()
         self.targets = Targets(self.points, metric)
         self.ranks = np.empty((2, len(sample)), np.int64)  # the nearest medoid and the second
         self.lengths = np.empty((2, len(sample)))
@@ -46,7 +46,7 @@ class Medoids:
         offered = Targets(self.points[padded], self.metric)
 
         def price_share(share: slice) -> Floats:
-            changes = aligned_empty(len(self.places) + 1, len(padded))
+            changes = aligned_empty(len(self.indices) + 1, len(padded))
             changes.fill(0.0)
             for start in range(share.start, share.stop, POINTS_AT_ONCE):
                 lengths = offered.lengths_from(
@@ -57,24 +57,26 @@ class Medoids:
 
         shares = spans(len(self.points), max(len(self.points) // 4 + 1, 2 * POINTS_AT_ONCE))
         changes = np.sum(in_threads(price_share, shares), axis=0).T[: len(candidates)]
-        changes[(changes > -1e-12 * self.cost) | np.isin(candidates, self.places)[:, None]] = 0
+        changes[(changes > -1e-12 * self.cost) | np.isin(candidates, self.indices)[:, None]] = 0
         return changes
 
-    def swap(self, medoid: int, place: int) -> None:
-        self.places[medoid] = place
-        new = self.targets.lengths_from(self.points[place : place + 1])[0]
+    def swap(self, medoid: int, index: int) -> None:
+        self.indices[medoid] = index
+        new = self.targets.lengths_from(self.points[index : index + 1])[0]
         self._rank(np.flatnonzero((self.ranks == medoid).any(axis=0) | (new < self.lengths[1])))
 
-    def _rank(self, places: Ints) -> None:
+    def _rank(self, indices: Ints) -> None:
         def two_nearest(lengths: Floats, span: slice) -> None:
             each = np.arange(len(lengths))
             for rank in range(2):
                 found = lengths.argmin(axis=1)
-                self.ranks[rank, places[span]] = found
-                self.lengths[rank, places[span]] = lengths[each, found]
+                self.ranks[rank, indices[span]] = found
+                self.lengths[rank, indices[span]] = lengths[each, found]
                 lengths[each, found] = np.inf
 
-        Targets(self.points[self.places], self.metric).map_blocks(self.points[places], two_nearest)
+        Targets(self.points[self.indices], self.metric).map_blocks(
+            self.points[indices], two_nearest
+        )
 
 
 def warn_if_slow(sample: Sample) -> None:
@@ -85,11 +87,11 @@ def warn_if_slow(sample: Sample) -> None:
     )
 
 
-def on_all_rows(dataset: Dataset, sample: Sample, places: Ints, max_iter: int) -> Fit:
+def on_all_rows(dataset: Dataset, sample: Sample, indices: Ints, max_iter: int) -> Fit:
     """Medoids found on a sample are improved by exact updates on every row."""
     if sample.is_complete:
-        return assign_to_medoids(dataset, sample.rows[places])
-    return replace(alternate(dataset, sample.rows[places], max_iter), facts={})
+        return assign_to_medoids(dataset, sample.rows[indices])
+    return replace(alternate(dataset, sample.rows[indices], max_iter), facts={})
 
 
 @kernel
@@ -103,10 +105,10 @@ def _add_changes(
     width = offered.shape[1]
     for column in range(0, width, WIDTH):
         shared = splat(0.0)
-        for place in range(len(offered)):
-            point = start + place
+        for index in range(len(offered)):
+            point = start + index
             weight, nearest = item(weights, point), item(lengths, point)
-            extra = subtract(load(offered, place * width + column), nearest)
+            extra = subtract(load(offered, index * width + column), nearest)
             shared = add(shared, multiply(lesser(extra, 0.0), weight))
             loss = lesser(greater(extra, 0.0), item(lengths, len(weights) + point) - nearest)
             at = item(ranks, point) * width + column

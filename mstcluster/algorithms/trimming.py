@@ -57,21 +57,21 @@ def _concentrate(
 
 def _within_reach(dataset: Dataset, centers: Floats, share: float) -> tuple[Dataset, float, float]:
     """The dataset with no weight on its farthest rows, the key where they start, and the error."""
-    measure = partial(_keys, centers, dataset.metric)
-    keys = dataset.partitions.keep("Trimming", measure, dataset.nearest(centers))
-    reach = float(column_quantiles(keys, (1 - share,))[0, 0]) * (1 + 1e-12)
-    error = keys.add_up("Trimming", lambda p: p.weights @ np.minimum(p.points[:, 0], reach))
+    measure = partial(_rdists, centers, dataset.metric)
+    rdists = dataset.partitions.keep("Trimming", measure, dataset.nearest(centers))
+    reach = float(column_quantiles(rdists, (1 - share,))[0, 0]) * (1 + 1e-12)
+    error = rdists.add_up("Trimming", lambda p: p.weights @ np.minimum(p.points[:, 0], reach))
     error -= reach * share * dataset.moments.weight
-    inner = dataset.partitions.keep("Trimming", partial(_inside, reach), keys)
+    inner = dataset.partitions.keep("Trimming", partial(_inside, reach), rdists)
     return Dataset(inner, dataset.metric, dataset.size, dataset.salt), reach, error
 
 
-def _keys(centers: Floats, metric: Metric, partition: Partition, labels: Ints) -> Partition:
-    return replace(partition, points=partition.real_keys(centers, labels, metric)[:, None])
+def _rdists(centers: Floats, metric: Metric, partition: Partition, labels: Ints) -> Partition:
+    return replace(partition, points=partition.real_rdists(centers, labels, metric)[:, None])
 
 
-def _inside(reach: float, partition: Partition, keys: Partition) -> Partition:
-    return replace(partition, weights=partition.weights * (keys.points[:, 0] <= reach))
+def _inside(reach: float, partition: Partition, rdists: Partition) -> Partition:
+    return replace(partition, weights=partition.weights * (rdists.points[:, 0] <= reach))
 
 
 def _uncapped(dataset: Dataset, sample: Sample) -> Dataset:
@@ -82,7 +82,7 @@ def _uncapped(dataset: Dataset, sample: Sample) -> Dataset:
 
 
 def _real_points(rows: Ints, partition: Partition) -> Floats:
-    return partition.real_points(partition.places_of(rows))
+    return partition.real_points(partition.indices_of(rows))
 
 
 def _robust_starts(dataset: Dataset, sample: Sample, k: int, share: float, solve: Solve) -> Floats:
@@ -105,6 +105,6 @@ def _room_needed(points: Floats, weights: Floats, metric: Metric, shares: tuple)
     marks = running.searchsorted((np.arange(500) + 0.5) / 500 * running[-1])
     ranks = [int(share * (len(marks) - 1)) + 1 for share in shares]
     found = Targets(points[marks], metric).map_blocks(
-        points, lambda keys, _: np.sort(keys, axis=1)[:, ranks], keys=True
+        points, lambda rdists, _: np.sort(rdists, axis=1)[:, ranks], rdists=True
     )
     return np.concatenate(found).T

@@ -10,4 +10,4 @@ from mstcluster.settings.method import Method
 
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
-    return alternate(dataset, seeds.sample.rows[np.asarray(seeds.places)], method.max_iter)
+    return alternate(dataset, seeds.sample.rows[np.asarray(seeds.indices)], method.max_iter)

@@ -30,7 +30,7 @@ def command(values: options.Values) -> None:
         centers = run.table(values["centers"] or run.beside(rows, "centers"), values["init_file"])
         profile, plot, page = run.table(values["profile"]), run.plot(), run.page()
         model = run.file("save_model", renews=values["match"])
-        renews = model and values["match"] and model.place == Path(values["match"]).resolve()
+        renews = model and values["match"] and model.location == Path(values["match"]).resolve()
         keywords = run.keywords("cluster") | {"model": bool(model), "renew": bool(renews)}
         with mstcluster.cluster(run.listing, **keywords) as result:
             if result.passed:

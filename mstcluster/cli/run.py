@@ -90,7 +90,7 @@ class Invocation:
     def finish(self, result: "Result", passed: bool = True, is_gate: bool = True) -> None:
         """Put the outputs in place, unless a gate failed. They stay once the report is printed."""
         destinations, publishes = self.outputs.destinations, passed or not is_gate
-        stream = sys.stderr if any(d.place is None for d in destinations) else sys.stdout
+        stream = sys.stderr if any(d.location is None for d in destinations) else sys.stdout
         with watch.stage("write"):
             self.outputs.sync()
         with _failing_to_print(), self.listing.unchanged():  # rich already touches the stream

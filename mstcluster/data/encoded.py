@@ -107,16 +107,16 @@ def capped(partition: Encoded, caps: Floats) -> Encoded:
     def cap(span: slice) -> tuple[Ints, Floats, Ints]:
         block = values[span].T[columns]
         is_beyond = (block < low) | (block > high)
-        places = span.start + np.flatnonzero(is_beyond.any(axis=0))
-        real = values[places]
-        values[places] = real.clip(*caps)
-        return places, real, np.count_nonzero(is_beyond, axis=1)
+        indices = span.start + np.flatnonzero(is_beyond.any(axis=0))
+        real = values[indices]
+        values[indices] = real.clip(*caps)
+        return indices, real, np.count_nonzero(is_beyond, axis=1)
 
     blocks = spans(len(values), max((1 << 17) // values.shape[1], 256)) or [slice(0, 0)]
-    places, real, found = zip(*in_threads(cap, blocks), strict=True)
+    indices, real, found = zip(*in_threads(cap, blocks), strict=True)
     counts = np.zeros(values.shape[1], np.int64)
     counts[columns] = np.sum(found, axis=0)
-    return replace(partition, uncapped=Uncapped(np.concatenate(places), np.vstack(real), counts))
+    return replace(partition, uncapped=Uncapped(np.concatenate(indices), np.vstack(real), counts))
 
 
 def placed(partition: Encoded, recipe: Recipe) -> Encoded:

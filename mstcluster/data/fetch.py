@@ -25,15 +25,15 @@ def texts_at(source: Input, name: str, rows: Ints) -> list[str]:
         "Fetching rows", partial(_texts, np.sort(rows), name), source.rows
     )
     found = [(text or "").strip() for piece in pieces for text in piece]
-    return [found[place] for place in rows.argsort().argsort()]
+    return [found[index] for index in rows.argsort().argsort()]
 
 
 def _values(rows: Ints, features: FeatureSet, table: Table, held: RowNumbers) -> Floats:
-    here = held.places_of(rows)
+    here = held.indices_of(rows)
     return (
         encode(table, features, here)[0] if len(here) else np.empty((0, len(value_names(features))))
     )
 
 
 def _texts(rows: Ints, name: str, table: Table, held: RowNumbers) -> list[str | None]:
-    return as_text(table.column(name).take(held.places_of(rows))).to_pylist()
+    return as_text(table.column(name).take(held.indices_of(rows))).to_pylist()

@@ -71,11 +71,11 @@ class Groups(Generic[T]):
             raise UserError("The model knows none of the groups, so there is no profile.")
         tables = list(map(of, self))
         stacked = pa.concat_tables(tables, promote_options="permissive")
-        for place, name in enumerate(self.by):
+        for index, name in enumerate(self.by):
             rows = np.repeat([self.first_rows[key] for key in self.members], list(map(len, tables)))
             heading = f"{name}_" if name in stacked.column_names else name
             stacked = stacked.add_column(
-                place, heading, self.source.tables.whole.column(name).take(rows)
+                index, heading, self.source.tables.whole.column(name).take(rows)
             )
         return stacked
 
@@ -117,8 +117,10 @@ def _keys_of(table: Table, names: list[str], known: Collection[Key]) -> tuple[li
     for n, name in enumerate(names):
         found = levels_of(table.column(name), table.reading.missing_texts)
         usual = key_levels(known, n)
-        levels, places = Vocabulary(usual, (), marks_among(usual or found.names)).respelled(found)
-        pairs = pa.array(codes * (len(levels) + 1) + places % (len(levels) + 1)).dictionary_encode()
+        levels, indices = Vocabulary(usual, (), marks_among(usual or found.names)).respelled(found)
+        pairs = pa.array(
+            codes * (len(levels) + 1) + indices % (len(levels) + 1)
+        ).dictionary_encode()
         if len(pairs.dictionary) > MAX_GROUPS:
             raise UserError(
                 f"{option('by')} makes {len(pairs.dictionary):,} groups; the limit is "

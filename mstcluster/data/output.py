@@ -27,13 +27,13 @@ class Additions:
     """The columns to add to a table, for those of its rows that have a cluster."""
 
     cells: pa.Table
-    places: Ints | None  # of these rows in the table; None if they are all, in order
+    indices: Ints | None  # of these rows in the table; None if they are all, in order
 
     def for_all(self, rows: int) -> pa.Table:
-        if self.places is None:
+        if self.indices is None:
             return self.cells
         picks = np.full(rows, -1)
-        picks[self.places] = np.arange(len(self.places))
+        picks[self.indices] = np.arange(len(self.indices))
         return self.cells.take(pa.array(picks, mask=picks < 0))
 
 

@@ -116,7 +116,7 @@ def _choose(source: Input, settings: Features, known: FeatureSet) -> tuple[Reque
 
 def _columns(source: Input) -> Candidates:
     survey = source.survey
-    return Candidates(survey.contents, survey.typed, survey.keys, survey.is_array)
+    return Candidates(survey.contents, survey.typed, survey.indexes, survey.is_array)
 
 
 def _apply(source: Input, recipe: Recipe) -> Prepared:

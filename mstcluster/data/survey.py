@@ -39,7 +39,7 @@ class Survey:
     dialect: Dialect | None
     codec: str | None
     notes: list[str]
-    keys: dict[str, str]
+    indexes: dict[str, str]
     is_array: bool
     contents: dict[str, Contents]
 
@@ -135,7 +135,7 @@ def _survey(interest: Interest, table: Table) -> Survey:
         dialect=table.dialect and table.output_dialect(),
         codec=table.codec,
         notes=table.notes,
-        keys=table.keys,
+        indexes=table.indexes,
         is_array=table.is_array,
         contents=dict(zip(wanted, found, strict=True)),
     )

@@ -47,7 +47,7 @@ def additions_for(
         name: pa.array([], pa.string() if name.endswith("_column") else types[option])
         for name, option in added.columns(False)
     }
-    pieces, places = [], [np.empty(0, np.int64)]
+    pieces, indices = [], [np.empty(0, np.int64)]
     labellings = list(map(labelling, groups))
     are_named = any(legend.names for _, _, legend in labellings)
     for dataset, labels, legend in labellings:
@@ -57,9 +57,9 @@ def additions_for(
         if not groups.by:
             return additions
         pieces.append(additions.whole.cells)
-        places.append(dataset.whole.rows_at(np.arange(dataset.size)))
+        indices.append(dataset.whole.rows_at(np.arange(dataset.size)))
     return Partitioned.of(
-        Additions(pa.concat_tables(pieces or [pa.table(blank)]), np.concatenate(places))
+        Additions(pa.concat_tables(pieces or [pa.table(blank)]), np.concatenate(indices))
     )
 
 
@@ -70,7 +70,7 @@ def _additions(added: Added, legend: Legend, partition: Partition, labels: Ints)
         columns[f"{added.label_column}_name"] = names.take(labels)
     if added.distance_name or added.outlier_name:
         metric = legend.recipe.metric
-        lengths = metric.lengths(partition.real_keys(legend.centers, labels, metric))
+        lengths = metric.lengths(partition.real_rdists(legend.centers, labels, metric))
     if added.distance_name:
         columns[added.distance_name] = pa.array(lengths)
     if added.outlier_name and legend.cutoffs is not None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints, sum_by
 from mstcluster.describe.curve import LOOK_AHEAD, Curve, Solution, bend, solutions
-from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.distances import Targets, paired_rdists
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.metrics import EUCLIDEAN, Metric
 from mstcluster.points.sample import Sample
@@ -62,16 +62,16 @@ def _second_nearest(points: Floats, settled: Solution) -> tuple[Ints, Floats]:
     """Each point's next center, and how far toward it the point lies: 0.5 on the border."""
     centers, labels = settled.centers, settled.labels
 
-    def find(keys: Floats, span: slice) -> tuple[Ints, Floats]:
-        each, own = np.arange(len(keys)), labels[span]
-        nearest = keys[each, own]
-        keys[each, own] = np.inf
-        second = keys.argmin(axis=1)
-        sq_gaps = paired_keys(centers[own], centers, second, EUCLIDEAN)
-        return second, 0.5 - (keys[each, second] - nearest) / (2 * sq_gaps)
+    def find(rdists: Floats, span: slice) -> tuple[Ints, Floats]:
+        each, own = np.arange(len(rdists)), labels[span]
+        nearest = rdists[each, own]
+        rdists[each, own] = np.inf
+        second = rdists.argmin(axis=1)
+        sq_apart = paired_rdists(centers[own], centers, second, EUCLIDEAN)
+        return second, 0.5 - (rdists[each, second] - nearest) / (2 * sq_apart)
 
     seconds, ways = zip(
-        *Targets(centers, EUCLIDEAN).map_blocks(points, find, keys=True), strict=True
+        *Targets(centers, EUCLIDEAN).map_blocks(points, find, rdists=True), strict=True
     )
     return np.concatenate(seconds), np.concatenate(ways)
 
@@ -90,9 +90,9 @@ def _valley(points: Floats, weights: Floats, settled: Solution) -> float:
         rival = sum_by(seconds[members], weights[members] * np.exp(8 * ways[members])).argmax()
         both = np.append(members, groups[rival])
         step = settled.centers[rival] - settled.centers[own]
-        places = (points[both] - settled.centers[own]) @ step / (step @ step)
+        along = (points[both] - settled.centers[own]) @ step / (step @ step)
         stops = np.array([0, 1, 0.4, 0.5, 0.6])[:, None]
-        density = (np.abs(places - stops) < 1.5 * BORDER) @ weights[both]
+        density = (np.abs(along - stops) < 1.5 * BORDER) @ weights[both]
         one_row = weights[both].mean()
         ratios.append((density[2:].min() + one_row) / (density[:2].min() + one_row))
     return _typical(np.minimum(ratios, 2), settled)
@@ -126,17 +126,17 @@ def _spread(sample: Sample, columns: ColumnOrigins) -> tuple[Floats, Floats] | N
 
 
 def _spread_column(column: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
-    values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+    values, indices, counts = np.unique(column, return_inverse=True, return_counts=True)
     is_tied = counts >= max(TIED * len(column), 3)
     if len(values) < 2 or not is_tied.any():
         return column
-    middles, below = (values[1:] + values[:-1]) / 2, np.cumsum(sum_by(places, weights))
+    middles, below = (values[1:] + values[:-1]) / 2, np.cumsum(sum_by(indices, weights))
     # A pile at either end, as a cap makes, is spread outward as thinly as the rows beside it lie.
     inner = below.searchsorted([2 * below[0], 2 * below[-2] - below[-1]]).clip(0, len(values) - 1)
     outer = 2 * values[[0, -1]] - values[[max(inner[0], 1), min(inner[1], len(values) - 2)]]
     lows = np.append(outer[0] + middles[0] - values[0], middles)
     highs = np.append(middles, outer[1] + middles[-1] - values[-1])
-    return np.where(is_tied[places], rng.uniform(lows[places], highs[places]), column)
+    return np.where(is_tied[indices], rng.uniform(lows[indices], highs[indices]), column)
 
 
 def _structureless(points: Floats, weights: Floats, k: int) -> list[Floats]:

@@ -7,7 +7,7 @@ from operator import add
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints, sum_by
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.partition import Partition
@@ -41,9 +41,9 @@ def explained_variance(dataset: Dataset, sse: float) -> float | None:
 
 
 def _tally(centers: Floats, metric: Metric, partition: Partition, labels: Ints) -> Tally:
-    keys = paired_keys(partition.points, centers, labels, metric)
+    rdists = paired_rdists(partition.points, centers, labels, metric)
     weights = partition.weights
     k = len(centers)
-    sse = float(weights @ (keys if metric.has_means else keys**2))
-    distance = float(weights @ metric.lengths(keys))
+    sse = float(weights @ (rdists if metric.has_means else rdists**2))
+    distance = float(weights @ metric.lengths(rdists))
     return Tally(np.bincount(labels, minlength=k), sum_by(labels, weights, k), sse, distance)

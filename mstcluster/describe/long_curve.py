@@ -11,7 +11,7 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
 from mstcluster.describe.curve import Curve
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.groups import group_means
 from mstcluster.kernels.metrics import Metric
 from mstcluster.points.dataset import Dataset
@@ -87,5 +87,5 @@ def _settled(descent: Descent, sample: Sample, metric: Metric) -> Settled:
     for _ in range(ITERATIONS if len(descent.centers) > 1 else 0):
         descent.iterate()
     labels = np.asarray(descent.renamed)[descent.labels.whole]
-    sse = float(sample.weights @ paired_keys(sample.points, descent.centers, labels, metric))
+    sse = float(sample.weights @ paired_rdists(sample.points, descent.centers, labels, metric))
     return Settled(descent.centers, descent.totals.weights, labels, sse)

@@ -156,8 +156,8 @@ def _add_values(
             if value == value:
                 if sums[slot, column, WEIGHT] == 0:
                     origins[slot, column] = value
-                gap = value - origins[slot, column]
+                offset = value - origins[slot, column]
                 sums[slot, column, WEIGHT] += weight
-                sums[slot, column, MEAN] += weight * gap
-                sums[slot, column, SQUARES] += weight * gap * gap
+                sums[slot, column, MEAN] += weight * offset
+                sums[slot, column, SQUARES] += weight * offset * offset
                 sums[slot, column, NOT_FLAGS] += value * (value - 1) != 0

@@ -52,12 +52,13 @@ def row_names(prepared: Prepared, rows: Ints) -> list[str] | None:
         has_header = not source.survey.is_array and getattr(source.survey.dialect, "header", True)
         return [prepared.recipe.names[row] for row in rows] if has_header else None
     contents = source.all_contents()
-    keys = (name for name in left_out if names_things(name, contents[name]))
+    identifiers = (name for name in left_out if names_things(name, contents[name]))
     # A mere count of the rows would only repeat `source_row`.
-    if key := next(
-        (n for n in keys if is_identifier(n, contents[n]) or not is_sequence(contents[n])), None
+    if column := next(
+        (n for n in identifiers if is_identifier(n, contents[n]) or not is_sequence(contents[n])),
+        None,
     ):
-        return [f"{key} {text}" for text in texts_at(source, key, rows)]
+        return [f"{column} {text}" for text in texts_at(source, column, rows)]
     return None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from mstcluster.arrays import Floats, Ints
 from mstcluster.features.feature import value_starts
 from mstcluster.features.recipe import Recipe
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.groups import members_of
 from mstcluster.points.dataset import FIRST_DRAW, Dataset, Labels
 from mstcluster.points.partition import Partition
@@ -25,14 +25,16 @@ def find_cutoffs(dataset: Dataset, labels: Labels, centers: Floats, sizes: Ints)
     """Each row counts once, whatever its weight."""
     sample, metric = dataset.unweighted.sample_with_gaps(FIRST_DRAW), dataset.metric
     sampled, counts = dataset.labels_at(sample.rows, labels), sample.row_counts
-    lengths = metric.lengths(paired_keys(sample.points, centers, sampled, metric))
+    lengths = metric.lengths(paired_rdists(sample.points, centers, sampled, metric))
 
-    def reaches(places: Ints) -> Floats:
-        ranks = np.multiply([BULK, INSIDE], counts[places].sum())
-        return weighted_quantiles(lengths[places], counts[places], ranks) if len(places) else ranks
+    def reaches(indices: Ints) -> Floats:
+        ranks = np.multiply([BULK, INSIDE], counts[indices].sum())
+        return (
+            weighted_quantiles(lengths[indices], counts[indices], ranks) if len(indices) else ranks
+        )
 
     overall = reaches(np.arange(len(sample)))
-    bulk, inside = np.array([reaches(places) for places in members_of(sampled, len(sizes))]).T
+    bulk, inside = np.array([reaches(indices) for indices in members_of(sampled, len(sizes))]).T
     inside = np.where(sizes < FEW_ROWS, np.maximum(inside, overall[1]), inside)
     # A cosine distance is a square already.
     cutoffs = np.minimum(inside, (4 if metric.is_angular else 2) * np.maximum(bulk, overall[0]))
@@ -46,7 +48,7 @@ def count_outliers(dataset: Dataset, labels: Labels, centers: Floats, cutoffs: F
     metric = dataset.metric
 
     def count(partition: Partition, labels: Ints) -> Ints:
-        is_beyond = metric.lengths(partition.real_keys(centers, labels, metric)) > cutoffs[labels]
+        is_beyond = metric.lengths(partition.real_rdists(centers, labels, metric)) > cutoffs[labels]
         return np.bincount(labels[is_beyond], minlength=len(centers))
 
     return dataset.partitions.add_up("Finding outliers", count, labels)
@@ -54,16 +56,16 @@ def count_outliers(dataset: Dataset, labels: Labels, centers: Floats, cutoffs: F
 
 def blame(points: Floats, centers: Floats, recipe: Recipe) -> Floats:
     """Shape (points, features): each one's share of the squared distance to the point's center."""
-    gaps = points - centers
+    offsets = points - centers
     if recipe.metric.is_geographic:
         east = np.cross([0, 0, 1], centers)
-        gaps = np.column_stack(
+        offsets = np.column_stack(
             [
-                (gaps * np.cross(centers, east)).sum(axis=1),
-                (gaps * east).sum(axis=1) * np.linalg.norm(centers, axis=1),
+                (offsets * np.cross(centers, east)).sum(axis=1),
+                (offsets * east).sum(axis=1) * np.linalg.norm(centers, axis=1),
             ]
         )
-    squares = np.add.reduceat(np.nan_to_num(gaps) ** 2, value_starts(recipe.features), axis=1)
+    squares = np.add.reduceat(np.nan_to_num(offsets) ** 2, value_starts(recipe.features), axis=1)
     return squares / np.maximum(squares.sum(axis=1, keepdims=True), 1e-300)
 
 

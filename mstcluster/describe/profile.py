@@ -112,12 +112,12 @@ def profile_of(
 
 def _may_tell(name: str, prepared: Prepared, weights: str | None) -> bool:
     survey, reason = prepared.source.survey, prepared.left_out.get(name)
-    if reason in DULL or name == weights or survey.keys.get(name) == "row index":
+    if reason in DULL or name == weights or survey.indexes.get(name) == "row index":
         return False
     is_ours = EARLIER_LABELS.fullmatch(name) or name in EARLIER_COLUMNS[::2]
     is_unnamed = not survey.typed[name].strip()
-    is_key = names_things(name, prepared.source.all_contents()[name])
-    return name == prepared.truth or not (is_unnamed or is_key or (is_ours and not reason))
+    is_identifier = names_things(name, prepared.source.all_contents()[name])
+    return name == prepared.truth or not (is_unnamed or is_identifier or (is_ours and not reason))
 
 
 def _pooled(
@@ -198,10 +198,10 @@ def _pool(sums: Floats) -> Floats:
     """Along the first axis."""
     pooled, weights, means = sums.sum(axis=0), sums[..., WEIGHT], sums[..., MEAN]
     origin = np.take_along_axis(means, weights.argmax(axis=0)[None], axis=0)[0]
-    gaps = np.where(weights > 0, means - origin, 0)
-    offset = np.nan_to_num((weights * gaps).sum(axis=0) / pooled[..., WEIGHT])
-    pooled[..., MEAN] = origin + offset
-    pooled[..., SQUARES] += (weights * (gaps - offset) ** 2).sum(axis=0)
+    offsets = np.where(weights > 0, means - origin, 0)
+    shift = np.nan_to_num((weights * offsets).sum(axis=0) / pooled[..., WEIGHT])
+    pooled[..., MEAN] = origin + shift
+    pooled[..., SQUARES] += (weights * (offsets - shift) ** 2).sum(axis=0)
     return pooled
 
 

@@ -43,11 +43,11 @@ def mean_silhouette(sample: Sample, labels: Ints, scored: Sample, metric: Metric
     order = labels.argsort(kind="stable")
     starts = labels[order].searchsorted(np.arange(len(mass)))
     ordered_weights = weights[order]
-    places = sample.places_of(scored.rows)
+    indices = sample.indices_of(scored.rows)
     is_weighted = (weights != 1).any()
 
     def score(lengths: Floats, span: slice) -> Floats:
-        here, each = places[span], np.arange(len(lengths))
+        here, each = indices[span], np.arange(len(lengths))
         if is_weighted:
             lengths *= ordered_weights
         sums = np.add.reduceat(lengths, starts, axis=1)

@@ -80,14 +80,14 @@ def _stability(sample: Sample, labels: Ints, k: int, refit: Refit) -> Floats:
 
     def one_draw(number: int) -> Floats:
         repeats = np.random.default_rng(number).poisson(sample.copies)
-        places = np.flatnonzero(repeats)
+        indices = np.flatnonzero(repeats)
         drawn = replace(sample, own_weights=sample.own_weights * repeats / sample.copies).take(
-            places
+            indices
         )
         # A draw may be unable to meet size limits, or to fill K clusters.
         with suppress(UserError), watch.watching(watch.Watch()):
-            if len(places):
-                return best_jaccard(labels[places], refit(drawn), drawn.weights, k)
+            if len(indices):
+                return best_jaccard(labels[indices], refit(drawn), drawn.weights, k)
         return np.full(k, np.nan)
 
     draws = watch.track(stream_in_threads(one_draw, range(DRAWS)), "Resampling", DRAWS)

@@ -41,16 +41,16 @@ class Line:
     def digits(self) -> int:
         return digits_for(self.values)
 
-    def text(self, place: int, more_digits: int = 0) -> str:
+    def text(self, index: int, more_digits: int = 0) -> str:
         if self.is_share:
-            return share(self.values[place], more_digits)
-        value, digits = self.values[place], self.digits + more_digits
+            return share(self.values[index], more_digits)
+        value, digits = self.values[index], self.digits + more_digits
         size = max(abs(value), abs(self.values[-1]))
         if self.column.kind != "number" or not 1e-4 < size < 1e12:
             return amount(value, self.column.kind, digits)
-        places = max(digits - 1 - math.floor(math.log10(size)), 0)  # so that the points line up
+        decimals = max(digits - 1 - math.floor(math.log10(size)), 0)  # so that the points line up
         grouping = "" if 1500 < size < 2200 and YEARS.search(self.column.name) else ","
-        return f"{round(value, places) + 0:{grouping}.{places}f}" if value else "0"
+        return f"{round(value, decimals) + 0:{grouping}.{decimals}f}" if value else "0"
 
 
 @dataclass(frozen=True)
@@ -108,13 +108,13 @@ def traits_of(lines: list[Line], k: int) -> list[Traits]:
             yield from ((n, effects[:, n] - shared) for n in clusters)
 
     # Among a few clusters, 94% and 95% read alike too, if something else really differs.
-    for n, gaps in differences(lambda line, n: round(line.effects[n] / (2 * NOTABLE))):
-        if k <= FEW_CLUSTERS and np.abs(gaps).max() >= NOTABLE:
-            traits[n] = _told_apart(traits[n], lines, gaps)
+    for n, offsets in differences(lambda line, n: round(line.effects[n] / (2 * NOTABLE))):
+        if k <= FEW_CLUSTERS and np.abs(offsets).max() >= NOTABLE:
+            traits[n] = _told_apart(traits[n], lines, offsets)
     for _ in range(MOST_TRAITS + MOST_DIGITS):
         alike = list(differences(lambda line, n: line.text(n, traits[n].more_digits)))
-        for n, gaps in alike:
-            traits[n] = _told_apart(traits[n], lines, gaps)
+        for n, offsets in alike:
+            traits[n] = _told_apart(traits[n], lines, offsets)
         if not alike:
             break
     return traits
@@ -125,10 +125,10 @@ def _strongest(lines: list[Line], strengths: Floats) -> Traits:
     ranked = np.argsort(-strengths.round(9), kind="stable")
     lead = next((n for n in ranked if lines[n].column.is_feature), ranked[0])
     chosen = {lines[lead].column.name: lines[lead]} if strengths[lead] >= NOTABLE else {}
-    for place in ranked:
-        if len(chosen) == MOST_TRAITS or (chosen and strengths[place] < NOTABLE):
+    for index in ranked:
+        if len(chosen) == MOST_TRAITS or (chosen and strengths[index] < NOTABLE):
             break
-        chosen.setdefault(lines[place].column.name, lines[place])
+        chosen.setdefault(lines[index].column.name, lines[index])
     return Traits(list(chosen.values()))
 
 

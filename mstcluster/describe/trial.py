@@ -12,7 +12,7 @@ from mstcluster.describe.error import one_cluster_sse
 from mstcluster.describe.silhouette import mean_silhouette
 from mstcluster.describe.stability import stability_of_means
 from mstcluster.errors import TooAlikeError
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import FIRST_DRAW, Dataset
 from mstcluster.seeding.seeds import choose_seeds
@@ -42,11 +42,11 @@ class Trial:
         dataset, metric = self.dataset, self.dataset.metric
         sample = dataset.sample_with_gaps(rows).in_canonical_order()
         labels = nearest_centers(sample.points, self.centers, metric)
-        sse = float(sample.weights @ paired_keys(sample.points, self.centers, labels, metric))
+        sse = float(sample.weights @ paired_rdists(sample.points, self.centers, labels, metric))
         if not sample.is_complete:  # the total is known exactly, so the estimate is scaled to it
             middle = metric.project(dataset.moments.mean[None])
-            keys = paired_keys(sample.points, middle, np.zeros_like(labels), metric)
-            sse *= one_cluster_sse(dataset) / float(sample.weights @ keys)
+            rdists = paired_rdists(sample.points, middle, np.zeros_like(labels), metric)
+            sse *= one_cluster_sse(dataset) / float(sample.weights @ rdists)
         sample = dataset.filled_by_cluster(sample, labels)
         return sse, mean_silhouette(sample, labels, sample.thinned(scored_rows), metric)
 

@@ -20,12 +20,12 @@ def amount(value: float, kind: str, digits: int = 4) -> str:
     return number(value, digits)
 
 
-def share(value: float, places: int = 0) -> str:
+def share(value: float, decimals: int = 0) -> str:
     """With a decimal where a whole percentage would read as none or all."""
     if value != value:
         return "-"
     is_near_end = 0 < value < 0.0095 or 0.995 <= value < 1 - 1e-9
-    return percent(value) if is_near_end and not places else f"{value:.{places}%}"
+    return percent(value) if is_near_end and not decimals else f"{value:.{decimals}%}"
 
 
 def digits_for(values: np.ndarray) -> int:

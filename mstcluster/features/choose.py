@@ -36,7 +36,7 @@ class Candidates:
 
     contents: dict[str, Contents]  # of the open ones
     typed: dict[str, str]  # each name as the file has it
-    keys: dict[str, str]
+    indexes: dict[str, str]
     are_all_features: bool
 
 
@@ -95,8 +95,8 @@ def require_usable(choice: Choice, request: Request) -> None:
 
 def _objection(name: str, columns: Candidates, request: Request, metric: MetricInfo) -> str | None:
     contents = columns.contents[name]
-    if name in columns.keys:
-        return columns.keys[name]
+    if name in columns.indexes:
+        return columns.indexes[name]
     if name.lower() in ANSWERS and not metric.is_matrix:
         return "label"
     if contents.vector_sizes:

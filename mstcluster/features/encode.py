@@ -78,7 +78,7 @@ def read_feature(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
     column, na = table.column(name), table.reading.missing_texts
     match feature.kind:
         case "category" | "ordinal":
-            return _places(column, feature, na)
+            return _level_indices(column, feature, na)
         case "vector":
             return _vectors(table, name, feature.size)
         case "date":
@@ -100,10 +100,12 @@ def cell_error(table: Table, name: str, row: int, fault: str, fix: str) -> UserE
     return UserError(f"{cell} in column {quoted(name)}, {table.locate(int(row))}, {fault}. {fix}")
 
 
-def _places(column: pa.ChunkedArray, feature: Feature, na: tuple[str, ...]) -> pa.ChunkedArray:
-    places = Vocabulary.of(feature, na).places_in(levels_of(column))
-    ranks = places + (feature.kind == "ordinal") * (places >= 0)
-    return pa.chunked_array([np.where(places == MISSING, np.nan, ranks)])
+def _level_indices(
+    column: pa.ChunkedArray, feature: Feature, na: tuple[str, ...]
+) -> pa.ChunkedArray:
+    indices = Vocabulary.of(feature, na).indices_in(levels_of(column))
+    ranks = indices + (feature.kind == "ordinal") * (indices >= 0)
+    return pa.chunked_array([np.where(indices == MISSING, np.nan, ranks)])
 
 
 def _numbers(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:

@@ -93,12 +93,12 @@ def _end_of_groups(values: Floats, shares: Floats) -> float:
     beyond = np.cumsum(shares[::-1])[::-1]
     starts = np.flatnonzero((beyond >= SMALLEST_GROUP) & (beyond < 0.5))
     starts = starts[(starts > 0) & (starts < len(values) - 2)]
-    gaps = values[starts] - values[starts - 1]
-    for start in sorted(starts[np.argsort(-gaps)[:5]], reverse=True):
+    steps = values[starts] - values[starts - 1]
+    for start in sorted(starts[np.argsort(-steps)[:5]], reverse=True):
         below, group = (values[:start], shares[:start]), (values[start:], shares[start:])
         near, middle, far = (_quantile(*group, share) for share in (0.1, 0.5, 0.9))
-        gap, spread = values[start] - values[start - 1], _moments(*below)[1]
-        if start >= 3 and gap > 1.5 * spread and gap > (far - near) / 2:
+        step, spread = values[start] - values[start - 1], _moments(*below)[1]
+        if start >= 3 and step > 1.5 * spread and step > (far - near) / 2:
             return middle + 3 * max(far - near, spread)
     return -math.inf
 

@@ -43,10 +43,10 @@ def is_identifier(name: str, contents: Contents) -> bool:
         return bool(integers) or not contents.is_numeric
     if not (integers and contents.numbers and contents.low >= 0 and PERHAPS.fullmatch(words)):
         return False
-    places = (integers.values - contents.low) / (contents.high - contents.low or 1)
-    ends = (integers.repeats[end].sum() for end in (places <= 0.2, places >= 0.8))
+    fractions = (integers.values - contents.low) / (contents.high - contents.low or 1)
+    ends = (integers.repeats[end].sum() for end in (fractions <= 0.2, fractions >= 0.8))
     is_even = min(ends) >= max(THIN * integers.repeats.sum(), 2)
-    return len(places) > 2 and (is_even or _common_digits(contents) >= 5)
+    return len(fractions) > 2 and (is_even or _common_digits(contents) >= 5)
 
 
 def is_sequence(contents: Contents) -> bool:

@@ -30,7 +30,7 @@ class Integers:
         both = Counter(self.tally) + Counter(other.tally)
         return Integers(
             self.are_written_so and other.are_written_so,
-            {key: both[key] for key in sorted(both)[:TALLIED]},
+            {code: both[code] for code in sorted(both)[:TALLIED]},
         )
 
     @property
@@ -49,14 +49,14 @@ def _tally(values: np.ndarray) -> dict[int, int]:
     if high - low < len(values):
         counts = np.bincount(values - low)
         seen = np.flatnonzero(counts)
-        keys, counts = (seen + low).view(np.uint64) * np.uint64(SCRAMBLE), counts[seen]
-        lowest = np.argpartition(keys, min(TALLIED, len(keys) - 1))[:TALLIED]
-        return dict(sorted(zip(keys[lowest].tolist(), counts[lowest].tolist(), strict=True)))
+        codes, counts = (seen + low).view(np.uint64) * np.uint64(SCRAMBLE), counts[seen]
+        lowest = np.argpartition(codes, min(TALLIED, len(codes) - 1))[:TALLIED]
+        return dict(sorted(zip(codes[lowest].tolist(), counts[lowest].tolist(), strict=True)))
     scrambled = values.view(np.uint64) * np.uint64(SCRAMBLE)
     share = 2 * TALLIED / len(values)
     while True:
         chosen = scrambled if share >= 1 else scrambled[scrambled < np.uint64(share * WRAP)]
-        keys, counts = np.unique(chosen, return_counts=True)
-        if share >= 1 or len(keys) >= TALLIED:
-            return dict(zip(keys[:TALLIED].tolist(), counts[:TALLIED].tolist(), strict=True))
+        codes, counts = np.unique(chosen, return_counts=True)
+        if share >= 1 or len(codes) >= TALLIED:
+            return dict(zip(codes[:TALLIED].tolist(), counts[:TALLIED].tolist(), strict=True))
         share *= 16

@@ -107,7 +107,7 @@ def _category_like(known: Feature, name: str, contents: Contents) -> Feature:
 def _ordinal(name: str, contents: Contents, order: tuple[str, ...]) -> Feature:
     feature, levels = Feature(name, "ordinal", levels=order), contents.others.levels
     known = Vocabulary.of(feature, ())
-    unlisted = [level for level in levels or () if known.place_of(level) == NEW]
+    unlisted = [level for level in levels or () if known.index_of(level) == NEW]
     if unlisted or levels is None:
         raise UserError(
             f"{option('ordinal')} does not list {listed([*map(quoted, unlisted)], 4) or 'all'} of "

@@ -33,8 +33,8 @@ class Levels(NamedTuple):
     def renamed(self, names: Sequence[str | None]) -> "Levels":
         """Levels that get one name become one, and those that get None become missing."""
         coded = pa.array(names, pa.string()).dictionary_encode()
-        places = np.append(coded.indices.fill_null(-1).to_numpy(), -1).astype(np.int64)
-        return Levels(coded.dictionary.to_pylist(), places[self.codes])
+        indices = np.append(coded.indices.fill_null(-1).to_numpy(), -1).astype(np.int64)
+        return Levels(coded.dictionary.to_pylist(), indices[self.codes])
 
 
 class Vocabulary:
@@ -45,7 +45,7 @@ class Vocabulary:
 
     def __init__(self, levels: Sequence[str], na: Sequence[str], marks: Collection[str]) -> None:
         self.levels, self.blank = levels, MISSING
-        self.by_text = {level: place for place, level in enumerate(levels)}
+        self.by_text = {level: index for index, level in enumerate(levels)}
         self.by_text |= dict.fromkeys(["", *na], MISSING)
         self.by_word = dict.fromkeys(sorted(marks), MISSING)  # in lower case
         self.by_number = self._by_value(_number, levels, na)
@@ -67,23 +67,23 @@ class Vocabulary:
             found.blank, found.by_text[feature.unit] = 0, 1
         return found
 
-    def place_of(self, text: str) -> int:
-        place = self.by_text.get(text, self.by_word.get(text.lower()))
-        if place is None and self.by_number:
-            place = self.by_number.get(_number(text))
-        if place is None and self.by_time:
-            place = self.by_time.get(_time(text))
-        return NEW if place is None else self.blank if place == MISSING else place
+    def index_of(self, text: str) -> int:
+        index = self.by_text.get(text, self.by_word.get(text.lower()))
+        if index is None and self.by_number:
+            index = self.by_number.get(_number(text))
+        if index is None and self.by_time:
+            index = self.by_time.get(_time(text))
+        return NEW if index is None else self.blank if index == MISSING else index
 
-    def places_in(self, found: Levels) -> Ints:
-        return np.array([*map(self.place_of, found.names), self.blank])[found.codes]
+    def indices_in(self, found: Levels) -> Ints:
+        return np.array([*map(self.index_of, found.names), self.blank])[found.codes]
 
     def respelled(self, found: Levels) -> Levels:
         """Return the levels under their known names. A new one keeps its own."""
         names = [*found.names, ""]
         known = [
-            None if place == MISSING else name if place == NEW else self.levels[place]
-            for name, place in zip(names, map(self.place_of, names), strict=True)
+            None if index == MISSING else name if index == NEW else self.levels[index]
+            for name, index in zip(names, map(self.index_of, names), strict=True)
         ]
         return Levels(names, found.codes % len(names)).renamed(known)
 
@@ -93,10 +93,10 @@ class Vocabulary:
     ) -> dict[V | None, int]:
         values = list(map(value_of, levels))
         counts = Counter(values)
-        places = {value: place for place, value in enumerate(values) if counts[value] == 1}
-        places |= dict.fromkeys(map(value_of, na), MISSING)
-        places.pop(None, None)
-        return places
+        indices = {value: index for index, value in enumerate(values) if counts[value] == 1}
+        indices |= dict.fromkeys(map(value_of, na), MISSING)
+        indices.pop(None, None)
+        return indices
 
 
 def levels_of(column: pa.ChunkedArray, na: tuple[str, ...] = ()) -> Levels:
@@ -109,8 +109,8 @@ def levels_of(column: pa.ChunkedArray, na: tuple[str, ...] = ()) -> Levels:
         return Levels([], np.empty(0, np.int64))
     names = _tidy(coded.chunks[-1].dictionary.cast(pa.string())).to_pylist()
     codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
-    place_of = Vocabulary((), na, ()).place_of
-    return Levels(names, codes).renamed([None if place_of(n) == MISSING else n for n in names])
+    index_of = Vocabulary((), na, ()).index_of
+    return Levels(names, codes).renamed([None if index_of(n) == MISSING else n for n in names])
 
 
 def few_levels(column: pa.ChunkedArray, na: tuple[str, ...], most: int) -> Levels | None:

@@ -58,7 +58,7 @@ class Recipe:
         # Whole-block operands let numpy run one long loop, not a short one for each row.
         shift, factor = (np.tile(a, (min(rows, len(values)), 1)) for a in (self.shift, self.factor))
 
-        def place(span: slice) -> None:
+        def convert(span: slice) -> None:
             block = values[span]
             if self.scale != "none":
                 with np.errstate(over="ignore"):
@@ -71,7 +71,7 @@ class Recipe:
             if self.metric.is_angular:
                 self._to_directions(block)
 
-        in_threads(place, spans(len(values), rows))
+        in_threads(convert, spans(len(values), rows))
         return values
 
     def from_units(self, values: Floats) -> Floats:
@@ -117,11 +117,11 @@ def _without_noise(values: Floats, sizes: Floats, spread: Floats) -> Floats:
 
     Where the spread itself lies in the last digits, as with microseconds since 1970, all are.
     """
-    places = DIGITS - 1 - np.floor(np.log10(np.where(sizes > 0, sizes, 1)))
-    powers = 10.0 ** np.abs(places).clip(max=22)  # these are exact
+    decimals = DIGITS - 1 - np.floor(np.log10(np.where(sizes > 0, sizes, 1)))
+    powers = 10.0 ** np.abs(decimals).clip(max=22)  # these are exact
     with np.errstate(over="ignore"):
         rounded = np.where(
-            places >= 0, np.round(values * powers) / powers, np.round(values / powers) * powers
+            decimals >= 0, np.round(values * powers) / powers, np.round(values / powers) * powers
         )
-    is_noise = (np.abs(places) <= 22) & (np.abs(rounded - values) <= 1e-6 * spread)
+    is_noise = (np.abs(decimals) <= 22) & (np.abs(rounded - values) <= 1e-6 * spread)
     return np.where(is_noise, rounded, values) + 0.0

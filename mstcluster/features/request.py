@@ -76,8 +76,8 @@ class Request:
 
 def _orders(entry: str, names: Names) -> list[tuple[str, tuple[str, ...]]]:
     """A column's name may itself hold a colon."""
-    colons = [place for place, character in enumerate(entry) if character == ":"]
-    at = next((place for place in colons[::-1] if entry[:place] in names), colons[0])
+    colons = [n for n, character in enumerate(entry) if character == ":"]
+    at = next((n for n in colons[::-1] if entry[:n] in names), colons[0])
     levels = tuple(split_list(entry[at + 1 :]))
     if len({level.casefold() for level in levels}) < max(len(levels), 2):
         raise UserError(f"{option('ordinal', entry)} needs two or more levels, each listed once.")

@@ -67,12 +67,12 @@ def _dense(
     if lengths.max(initial=0) > MAX_FEATURES:
         raise ValueError
     rows = np.repeat(np.arange(len(counts)), counts)
-    places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
-    places[is_sparse[rows]] = pc.list_flatten(indices.filter(is_sparse)).to_numpy()
-    if ((places < 0) | (places >= lengths[rows])).any():
+    columns = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+    columns[is_sparse[rows]] = pc.list_flatten(indices.filter(is_sparse)).to_numpy()
+    if ((columns < 0) | (columns >= lengths[rows])).any():
         raise IndexError
     offsets, flat = np.append(0, np.cumsum(lengths)), np.zeros(lengths.sum())
-    flat[offsets[rows] + places] = pc.list_flatten(values).to_numpy()
+    flat[offsets[rows] + columns] = pc.list_flatten(values).to_numpy()
     return pa.chunked_array([pa.LargeListArray.from_arrays(offsets, flat)])
 
 

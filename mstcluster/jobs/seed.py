@@ -53,6 +53,6 @@ def seed(origin: Origin, plan: Plan) -> SeedRun:
     running = np.round(running * prepared.dataset.size / running[-1])
     sizes = np.diff(running, prepend=0).astype(np.int64)
     numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
-    rows = None if seeds.places is None else sample.rows[seeds.places]
+    rows = None if seeds.indices is None else sample.rows[seeds.indices]
     centers = Centers(prepared, numbers, sizes, seeds.centers, rows)
     return SeedRun(plan, prepared, seeds, centers)

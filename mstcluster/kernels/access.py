@@ -66,8 +66,8 @@ def _load_first(
     )
 
 
-def _nth(builder: ir.IRBuilder, address: ir.Value, place: int) -> ir.Value:
-    return builder.load(builder.gep(address, [INT64(place)]))
+def _nth(builder: ir.IRBuilder, address: ir.Value, index: int) -> ir.Value:
+    return builder.load(builder.gep(address, [INT64(index)]))
 
 
 @intrinsic
@@ -181,8 +181,8 @@ def transpose(
                 pair = block[top], block[top + step]
                 block[top] = shuffle(builder, *pair, lows)
                 block[top + step] = shuffle(builder, *pair, [n + step for n in lows])
-        for place, values in enumerate(block):
-            _store(builder, builder.gep(corner, [INT64(place * 2 * WIDTH)]), values)
+        for index, values in enumerate(block):
+            _store(builder, builder.gep(corner, [INT64(index * 2 * WIDTH)]), values)
 
     kinds = (
         points,

@@ -14,7 +14,7 @@ import numpy as np
 from mstcluster.arrays import Floats, Ints, has_gaps
 from mstcluster.kernels.bounded_search import Bounds, Scratch
 from mstcluster.kernels.center_groups import CenterGroups
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import reassign, row_blocks
 from mstcluster.kernels.totals import Sums, Totals, transfer
@@ -28,12 +28,12 @@ def farthest_point(
     points: Floats, weights: Floats, centers: Floats, labels: Ints
 ) -> tuple[float, ...]:
     """The key and then the values of the point farthest from its center. Ties go by value."""
-    keys = paired_keys(points, centers, labels, EUCLIDEAN) * (weights > 0)
-    if not keys.any():
+    rdists = paired_rdists(points, centers, labels, EUCLIDEAN) * (weights > 0)
+    if not rdists.any():
         return (0.0,)
-    places = np.flatnonzero(keys == keys.max())
-    tied = np.where(np.isnan(points[places]), centers[labels[places]], points[places])
-    return (float(keys.max()), *tied[np.lexsort(tied.T[::-1])[-1]])
+    indices = np.flatnonzero(rdists == rdists.max())
+    tied = np.where(np.isnan(points[indices]), centers[labels[indices]], points[indices])
+    return (float(rdists.max()), *tied[np.lexsort(tied.T[::-1])[-1]])
 
 
 class Assignment:
@@ -59,8 +59,8 @@ class Assignment:
         self.groups.move_to(centers)
         sse += sum(in_threads(self._follow_block, self.blocks))
         if self.cancelled > MOST_CANCELLED * sse:
-            keys = paired_keys(self.points, centers, self.labels, EUCLIDEAN)
-            sse, self.cancelled = float(self.weights @ keys), 0.0
+            rdists = paired_rdists(self.points, centers, self.labels, EUCLIDEAN)
+            sse, self.cancelled = float(self.weights @ rdists), 0.0
         shares = [sums for _, sums in self.by_thread.values()] or [self._new_sums()]
         self.totals = replace(reduce(add, map(Sums.totals, shares)), sse=sse)
         return self.totals

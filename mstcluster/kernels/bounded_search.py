@@ -139,11 +139,11 @@ def search(
                     store(lower, at, greater(load(lower, at), subtract(apart, reach)))
                     needed |= below(SETTLED, own) & at_most(load(lower, at), reach)
                 waiting += append_lanes(queue, waiting, needed, row)
-            for place in range(waiting, waiting + 2 * PANEL_ROWS):
-                put(queue, place, start)  # spare lanes measure a row for nothing
-            for place in range(0, waiting, PANEL_ROWS):
-                measure_panel(points, groups, scale, group, scratch, place, None)
-                _record(groups, scale, group, bounds, scratch, start, place, waiting - place)
+            for index in range(waiting, waiting + 2 * PANEL_ROWS):
+                put(queue, index, start)  # spare lanes measure a row for nothing
+            for index in range(0, waiting, PANEL_ROWS):
+                measure_panel(points, groups, scale, group, scratch, index, None)
+                _record(groups, scale, group, bounds, scratch, start, index, waiting - index)
             measured += waiting * (item(groups.starts, group + 1) - item(groups.starts, group))
         listed = changed
         for row in range(start, stop, WIDTH):
@@ -155,10 +155,10 @@ def search(
             if differing:
                 tied += append_lanes(scratch.tied, tied, unsure, row)
                 changed += append_lanes(scratch.changed, changed, differing, row)
-        for place in range(listed, changed):
-            row = item(scratch.changed, place)
+        for index in range(listed, changed):
+            row = item(scratch.changed, index)
             first = int(item(before, row - start))
-            put(scratch.former, place, first if first >= 0 else item(labels, row))
+            put(scratch.former, index, first if first >= 0 else item(labels, row))
     return changed, tied, measured
 
 
@@ -169,7 +169,7 @@ def measure_panel(
     scale: float,
     group: int,
     scratch: Scratch,
-    place: int,
+    index: int,
     factors: Singles | None,
 ) -> None:
     """For a panel of queued rows, find the group's nearest center and its two least distances.
@@ -180,14 +180,14 @@ def measure_panel(
     for lane in range(0, PANEL_ROWS, BLOCK_ROWS):
         for at in range(0, width, BLOCK_COLUMNS):
             transpose(
-                points, at, width, width - at, queue, place + lane,
+                points, at, width, width - at, queue, index + lane,
                 groups.origin, at, scale, panel, at * PANEL_ROWS + lane,
             )  # fmt: skip
     ranking = splat(FAR), splat(FAR), splat(np.float32(0))
     first, last = item(groups.starts, group), item(groups.starts, group + 1) - 1
     for at in range(first, last + 1, TILE_ROWS):
         # Each tile fetches eight rows of the next panel as it goes, so that memory keeps pace.
-        ahead = place + PANEL_ROWS + min(2 * (at - first), PANEL_ROWS - 8)
+        ahead = index + PANEL_ROWS + min(2 * (at - first), PANEL_ROWS - 8)
         a, b = item(groups.members, at), item(groups.members, min(at + 1, last))
         c = item(groups.members, min(at + 2, last))
         d = item(groups.members, min(at + 3, last))
@@ -223,17 +223,17 @@ def measure_panel(
 
 
 @helper
-def _add_known(keys: Lanes, values: Lanes, center: float) -> Lanes:
-    return add_square(keys, known_or(values, center), center)
+def _add_known(rdists: Lanes, values: Lanes, center: float) -> Lanes:
+    return add_square(rdists, known_or(values, center), center)
 
 
 @helper
 def rank_center(
-    ranking: tuple[Lanes, Lanes, Lanes], keys: Lanes, center: int
+    ranking: tuple[Lanes, Lanes, Lanes], rdists: Lanes, center: int
 ) -> tuple[Lanes, Lanes, Lanes]:
     first, second, winner = ranking
-    winner = select(below(keys, first), center, winner)
-    return lesser(first, keys), lesser(second, greater(first, keys)), winner
+    winner = select(below(rdists, first), center, winner)
+    return lesser(first, rdists), lesser(second, greater(first, rdists)), winner
 
 
 @helper
@@ -244,7 +244,7 @@ def _record(
     bounds: Bounds,
     scratch: Scratch,
     start: int,
-    place: int,
+    index: int,
     waiting: int,
 ) -> None:
     """Set a group's winners against the rows' own centers. A loser bounds its group."""
@@ -253,7 +253,7 @@ def _record(
     error = (groups.singles.shape[1] / 2 + 8) * SINGLE_ROUNDING
     stretch, shrink = (1 + error) / scale, (1 - 2 * error) / scale
     for lane in range(min(waiting, PANEL_ROWS)):
-        row = item(scratch.queue, place + lane)
+        row = item(scratch.queue, index + lane)
         center = int(item(found, 2 * PANEL_ROWS + lane))
         label, rounding = item(labels, row), item(groups.rounding, center)
         distance = item(found, lane) * stretch + rounding if item(found, lane) < 1e18 else np.inf

@@ -66,7 +66,9 @@ class CenterGroups:
         # On some of their columns alone, two centers may be nearer than their separation.
         if self.count > 1 and not self.arrays.has_gaps:
             nearest = Targets(centers[members], EUCLIDEAN).map_blocks(
-                centers, lambda keys, _: np.minimum.reduceat(keys, starts[:-1], axis=1), keys=True
+                centers,
+                lambda rdists, _: np.minimum.reduceat(rdists, starts[:-1], axis=1),
+                rdists=True,
             )
             separations[:] = np.sqrt(np.concatenate(nearest).T) / SLACK
 

@@ -71,8 +71,8 @@ def _power_sums(
             second = multiply(first, units)
             absent = select(equal(values, values), splat(0.0), weight) if gaps else splat(0.0)
             for level in range(bins):
-                extractor, place = splat(item(extractors, level)), level * stride + at
-                first = deposit(first, extractor, sums, place)
-                second = deposit(second, extractor, sums, bins * stride + place)
+                extractor, index = splat(item(extractors, level)), level * stride + at
+                first = deposit(first, extractor, sums, index)
+                second = deposit(second, extractor, sums, bins * stride + index)
                 if gaps:
-                    absent = deposit(absent, extractor, sums, 2 * bins * stride + place)
+                    absent = deposit(absent, extractor, sums, 2 * bins * stride + index)

@@ -11,12 +11,12 @@ from mstcluster.kernels.access import store
 from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.lanes import WIDTH, root
 from mstcluster.kernels.metrics import EUCLIDEAN, Metric
-from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, pair_key, panels_of, tile
+from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, pair_rdist, panels_of, tile
 from mstcluster.threads import in_threads, spans
 
 R = TypeVar("R")
 
-BLOCK_KEYS = 1 << 17
+BLOCK_PAIRS = 1 << 17
 
 
 class Targets:
@@ -27,25 +27,25 @@ class Targets:
         self.metric = metric
         self.panels = panels_of(points, metric.code)
 
-    def keys_from(self, points: Floats, rooted: bool = False) -> Floats:
+    def rdists_from(self, points: Floats, rooted: bool = False) -> Floats:
         """Shape (points, targets)."""
-        keys = aligned_empty(len(points), len(self.panels) * WIDTH)
-        _fill_keys(points, self.panels, self.metric.code, rooted, keys)
+        rdists = aligned_empty(len(points), len(self.panels) * WIDTH)
+        _fill_rdists(points, self.panels, self.metric.code, rooted, rdists)
         watch.count_distances(len(points) * self.count)
-        return keys[:, : self.count]
+        return rdists[:, : self.count]
 
     def lengths_from(self, points: Floats) -> Floats:
         if self.metric is EUCLIDEAN:  # the roots are free while the keys are in registers
-            return self.keys_from(points, rooted=True)
-        return self.metric.lengths(self.keys_from(points))
+            return self.rdists_from(points, rooted=True)
+        return self.metric.lengths(self.rdists_from(points))
 
     def map_blocks(
-        self, points: Floats, reduce: Callable[[Floats, slice], R], keys: bool = False
+        self, points: Floats, reduce: Callable[[Floats, slice], R], rdists: bool = False
     ) -> list[R]:
         """`reduce(lengths or keys, span)` for spans of the points. The matrix is never whole."""
-        measure = self.keys_from if keys else self.lengths_from
+        measure = self.rdists_from if rdists else self.lengths_from
         # Wide panels are costly to read, so more rows share each reading.
-        rows = max(BLOCK_KEYS // self.count, min(self.panels.shape[1], 32), TILE_ROWS)
+        rows = max(BLOCK_PAIRS // self.count, min(self.panels.shape[1], 32), TILE_ROWS)
         blocks = spans(len(points), rows - rows % TILE_ROWS)
         return in_threads(lambda span: reduce(measure(points[span]), span), blocks)
 
@@ -56,19 +56,19 @@ def distance_sums(points: Floats, targets: Floats, weights: Floats, metric: Metr
     return np.concatenate(sums)
 
 
-def paired_keys(points: Floats, others: Floats, partners: Ints, metric: Metric) -> Floats:
+def paired_rdists(points: Floats, others: Floats, partners: Ints, metric: Metric) -> Floats:
     """The key from `points[i]` to `others[partners[i]]`, for every i."""
-    keys = np.empty(len(points))
+    rdists = np.empty(len(points))
     in_threads(
-        lambda span: _fill_paired(points[span], others, partners[span], metric.code, keys[span]),
+        lambda span: _fill_paired(points[span], others, partners[span], metric.code, rdists[span]),
         spans(len(points), (1 << 20) // points.shape[1]),
     )
     watch.count_distances(len(points))
-    return keys
+    return rdists
 
 
 @kernel
-def _fill_keys(points: Floats, panels: Floats, code: int, rooted: bool, keys: Floats) -> None:
+def _fill_rdists(points: Floats, panels: Floats, code: int, rooted: bool, rdists: Floats) -> None:
     last = len(points) - 1
     for panel in range(len(panels)):
         for a in range(0, last + 1, TILE_ROWS):
@@ -76,13 +76,13 @@ def _fill_keys(points: Floats, panels: Floats, code: int, rooted: bool, keys: Fl
             to_a, to_b, to_c, to_d = tile(points, a, b, c, d, panels, panel, code)
             if rooted:
                 to_a, to_b, to_c, to_d = root(to_a), root(to_b), root(to_c), root(to_d)
-            store(keys, (a * len(panels) + panel) * WIDTH, to_a)
-            store(keys, (b * len(panels) + panel) * WIDTH, to_b)
-            store(keys, (c * len(panels) + panel) * WIDTH, to_c)
-            store(keys, (d * len(panels) + panel) * WIDTH, to_d)
+            store(rdists, (a * len(panels) + panel) * WIDTH, to_a)
+            store(rdists, (b * len(panels) + panel) * WIDTH, to_b)
+            store(rdists, (c * len(panels) + panel) * WIDTH, to_c)
+            store(rdists, (d * len(panels) + panel) * WIDTH, to_d)
 
 
 @kernel
-def _fill_paired(points: Floats, others: Floats, partners: Ints, code: int, keys: Floats) -> None:
+def _fill_paired(points: Floats, others: Floats, partners: Ints, code: int, rdists: Floats) -> None:
     for row in range(len(points)):
-        keys[row] = pair_key(points, row, others, partners[row], code)
+        rdists[row] = pair_rdist(points, row, others, partners[row], code)

@@ -30,11 +30,11 @@ from mstcluster.kernels.lanes import (
     subtract,
 )
 from mstcluster.kernels.metrics import SQUARED
-from mstcluster.kernels.tiles import TILE_ROWS, pair_key, panels_of, tile
+from mstcluster.kernels.tiles import TILE_ROWS, pair_rdist, panels_of, tile
 
 MARGIN = 1 - 1e-10  # a move must gain more than rounding could
 STRIP = 16  # points that are measured together, whatever the processor, so that results repeat
-LABEL, KEY, CHEAPEST, RIVAL = range(4)  # a point's center and key, and its cheapest other cluster
+LABEL, RDIST, CHEAPEST, RIVAL = range(4)  # a point's center and key, and its cheapest other cluster
 ALL, MOVED, LAST_MOVE = range(3)  # lists of centers, and the sweep in which each last moved
 
 
@@ -115,21 +115,21 @@ def _scan(points: Points, found: Clusters, at: int, listed: int, count: int) -> 
     weights = load(points.weights, at)
     own = load(state, at)
     cheapest = splat(np.inf) if listed == ALL else load(state, CHEAPEST * rows + at)
-    best = load(state, KEY * rows + at), cheapest, splat(0.0)
-    for place in range(0, count, TILE_ROWS):
-        a, b = lists[listed, place], lists[listed, min(place + 1, last)]
-        c, d = lists[listed, min(place + 2, last)], lists[listed, min(place + 3, last)]
+    best = load(state, RDIST * rows + at), cheapest, splat(0.0)
+    for index in range(0, count, TILE_ROWS):
+        a, b = lists[listed, index], lists[listed, min(index + 1, last)]
+        c, d = lists[listed, min(index + 2, last)], lists[listed, min(index + 3, last)]
         to_a, to_b, to_c, to_d = tile(centers, a, b, c, d, points.panels, at // WIDTH, SQUARED)
         best = _offer(best, own, weights, to_a, a, item(mass, a))
         best = _offer(best, own, weights, to_b, b, item(mass, b))
         best = _offer(best, own, weights, to_c, c, item(mass, c))
         best = _offer(best, own, weights, to_d, d, item(mass, d))
-    keys, cheapest, rivals = best
-    store(state, KEY * rows + at, keys)
+    rdists, cheapest, rivals = best
+    store(state, RDIST * rows + at, rdists)
     store(state, CHEAPEST * rows + at, cheapest)
     store(state, RIVAL * rows + at, rivals)
     own_mass = gather(mass, 0, labels, at)
-    freed = divide(multiply(keys, own_mass), subtract(own_mass, weights))
+    freed = divide(multiply(rdists, own_mass), subtract(own_mass, weights))
     return below(cheapest, multiply(freed, MARGIN)) & below(0.0, weights)
 
 
@@ -138,16 +138,16 @@ def _offer(
     best: tuple[Lanes, Lanes, Lanes],
     own: Lanes,
     weights: Lanes,
-    keys: Lanes,
+    rdists: Lanes,
     center: int,
     mass: float,
 ) -> tuple[Lanes, Lanes, Lanes]:
-    own_keys, cheapest, rivals = best
+    own_rdists, cheapest, rivals = best
     is_own = equal(own, center)
-    costs = select(is_own, np.inf, multiply(keys, divide(mass, add(weights, mass))))
+    costs = select(is_own, np.inf, multiply(rdists, divide(mass, add(weights, mass))))
     wins = below(costs, cheapest)
     return (
-        select(is_own, keys, own_keys),
+        select(is_own, rdists, own_rdists),
         select(wins, costs, cheapest),
         select(wins, center, rivals),
     )
@@ -164,8 +164,8 @@ def _try_move(points: Points, found: Clusters, row: int, sweep: int) -> float:
     left, joined = mass[own] - weight, mass[to] + weight
     if left <= 1e-9 * weight or to == own:
         return 0.0
-    freed = pair_key(values, row, centers, own, SQUARED) * mass[own] / left
-    cost = pair_key(values, row, centers, to, SQUARED) * mass[to] / joined
+    freed = pair_rdist(values, row, centers, own, SQUARED) * mass[own] / left
+    cost = pair_rdist(values, row, centers, to, SQUARED) * mass[to] / joined
     if cost >= freed * MARGIN:
         return 0.0
     for column in range(values.shape[1]):
@@ -193,7 +193,7 @@ def _take_means(points: Points, found: Clusters) -> float:
             centers[center, column] /= mass[center]
     sse = 0.0
     for row in range(len(values)):
-        sse += item(points.weights, row) * pair_key(
+        sse += item(points.weights, row) * pair_rdist(
             values, row, centers, item(labels, row), SQUARED
         )
     return sse

@@ -122,8 +122,8 @@ def _greater(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
 
 
 def _add_square(builder: ir.IRBuilder, total: ir.Value, a: ir.Value, b: ir.Value) -> ir.Value:
-    gap = builder.fsub(a, b)
-    return _math(builder, "fmuladd", gap, gap, total)
+    offset = builder.fsub(a, b)
+    return _math(builder, "fmuladd", offset, offset, total)
 
 
 def _known_or(builder: ir.IRBuilder, value: ir.Value, other: ir.Value) -> ir.Value:

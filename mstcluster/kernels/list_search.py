@@ -26,19 +26,19 @@ from mstcluster.kernels.lanes import (
     splat,
 )
 from mstcluster.kernels.metrics import Metric
-from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_keys, tile
+from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_rdists, tile
 from mstcluster.threads import in_threads, spans
 
 TASK_ROWS = 1024
 RUN = 64  # rows to a bounding box
-PLACE, OWN, LIMIT, CLOSEST = range(4)  # the rows of `lanes`
+INDEX, OWN, LIMIT, CLOSEST = range(4)  # the rows of `lanes`
 
 
 class Lists(NamedTuple):
     """By class: nearest first, with ties to the lower. Spare entries are infinitely far."""
 
     classes: Ints
-    keys: Floats
+    rdists: Floats
     floors: Floats  # by row: no row of another class is nearer than this
 
 
@@ -86,13 +86,13 @@ def _search(
     while done < len(asking):
         used = 0
         while done < len(asking) and used < WIDTH:
-            place = asking[done]
-            own, done = stream.classes[place], done + 1
-            if lists.floors[stream.rows[place]] <= lists.keys[own, -1]:
+            index = asking[done]
+            own, done = stream.classes[index], done + 1
+            if lists.floors[stream.rows[index]] <= lists.rdists[own, -1]:
                 for column in range(panel.shape[1]):
-                    panel[0, column, used] = stream.points[place, column]
-                lanes[PLACE, used], lanes[OWN, used] = place, own
-                lanes[LIMIT, used], lanes[CLOSEST, used] = lists.keys[own, -1], np.inf
+                    panel[0, column, used] = stream.points[index, column]
+                lanes[INDEX, used], lanes[OWN, used] = index, own
+                lanes[LIMIT, used], lanes[CLOSEST, used] = lists.rdists[own, -1], np.inf
                 used += 1
         for lane in range(used, WIDTH):
             lanes[LIMIT, lane] = lanes[CLOSEST, lane] = -1.0  # nothing is this near
@@ -100,7 +100,7 @@ def _search(
         if used:
             measured += used * _stream_past(stream, code, lists, panel, lanes)
         for lane in range(used):
-            lists.floors[stream.rows[int(lanes[PLACE, lane])]] = lanes[CLOSEST, lane]
+            lists.floors[stream.rows[int(lanes[INDEX, lane])]] = lanes[CLOSEST, lane]
     return measured
 
 
@@ -110,8 +110,8 @@ def _stream_past(stream: Stream, code: int, lists: Lists, panel: Floats, lanes: 
     running, current, passed = splat(np.inf), -1, 0
     reach = splat(np.inf)
     for step in range(len(boxes)):  # from just before the lanes' own rows, to narrow the reach soon
-        run = (int(lanes[PLACE, 0]) // RUN + len(boxes) - 1 + step) % len(boxes)
-        bounds = box_keys(boxes, run, panel, 0, code)
+        run = (int(lanes[INDEX, 0]) // RUN + len(boxes) - 1 + step) % len(boxes)
+        bounds = box_rdists(boxes, run, panel, 0, code)
         wanted = at_most(bounds, reach) & ~equal(load(lanes, OWN * WIDTH), run_classes[run])
         if run_classes[run] == current >= 0:
             wanted &= at_most(bounds, running)
@@ -121,43 +121,46 @@ def _stream_past(stream: Stream, code: int, lists: Lists, panel: Floats, lanes: 
         passed += last + 1 - run * RUN
         for a in range(run * RUN, last + 1, TILE_ROWS):
             b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-            keys = tile(points, a, b, c, d, panel, 0, code)
-            if at_most(lesser(lesser(keys[0], keys[1]), lesser(keys[2], keys[3])), reach):
-                for place in range(a, d + 1):
-                    if classes[place] != current:
+            rdists = tile(points, a, b, c, d, panel, 0, code)
+            if at_most(lesser(lesser(rdists[0], rdists[1]), lesser(rdists[2], rdists[3])), reach):
+                for index in range(a, d + 1):
+                    if classes[index] != current:
                         reach = _offer(lists, lanes, running, current)
-                        running, current = splat(np.inf), classes[place]
-                    running = lesser(running, keys[place - a])
+                        running, current = splat(np.inf), classes[index]
+                    running = lesser(running, rdists[index - a])
     _offer(lists, lanes, running, current)
     return passed
 
 
 @helper
-def _offer(lists: Lists, lanes: Floats, keys: Lanes, other: int) -> Lanes:
+def _offer(lists: Lists, lanes: Floats, rdists: Lanes, other: int) -> Lanes:
     """Offer a class, at each lane's key, to that lane's list. Returns how far each still looks."""
     foreign = ~equal(load(lanes, OWN * WIDTH), other) if other >= 0 else 0
-    closest = lesser(load(lanes, CLOSEST * WIDTH), select(foreign, keys, np.inf))
+    closest = lesser(load(lanes, CLOSEST * WIDTH), select(foreign, rdists, np.inf))
     store(lanes, CLOSEST * WIDTH, closest)
-    entering = foreign & at_most(keys, load(lanes, LIMIT * WIDTH))
+    entering = foreign & at_most(rdists, load(lanes, LIMIT * WIDTH))
     while entering:
         lane = first_lane(entering)
         entering &= entering - 1
         own = int(lanes[OWN, lane])
-        enter(lists, own, other, pick(keys, lane))
-        lanes[LIMIT, lane] = lists.keys[own, -1]
+        enter(lists, own, other, pick(rdists, lane))
+        lanes[LIMIT, lane] = lists.rdists[own, -1]
     return greater(load(lanes, LIMIT * WIDTH), closest)
 
 
 @helper
-def enter(lists: Lists, own: int, other: int, key: float) -> None:
-    classes, keys, _ = lists
-    if (key, other) >= (keys[own, -1], classes[own, -1]):
+def enter(lists: Lists, own: int, other: int, rdist: float) -> None:
+    classes, rdists, _ = lists
+    if (rdist, other) >= (rdists[own, -1], classes[own, -1]):
         return
-    place = 0  # of its present entry, or else of the one that would fall off
-    while place < classes.shape[1] - 1 and classes[own, place] != other:
-        place += 1
-    if (key, other) < (keys[own, place], classes[own, place]):
-        while place and (key, other) < (keys[own, place - 1], classes[own, place - 1]):
-            keys[own, place], classes[own, place] = keys[own, place - 1], classes[own, place - 1]
-            place -= 1
-        keys[own, place], classes[own, place] = key, other
+    index = 0  # of its present entry, or else of the one that would fall off
+    while index < classes.shape[1] - 1 and classes[own, index] != other:
+        index += 1
+    if (rdist, other) < (rdists[own, index], classes[own, index]):
+        while index and (rdist, other) < (rdists[own, index - 1], classes[own, index - 1]):
+            rdists[own, index], classes[own, index] = (
+                rdists[own, index - 1],
+                classes[own, index - 1],
+            )
+            index -= 1
+        rdists[own, index], classes[own, index] = rdist, other

@@ -64,8 +64,8 @@ def _assign(rows: Rows, centers: Floats) -> tuple[Floats, Totals]:
     """A center that nobody wants moves to the row that is served worst."""
     totals = rows.follow(centers)
     while not totals.weights.all():
-        key, *point = rows.farthest(centers)
-        if key == 0:
+        rdist, *point = rows.farthest(centers)
+        if rdist == 0:
             raise too_alike(len(centers))
         centers = centers.copy()
         centers[totals.weights.argmin()] = point

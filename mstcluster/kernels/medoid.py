@@ -30,10 +30,10 @@ def medoid(points: Floats, weights: Floats, metric: Metric) -> int:
         return first_least(distance_sums(points, points, weights, metric))
     # Copies tie, so no bound could spare them.
     merged = sum_by(first_copies(points), weights)
-    places = np.flatnonzero(merged)
-    distinct = points if len(places) == len(points) else points[places]
+    indices = np.flatnonzero(merged)
+    distinct = points if len(indices) == len(points) else points[indices]
     return int(
-        places[first_least(_mean_distances(distinct, merged[places] / merged.sum(), metric))]
+        indices[first_least(_mean_distances(distinct, merged[indices] / merged.sum(), metric))]
     )
 
 
@@ -69,28 +69,28 @@ def first_least(values: Floats) -> int:
 def _first_bounds(offsets: Floats, shares: Floats, metric: Metric) -> Floats:
     """Lower bounds on each row's mean distance. For Manhattan and cosine they are the means."""
     if metric is MANHATTAN:
-        return np.sum([_mean_gaps(column, shares) for column in offsets.T], axis=0)
+        return np.sum([_mean_differences(column, shares) for column in offsets.T], axis=0)
     sq_norms = np.einsum("ij,ij->i", offsets, offsets)
-    mean_keys = sq_norms + shares @ sq_norms
+    mean_rdists = sq_norms + shares @ sq_norms
     if metric.is_angular:
-        return metric.lengths(mean_keys)
+        return metric.lengths(mean_rdists)
     # Hölder: mean(d) ≥ mean(d²)^1.5 / mean(d⁴)^0.5, and both means have closed forms. It is
     # tight just where tangent planes are weak: with many columns, where distances vary little.
     unit = np.sqrt(shares @ sq_norms) or 1.0  # keeps the fourth powers finite
     offsets, excess = offsets / unit, sq_norms / unit**2 - 1
     weighted = offsets.T * shares
     spread = np.einsum("ij,ij->i", offsets @ (weighted @ offsets) - weighted @ excess, offsets)
-    key_variance = np.maximum(shares @ excess**2 + 4 * spread, 0)
-    return metric.lengths(mean_keys / (1 + key_variance / (excess + 2) ** 2))
+    rdist_variance = np.maximum(shares @ excess**2 + 4 * spread, 0)
+    return metric.lengths(mean_rdists / (1 + rdist_variance / (excess + 2) ** 2))
 
 
-def _mean_gaps(values: Floats, shares: Floats) -> Floats:
+def _mean_differences(values: Floats, shares: Floats) -> Floats:
     order = values.argsort()
     share_below = np.cumsum(shares[order])
     sum_below = np.cumsum((shares * values)[order])
-    gaps = np.empty(len(values))
-    gaps[order] = values[order] * (2 * share_below - 1) + sum_below[-1] - 2 * sum_below
-    return gaps
+    means = np.empty(len(values))
+    means[order] = values[order] * (2 * share_below - 1) + sum_below[-1] - 2 * sum_below
+    return means
 
 
 def _gradients(

@@ -41,21 +41,21 @@ class Metric(MetricInfo):
         return means / norms * self.radius
 
 
-def _root(keys: Floats) -> Floats:
-    return np.sqrt(keys, out=keys)
+def _root(rdists: Floats) -> Floats:
+    return np.sqrt(rdists, out=rdists)
 
 
-def _same(keys: Floats) -> Floats:
-    return keys
+def _same(rdists: Floats) -> Floats:
+    return rdists
 
 
-def _one_minus_cosine(keys: Floats) -> Floats:
-    return np.multiply(keys, 0.5, out=keys)
+def _one_minus_cosine(rdists: Floats) -> Floats:
+    return np.multiply(rdists, 0.5, out=rdists)
 
 
-def _great_circle(keys: Floats) -> Floats:
+def _great_circle(rdists: Floats) -> Floats:
     diameter = 2 * EARTH_RADIUS_KM
-    return np.multiply(np.arcsin(np.minimum(_root(keys) / diameter, 1)), diameter, out=keys)
+    return np.multiply(np.arcsin(np.minimum(_root(rdists) / diameter, 1)), diameter, out=rdists)
 
 
 EUCLIDEAN = Metric(**vars(METRIC_INFO["euclidean"]), code=SQUARED, lengths=_root)

@@ -16,7 +16,7 @@ from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.jit import kernel
 from mstcluster.kernels.metrics import EUCLIDEAN, SQUARED, Metric
 from mstcluster.kernels.products import UNSURE, Screen
-from mstcluster.kernels.tiles import pair_key
+from mstcluster.kernels.tiles import pair_rdist
 from mstcluster.threads import in_threads, spans
 
 TIE = 1 + 1e-12
@@ -101,11 +101,11 @@ def _searched(points: Floats, groups: CenterGroups) -> Bounds:
 
 
 def _full_search(points: Floats, centers: Floats, metric: Metric) -> Ints:
-    def first_least(keys: Floats, _: slice) -> Ints:
-        least = keys[np.arange(len(keys)), keys.argmin(axis=1)]
-        return (keys <= TIE * least[:, None]).argmax(axis=1)
+    def first_least(rdists: Floats, _: slice) -> Ints:
+        least = rdists[np.arange(len(rdists)), rdists.argmin(axis=1)]
+        return (rdists <= TIE * least[:, None]).argmax(axis=1)
 
-    found = Targets(centers, metric).map_blocks(points, first_least, keys=True)
+    found = Targets(centers, metric).map_blocks(points, first_least, rdists=True)
     labels = np.concatenate([np.empty(0, np.int64), *found])
     if has_gaps(points):
         incomplete = np.flatnonzero(np.isnan(points).any(axis=1))
@@ -121,6 +121,6 @@ def _search_each(points: Floats, rows: Ints, centers: Floats, code: int, labels:
     for row in rows:
         least = np.inf
         for center in range(len(centers)):
-            key = pair_key(points, row, centers, center, code)
-            if TIE * key < least:
-                least, labels[row] = key, center
+            rdist = pair_rdist(points, row, centers, center, code)
+            if TIE * rdist < least:
+                least, labels[row] = rdist, center

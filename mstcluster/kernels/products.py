@@ -66,7 +66,7 @@ def _rank(products: Singles, halves: Singles, found: Singles) -> None:
     for at in range(0, rows, PANEL_ROWS):
         ranking = splat(FAR), splat(FAR), splat(np.float32(0))
         for center in range(len(halves)):
-            keys = subtract(item(halves, center), load(products, center * rows + at))
-            ranking = rank_center(ranking, keys, center)
-        for place in range(3):
-            store(found, place * rows + at, ranking[place])
+            rdists = subtract(item(halves, center), load(products, center * rows + at))
+            ranking = rank_center(ranking, rdists, center)
+        for index in range(3):
+            store(found, index * rows + at, ranking[index])

@@ -37,10 +37,10 @@ def nearby_centers(centers: Floats, count: int) -> Ints:
     screen = Screen(centers)
 
     def nearest(span: slice) -> Ints:
-        keys = screen.halves - screen.singles[span] @ screen.singles.T
-        np.fill_diagonal(keys[:, span], np.inf)
-        found = keys.argpartition(count - 1, axis=1)[:, :count]
-        return np.take_along_axis(found, np.take_along_axis(keys, found, 1).argsort(axis=1), 1)
+        rdists = screen.halves - screen.singles[span] @ screen.singles.T
+        np.fill_diagonal(rdists[:, span], np.inf)
+        found = rdists.argpartition(count - 1, axis=1)[:, :count]
+        return np.take_along_axis(found, np.take_along_axis(rdists, found, 1).argsort(axis=1), 1)
 
     return np.concatenate(in_threads(nearest, spans(len(centers), 256)))
 
@@ -90,8 +90,8 @@ def _choose(
     labels: Ints,
 ) -> None:
     for group in range(first, stop):
-        for place in range(ends[group], ends[group + 1], PANEL_ROWS):
-            measure_panel(points, groups, scale, group, scratch, place, factors)
-            for lane in range(min(PANEL_ROWS, ends[group + 1] - place)):
+        for index in range(ends[group], ends[group + 1], PANEL_ROWS):
+            measure_panel(points, groups, scale, group, scratch, index, factors)
+            for lane in range(min(PANEL_ROWS, ends[group + 1] - index)):
                 winner = int(item(scratch.found, 2 * PANEL_ROWS + lane))
-                put(labels, item(scratch.queue, place + lane), winner)
+                put(labels, item(scratch.queue, index + lane), winner)

@@ -84,27 +84,27 @@ def tile(
 
 
 @helper
-def pair_key(points: Floats, row: int, others: Floats, other: int, code: int) -> float:
+def pair_rdist(points: Floats, row: int, others: Floats, other: int, code: int) -> float:
     """A gap in the point adds nothing."""
     width = points.shape[1]
     if code == LOOKUP:
         return item(points, row * width + 1 + int(item(others, other * width)))
-    key = 0.0
+    rdist = 0.0
     for column in range(width):
         b = item(others, other * width + column)
         a = known_or(item(points, row * width + column), b)
-        key = add_square(key, a, b) if code == SQUARED else add_absolute(key, a, b)
-    return key
+        rdist = add_square(rdist, a, b) if code == SQUARED else add_absolute(rdist, a, b)
+    return rdist
 
 
 @helper
-def box_keys(boxes: Floats, box: int, panels: Floats, panel: int, code: int) -> Lanes:
+def box_rdists(boxes: Floats, box: int, panels: Floats, panel: int, code: int) -> Lanes:
     """Lower bounds on the keys from a panel's points to any point in a box.
 
     `boxes[box]` holds the low corner and then the high one. Rounding is monotonic, so the bound
     holds for the computed keys too.
     """
-    keys = splat(0.0)
+    rdists = splat(0.0)
     if code != LOOKUP:
         width = panels.shape[1]
         for column in range(width):
@@ -113,7 +113,7 @@ def box_keys(boxes: Floats, box: int, panels: Floats, panel: int, code: int) -> 
             high = item(boxes, (2 * box + 1) * width + column)
             inside = lesser(greater(values, low), high)
             if code == SQUARED:
-                keys = add_square(keys, values, inside)
+                rdists = add_square(rdists, values, inside)
             else:
-                keys = add_absolute(keys, values, inside)
-    return keys
+                rdists = add_absolute(rdists, values, inside)
+    return rdists

@@ -34,13 +34,13 @@ class Totals:
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(self.by_bin + other.by_bin, self.absent + other.absent, self.sse + other.sse)
 
-    def folded(self, is_kept: Flags, places: Ints) -> "Totals":
+    def folded(self, is_kept: Flags, indices: Ints) -> "Totals":
         """The other clusters' sums are added to the kept ones at their `places`."""
 
         def fold(sums: Floats) -> Floats:
             kept = sums[is_kept]
             for gone in np.flatnonzero(~is_kept):
-                kept[places[gone]] += sums[gone]
+                kept[indices[gone]] += sums[gone]
             return kept
 
         return Totals(
@@ -106,15 +106,15 @@ def transfer(
 ) -> float:
     """Move rows' terms out of their former cluster, if any, and return the change in SSE."""
     change = splat(0.0)
-    for place in range(len(rows)):
-        row, ahead = item(rows, place), item(rows, min(place + 6, len(rows) - 1))
+    for index in range(len(rows)):
+        row, ahead = item(rows, index), item(rows, min(index + 6, len(rows) - 1))
         prefetch(weights, ahead)
         for column in range(0, min(points.shape[1], 64), 8):
             prefetch(points, ahead * points.shape[1] + column)
         cluster, weight = item(labels, row), item(weights, row)
-        for _ in range(2 if former[place] >= 0 else 1):
+        for _ in range(2 if former[index] >= 0 else 1):
             change = add(change, _count_in(points, row, weight, centers, cluster, extractors, sums))
-            cluster, weight = former[place], -weight
+            cluster, weight = former[index], -weight
     return total(change)
 
 

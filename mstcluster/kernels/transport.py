@@ -174,15 +174,15 @@ def _remove(network: Network, row: int, cluster: int, amount: float) -> None:
     if network.amounts[row, cluster] > 0:
         return
     counts[cluster] -= 1
-    for place in range(counts[cluster]):
-        if members[cluster, place] == row:
-            members[cluster, place] = members[cluster, counts[cluster]]
+    for index in range(counts[cluster]):
+        if members[cluster, index] == row:
+            members[cluster, index] = members[cluster, counts[cluster]]
             break
     for other in range(len(counts)):
         if network.movers[cluster, other] == row and other != cluster:
             network.edges[cluster, other] = np.inf
-            for place in range(counts[cluster]):
-                _offer(network, members[cluster, place], cluster, other)
+            for index in range(counts[cluster]):
+                _offer(network, members[cluster, index], cluster, other)
 
 
 @helper

@@ -13,7 +13,7 @@ from mstcluster.algorithms.run import run_method
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.errors import UserError
 from mstcluster.jobs.rules import method_from
-from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.distances import Targets, paired_rdists
 from mstcluster.kernels.metrics import METRICS, Metric
 from mstcluster.library.context import PythonWatch
 from mstcluster.points.dataset import Dataset
@@ -93,8 +93,8 @@ def total_error(
     metric: Metric,
     squared: bool = True,
 ) -> float:
-    keys = paired_keys(points, centers, labels, metric)
-    return float(weights @ (keys if squared else metric.lengths(keys)))
+    rdists = paired_rdists(points, centers, labels, metric)
+    return float(weights @ (rdists if squared else metric.lengths(rdists)))
 
 
 def distances(values: np.ndarray, centers: Floats, metric: str) -> np.ndarray:

@@ -101,7 +101,7 @@ class Model:
     def save(self, path: OutputPath) -> None:
         """Write the model as JSON, whole or not at all."""
         with staged_file(path) as destination:
-            if failed := destination.place and self._objections.get(destination.place):
+            if failed := destination.location and self._objections.get(destination.location):
                 raise UserError(
                     f"{destination.name} was not replaced. "
                     f"{' '.join(check.detail for check in failed)} "

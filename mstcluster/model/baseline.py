@@ -62,5 +62,5 @@ def spread_of(dataset: Dataset) -> Spread:
         return counts @ np.where(is_known, values, 0) / totals
 
     mean = average(sample.points)
-    gaps = np.abs(sample.points - mean)
-    return Spread(mean, np.sqrt(average(gaps**2)), average(gaps))
+    offsets = np.abs(sample.points - mean)
+    return Spread(mean, np.sqrt(average(offsets**2)), average(offsets))

@@ -63,8 +63,8 @@ def _lowest(
         by_all ^= by_all >> np.uint64(32)
     chosen = [np.flatnonzero(hashes <= highest) for hashes in (by_all, by_features)]
     return [
-        (hashes[places], partition.rows_at(places))
-        for hashes, places in zip((by_all, by_features), chosen, strict=True)
+        (hashes[indices], partition.rows_at(indices))
+        for hashes, indices in zip((by_all, by_features), chosen, strict=True)
     ]
 
 
@@ -88,6 +88,6 @@ def _hash_texts(text: Bytes, ends: Ints, codes: Hashes) -> None:
     """FNV-1a."""
     for cell in range(len(codes)):
         state = np.uint64(0xCBF29CE484222325)
-        for place in range(ends[cell], ends[cell + 1]):
-            state = (state ^ np.uint64(text[place])) * np.uint64(0x100000001B3)
+        for index in range(ends[cell], ends[cell + 1]):
+            state = (state ^ np.uint64(text[index])) * np.uint64(0x100000001B3)
         codes[cell] = state

@@ -20,7 +20,7 @@ from mstcluster.threads import in_threads
 STEPS = 40
 COMMON, MOST_COMMON = 0.003, 40  # the share from which a value is listed, and how many are
 NEW_LEVEL = float(NEW)
-PLACES = 9  # that are kept; more would lengthen a model, and show the order of a sum
+DECIMALS = 9  # that are kept; more would lengthen a model, and show the order of a sum
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Distribution:
 
     def equal_at(self, values: Floats) -> Floats:
         """Zero for a value that is not listed."""
-        places = self.values.searchsorted(values).clip(max=len(self.values) - 1)
-        return self.equal[places] * (self.values[places] == values)
+        indices = self.values.searchsorted(values).clip(max=len(self.values) - 1)
+        return self.equal[indices] * (self.values[indices] == values)
 
     def quantile(self, shares: Floats | float) -> Floats:
         """The listed values that come nearest."""
-        places = (self.below + self.equal).searchsorted(shares)
-        return self.values[places.clip(max=len(self.values) - 1)]
+        indices = (self.below + self.equal).searchsorted(shares)
+        return self.values[indices.clip(max=len(self.values) - 1)]
 
 
 def distributions_of(prepared: Prepared, probes: dict[str, Floats]) -> dict[str, Distribution]:
@@ -66,8 +66,8 @@ def distributions_of(prepared: Prepared, probes: dict[str, Floats]) -> dict[str,
         if count:
             below, through = ranks.sum(axis=0)
             extent = float(ends[:, 0].min()), float(ends[:, 1].max())
-            shares = (np.array([below, through - below]) / count).round(PLACES)
-            mean = float(np.clip(float(f"{total / count * 2.0**64:.{PLACES}g}"), *extent))
+            shares = (np.array([below, through - below]) / count).round(DECIMALS)
+            mean = float(np.clip(float(f"{total / count * 2.0**64:.{DECIMALS}g}"), *extent))
             found[feature.name] = Distribution(
                 int(count), *extent, mean, not fractions, listed, *shares
             )

@@ -95,8 +95,8 @@ def _document(model: GroupModel) -> Document:
     }
 
 
-def _or_none(values: Floats | None, place: int) -> float | None:
-    return None if values is None or not np.isfinite(values[place]) else values[place]
+def _or_none(values: Floats | None, index: int) -> float | None:
+    return None if values is None or not np.isfinite(values[index]) else values[index]
 
 
 def _laid_out(value: Any, indent: str = "") -> str:

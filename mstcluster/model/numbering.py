@@ -138,13 +138,13 @@ def _treatments(ours: Recipe, theirs: Recipe) -> list[str]:
 def _moves(
     points: Floats,
     values: Floats,
-    places: Ints,
+    indices: Ints,
     lengths: Floats,
     earlier: GroupModel,
     treated: list[str],
 ) -> list[Move]:
-    recipe, centers = earlier.recipe, earlier.centers[places]
-    names, before = value_names(recipe.features), earlier.center_values[places]
+    recipe, centers = earlier.recipe, earlier.centers[indices]
+    names, before = value_names(recipe.features), earlier.center_values[indices]
     kinds = [recipe.features[owner].kind for owner in owners(recipe.features)]
     unit = math.sqrt(
         (earlier.spread.deviation**2).sum() / sum(f.size or 1 for f in recipe.features)
@@ -155,14 +155,14 @@ def _moves(
     deviations = np.linalg.norm(steps, axis=1) / (unit or 1)
     sizes = np.ones(before.shape) if recipe.metric.is_geographic else steps
     moves = []
-    for n in np.lexsort([earlier.numbers[places], -deviations]):
+    for n in np.lexsort([earlier.numbers[indices], -deviations]):
         leading = [
             c for c in np.argsort(-sizes[n], kind="stable")[:3] if sizes[n, c] >= sizes[n].max() / 2
         ]
         changes = [
             Change(names[c], kinds[c], before[n, c], values[n, c], treated[c]) for c in leading
         ]
-        moves.append(Move(int(earlier.numbers[places[n]]), lengths[n], deviations[n], changes))
+        moves.append(Move(int(earlier.numbers[indices[n]]), lengths[n], deviations[n], changes))
     return moves
 
 

@@ -124,4 +124,4 @@ def _nearest(centers: Floats, prices: Floats | None, metric: Metric, partition: 
 
 
 def _labels_at(rows: Ints, partition: Partition, labels: Ints) -> Ints:
-    return labels[partition.places_of(rows)]
+    return labels[partition.indices_of(rows)]

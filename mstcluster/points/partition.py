@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.metrics import Metric
 
 
@@ -19,22 +19,22 @@ class RowNumbers:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def at(self, places: Ints) -> Ints:
-        return self.rows.start + places if isinstance(self.rows, range) else self.rows[places]
+    def at(self, indices: Ints) -> Ints:
+        return self.rows.start + indices if isinstance(self.rows, range) else self.rows[indices]
 
-    def places_of(self, wanted: Ints) -> Ints:
+    def indices_of(self, wanted: Ints) -> Ints:
         """Of those that are here."""
         if isinstance(self.rows, range):
             return wanted[(wanted >= self.rows.start) & (wanted < self.rows.stop)] - self.rows.start
-        places = self.rows.searchsorted(wanted)
-        return places[self.rows.searchsorted(wanted, "right") > places]
+        indices = self.rows.searchsorted(wanted)
+        return indices[self.rows.searchsorted(wanted, "right") > indices]
 
 
 @dataclass(frozen=True)
 class Uncapped:
     """The points that capping changed, as they would be without it."""
 
-    places: Ints
+    indices: Ints
     points: Floats
     counts: Ints  # by column
 
@@ -53,25 +53,25 @@ class Partition:
             return self.table_rows
         return RowNumbers(self.table_rows.at(np.flatnonzero(self.kept)))
 
-    def rows_at(self, places: Ints) -> Ints:
+    def rows_at(self, indices: Ints) -> Ints:
         """From places among the points to rows of the input."""
-        return self._rows.at(places)
+        return self._rows.at(indices)
 
-    def places_of(self, rows: Ints) -> Ints:
+    def indices_of(self, rows: Ints) -> Ints:
         """The places of those of these rows of the input that are here."""
-        return self._rows.places_of(rows)
+        return self._rows.indices_of(rows)
 
-    def real_points(self, places: Ints) -> Floats:
+    def real_points(self, indices: Ints) -> Floats:
         """Without their caps."""
-        points = self.points[places]
+        points = self.points[indices]
         if self.uncapped:
-            found = RowNumbers(self.uncapped.places).places_of(places)
-            points[np.isin(places, self.uncapped.places)] = self.uncapped.points[found]
+            found = RowNumbers(self.uncapped.indices).indices_of(indices)
+            points[np.isin(indices, self.uncapped.indices)] = self.uncapped.points[found]
         return points
 
-    def real_keys(self, centers: Floats, labels: Ints, metric: Metric) -> Floats:
+    def real_rdists(self, centers: Floats, labels: Ints, metric: Metric) -> Floats:
         """From each point, without its caps, to its center."""
-        keys = paired_keys(self.points, centers, labels, metric)
+        rdists = paired_rdists(self.points, centers, labels, metric)
         if far := self.uncapped:
-            keys[far.places] = paired_keys(far.points, centers, labels[far.places], metric)
-        return keys
+            rdists[far.indices] = paired_rdists(far.points, centers, labels[far.indices], metric)
+        return rdists

@@ -14,7 +14,7 @@ import numpy as np
 
 from mstcluster.arrays import Floats, Hashes, Ints, sum_by
 from mstcluster.engines.engine import Partitioned
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.points.moments import Moments
@@ -66,7 +66,7 @@ class Sample:
         names = "points", "rows", "copies", "own_weights", "importance", "hashes"
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
-    def places_of(self, rows: Ints) -> Ints:
+    def indices_of(self, rows: Ints) -> Ints:
         """These rows of the input must be in the sample."""
         by_row = self.rows.argsort()
         return by_row[self.rows.searchsorted(rows, sorter=by_row)]
@@ -101,10 +101,10 @@ class SamplingRule:
             center = np.zeros_like(center)
         else:
             total = moments.total_sse
-        keys = paired_keys(points, center, np.zeros(len(points), np.int64), EUCLIDEAN)
-        keys *= 0.5 / total
-        keys += 0.5 * even
-        return keys
+        rdists = paired_rdists(points, center, np.zeros(len(points), np.int64), EUCLIDEAN)
+        rdists *= 0.5 / total
+        rdists += 0.5 * even
+        return rdists
 
 
 def draw(partitions: Partitioned[Partition], rule: SamplingRule, size: int) -> Sample:
@@ -149,17 +149,17 @@ def _collapse(rule: SamplingRule, partition: Partition) -> tuple[Hashes, Ints, F
 
 def _draw_alone(rule: SamplingRule, size: int, partition: Partition) -> Sample:
     hashes, firsts, priorities = _collapse(rule, partition)
-    places, threshold = _highest(priorities, size)
+    indices, threshold = _highest(priorities, size)
     is_chosen = np.zeros(len(firsts), np.bool_)
-    is_chosen[places] = True
+    is_chosen[indices] = True
     copies = np.flatnonzero(is_chosen[firsts])
-    owners = places.searchsorted(firsts[copies])
-    points = partition.points[places]
+    owners = indices.searchsorted(firsts[copies])
+    points = partition.points[indices]
     weights = sum_by(owners, partition.weights[copies])
     importance = weights * rule.importance(points)
-    rows = partition.rows_at(places)
+    rows = partition.rows_at(indices)
     counts = np.bincount(owners[partition.weights[copies] > 0])
-    return Sample(points, rows, counts, weights, importance, hashes[places], threshold)
+    return Sample(points, rows, counts, weights, importance, hashes[indices], threshold)
 
 
 def _nominees(
@@ -203,13 +203,13 @@ def _tally(rule: SamplingRule, nominees: Hashes, partition: Partition) -> _Count
     hashes = hash_rows(partition.points, rule.salt)
     is_near = np.zeros(1 << 20, np.bool_)  # rules out most rows at a glance
     is_near[nominees >> np.uint64(44)] = True
-    places = np.flatnonzero(is_near[hashes >> np.uint64(44)])
-    near = hashes[places]
-    places = places[nominees.take(nominees.searchsorted(near), mode="clip") == near]
-    importance = rule.importance(partition.points[places])
-    rows, weights = partition.rows_at(places), partition.weights[places]
+    indices = np.flatnonzero(is_near[hashes >> np.uint64(44)])
+    near = hashes[indices]
+    indices = indices[nominees.take(nominees.searchsorted(near), mode="clip") == near]
+    importance = rule.importance(partition.points[indices])
+    rows, weights = partition.rows_at(indices), partition.weights[indices]
     return _merged(
-        [_Counts(hashes[places], rows, (weights > 0).astype(np.int64), weights, importance)], 0
+        [_Counts(hashes[indices], rows, (weights > 0).astype(np.int64), weights, importance)], 0
     )
 
 
@@ -231,7 +231,7 @@ def _merged(tallies: list[_Counts], least_weight: float = 5e-324) -> _Counts:
 
 
 def _points_at(rows: Ints, partition: Partition) -> Floats:
-    return partition.points[partition.places_of(rows)]
+    return partition.points[partition.indices_of(rows)]
 
 
 def _uniform(hashes: Hashes) -> Floats:

@@ -46,17 +46,17 @@ def report(results: Groups[ClusterRun], checks: list[Check]) -> Report:
 
 
 def segments_of(result: ClusterRun, stability: Floats | None) -> Segments:
-    centers, places, more = result.centers, [], {}
+    centers, whereabouts, more = result.centers, [], {}
     if centers.row_names:
-        places = [f"around {shortened(name, 40)}" for name in centers.row_names]
+        whereabouts = [f"around {shortened(name, 40)}" for name in centers.row_names]
     elif centers.recipe.metric.is_geographic:
-        places = ["around {:.3f}, {:.3f}".format(*place) for place in centers.values]
+        whereabouts = ["around {:.3f}, {:.3f}".format(*center) for center in centers.values]
     if centers.rows is not None and not centers.row_names:
         more["at row"] = list(map(str, centers.rows))
     if result.plan.method.limits_sizes:
         loads = result.tally.weights
         more["off equal"] = [f"{round(off, 3) + 0:+.1%}" for off in loads / loads.mean() - 1]
-    return Segments(result.description, centers.names, stability, places, more)
+    return Segments(result.description, centers.names, stability, whereabouts, more)
 
 
 def heading_of(results: Groups[ClusterRun]) -> Report:

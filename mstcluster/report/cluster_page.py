@@ -127,7 +127,7 @@ def _card(segments: Segments, n: int) -> Card:
         if segments.is_weighted
         else percent(share)
     )
-    notes = [f"{counted(int(found.sizes[n]), 'row')}, {load}", *segments.places[n : n + 1]]
+    notes = [f"{counted(int(found.sizes[n]), 'row')}, {load}", *segments.whereabouts[n : n + 1]]
     if segments.stability is not None:
         notes[0] += f", {in_words(segments.stability[n])}"
     rows: list[list[Cell]] = [

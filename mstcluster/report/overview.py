@@ -60,9 +60,9 @@ def features_section(groups: Sequence[Prepared]) -> Report:
     recipe = prepared.recipe
     capped = sum((Counter(p.capped) for p in groups), Counter())
     damped = list(dict.fromkeys(name for p in groups for name in p.damped))
-    place = {name: position for position, name in enumerate(prepared.source.survey.names)}
+    order = {name: index for index, name in enumerate(prepared.source.survey.names)}
     data = {
-        "columns": sorted(recipe.names, key=lambda name: place.get(name, len(place))),
+        "columns": sorted(recipe.names, key=lambda name: order.get(name, len(order))),
         "left_out": prepared.left_out,
         "hints": prepared.hints,
         "scale": recipe.scale,

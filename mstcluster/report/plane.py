@@ -14,7 +14,7 @@ from mstcluster.wording import shortened
 
 @dataclass(frozen=True)
 class Plane:
-    place: Callable[[Floats], Floats]
+    project: Callable[[Floats], Floats]
     labels: tuple[str, str]
     logs: tuple[bool, ...] = (False, False)
     aspect: float | None = None  # on a map, how much longer a degree is northward than eastward
@@ -41,15 +41,15 @@ def _map(recipe: Recipe, sample: Sample) -> Plane:
     """Longitudes run on past 180, so that a country on the date line stays in one piece."""
     latitudes, longitudes = recipe.to_units(sample.points).T
     around = np.sort(longitudes)
-    gaps = np.diff(around, append=around[0] + 360)
-    west = -180 if gaps[-1] > gaps.max() / 2 else around[gaps.argmax()] + gaps.max() / 2 - 360
+    steps = np.diff(around, append=around[0] + 360)
+    west = -180 if steps[-1] > steps.max() / 2 else around[steps.argmax()] + steps.max() / 2 - 360
 
-    def place(points: Floats) -> Floats:
+    def project(points: Floats) -> Floats:
         north, east = recipe.to_units(points).T
         return np.column_stack([(east - west) % 360 + west, north])
 
     aspect = 1 / max(np.cos(np.radians(np.median(latitudes))), 0.2)
-    return Plane(place, (recipe.names[1], recipe.names[0]), aspect=aspect)
+    return Plane(project, (recipe.names[1], recipe.names[0]), aspect=aspect)
 
 
 def _principal_plane(sample: Sample, names: list[str]) -> Plane:

@@ -85,12 +85,12 @@ def draw_groups(draw: Callable[[Canvas, T], str], groups: Groups[T], figure: Fig
 def draw_seeds(seeding: SeedRun, figure: Figure) -> None:
     seeds, centers, axes = seeding.seeds, seeding.centers, figure.subplots()
     plane = plane_for(seeding.prepared.recipe, seeds.sample)
-    places = plane.place(seeds.sample.points)
-    stride = len(places) // (5 * MOST_POINTS) + 1
+    xy = plane.project(seeds.sample.points)
+    stride = len(xy) // (5 * MOST_POINTS) + 1
     if seeds.tree and seeds.cut_parts is not None:
         ends = np.column_stack([seeds.tree.edges.low, seeds.tree.edges.high])
         is_cut = seeds.cut_parts[ends[:, 0]] != seeds.cut_parts[ends[:, 1]]
-        kept, cut = list(places[ends[~is_cut][::stride]]), list(places[ends[is_cut]])
+        kept, cut = list(xy[ends[~is_cut][::stride]]), list(xy[ends[is_cut]])
         axes.add_collection(
             LineCollection(kept, colors=GREY, linewidths=0.6, label="tree", rasterized=True)
         )
@@ -99,9 +99,9 @@ def draw_seeds(seeding: SeedRun, figure: Figure) -> None:
         )
         figure.legend(loc="outside lower center", ncols=2, frameon=False)
     marks = Marks(centers.points, centers.numbers, centers.sizes)
-    scatter(axes, plane, places[::stride], seeds.parts[::stride], marks)
+    scatter(axes, plane, xy[::stride], seeds.parts[::stride], marks)
     add_legend(axes, marks)
-    lead = counted(len(centers), "seed") + _drawn(len(places[::stride]), seeding.prepared)
+    lead = counted(len(centers), "seed") + _drawn(len(xy[::stride]), seeding.prepared)
     _title(figure, lead, seeding.prepared.source)
 
 
@@ -110,7 +110,7 @@ def draw_clusters(canvas: Canvas, result: ClusterRun | PredictRun, names_rows: b
     prepared, dataset = found.prepared, found.prepared.dataset
     sample, labels = dataset.labelled_sample(MOST_POINTS, found.labels)
     plane = plane_for(prepared.recipe, sample)
-    places = plane.place(sample.points)
+    xy = plane.project(sample.points)
     marks = Marks(
         found.centers,
         found.numbers,
@@ -118,10 +118,10 @@ def draw_clusters(canvas: Canvas, result: ClusterRun | PredictRun, names_rows: b
         result.names,
         found.profile.weights if prepared.weights else None,
     )
-    scatter(axes, plane, places, labels, marks, sample.weights if prepared.weights else None)
+    scatter(axes, plane, xy, labels, marks, sample.weights if prepared.weights else None)
     add_legend(axes, marks)
     if names_rows and dataset.size <= MOST_NAMED and (names := row_names(prepared, sample.rows)):
-        add_names(axes, places, names)
+        add_names(axes, xy, names)
     areas = f", areas by {shortened(prepared.weights)}" if prepared.weights else ""
     return counted(len(found.numbers), "cluster") + areas + _drawn(len(sample), prepared)
 

@@ -28,22 +28,17 @@ class Marks:
 
 
 def scatter(
-    axes: Axes,
-    plane: Plane,
-    places: Floats,
-    labels: Ints,
-    marks: Marks,
-    weights: Floats | None = None,
+    axes: Axes, plane: Plane, xy: Floats, labels: Ints, marks: Marks, weights: Floats | None = None
 ) -> None:
     """A row's area follows its weight."""
     colors = to_rgba_array(list(map(color_of, marks.numbers)))
-    areas = np.full(len(places), np.clip(20_000 / len(places), 3, 28))
+    areas = np.full(len(xy), np.clip(20_000 / len(xy), 3, 28))
     if weights is not None:
         areas = np.clip(
             weights * min(2 * areas[0] / weights.mean(), 600 / weights.max()), 1.5, None
         )
     order = np.argsort(-areas, kind="stable")
-    x, y = places[order].T
+    x, y = xy[order].T
     axes.scatter(
         x,
         y,
@@ -54,7 +49,7 @@ def scatter(
         rasterized=True,
         zorder=2,
     )
-    centers, is_numbered = plane.place(marks.points), len(colors) <= MOST_NUMBERED
+    centers, is_numbered = plane.project(marks.points), len(colors) <= MOST_NUMBERED
     area = 20 if not is_numbered else 200 if len(colors) <= MOST_IN_LEGEND else 130
     axes.scatter(
         centers[:, 0], centers[:, 1], s=area, c=colors, edgecolors="black", linewidths=0.9, zorder=4
@@ -111,8 +106,8 @@ def add_legend(axes: Axes, marks: Marks) -> None:
         text.set_parse_math(False)
 
 
-def add_names(axes: Axes, places: Floats, names: list[str]) -> None:
-    for (x, y), name in zip(places, names, strict=True):
+def add_names(axes: Axes, xy: Floats, names: list[str]) -> None:
+    for (x, y), name in zip(xy, names, strict=True):
         axes.annotate(
             shortened(name, 22),
             (x, y),

@@ -28,7 +28,7 @@ class Segments:
     description: Description
     names: list[str | None] | None = None
     stability: Floats | None = None
-    places: Sequence[str] = ()  # where each is, or which row stands for it
+    whereabouts: Sequence[str] = ()  # where each is, or which row stands for it
     more: Mapping[str, Sequence[str]] = field(default_factory=dict)  # further columns of the table
 
     @property
@@ -101,7 +101,7 @@ class Segments:
             lines = [
                 line for line in lines if line.column.name == truth and len(order) <= MOST_CLUSTERS
             ]
-        every = {id(line): place for place, line in enumerate(self.description.lines)}
+        every = {id(line): index for index, line in enumerate(self.description.lines)}
         shown = {
             every[id(line)]: [shortened(line.name, 36), *map(line.text, [*order, -1])]
             for line in lines
@@ -119,7 +119,7 @@ class Segments:
         )
 
     def _phrases(self, n: int) -> Phrases:
-        traits, place = self.description.traits[n], list(self.places[n : n + 1])
+        traits, index = self.description.traits[n], list(self.whereabouts[n : n + 1])
         lines = [
             line
             for line in traits.lines
@@ -130,11 +130,11 @@ class Segments:
                 line for line in lines if not line.column.is_feature and line.effects[n] > TELLING
             ]
         needed = max(traits.needed, 1 + (len(self.order) <= FEW_CLUSTERS))
-        return Phrases([*place, *(phrase(line, n, traits) for line in lines)], needed + len(place))
+        return Phrases([*index, *(phrase(line, n, traits) for line in lines)], needed + len(index))
 
 
 def phrase(line: Line, n: int, traits: Traits) -> str:
-    value, overall = (line.text(place, traits.more_digits) for place in (n, -1))
+    value, overall = (line.text(index, traits.more_digits) for index in (n, -1))
     name = shortened(line.name, 36)
     return (
         f"{value} {name} against {overall}"

@@ -84,8 +84,8 @@ class _Page:
 
     def add_grid(self, grid: Grid) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for place, heading in enumerate(grid.headings):
-            is_text = place in grid.text_columns
+        for index, heading in enumerate(grid.headings):
+            is_text = index in grid.text_columns
             table.add_column(
                 self.text(heading),
                 justify="left" if is_text else "right",
@@ -104,7 +104,7 @@ class _Page:
     def add_matrix(self, matrix: Matrix) -> None:
         """Names down the side if the clusters fit across. Otherwise the most telling across."""
         shown = dict(matrix.lines)
-        lines = [matrix.headings, *(shown[place] for place in sorted(shown))]
+        lines = [matrix.headings, *(shown[index] for index in sorted(shown))]
         while _width(lines) > self.console.width:
             lines = list(zip(matrix.headings, *(shown[n] for n in sorted(shown)), strict=True))
             if _width(lines) <= self.console.width or len(shown) == 1:
@@ -116,10 +116,10 @@ class _Page:
     def _cell(self, cell: Cell, room: int) -> Text:
         if isinstance(cell, Phrases):
             lines = list(cell.phrases[:1])
-            for place, phrase in enumerate(cell.phrases[1:], 1):
+            for index, phrase in enumerate(cell.phrases[1:], 1):
                 if cell_len(f"{lines[-1]}; {phrase}") <= room:
                     lines[-1] += f"; {phrase}"
-                elif place < cell.needed:
+                elif index < cell.needed:
                     lines.append(phrase)
             return Text("\n").join(map(self.text, lines))
         if isinstance(cell, Toned):

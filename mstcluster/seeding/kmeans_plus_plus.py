@@ -12,16 +12,16 @@ from mstcluster.settings.method import Method
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
     rng = np.random.default_rng(method.random_state)
     targets = Targets(sample.points, metric)
-    places: list[int] = []
+    indices: list[int] = []
     sq_nearest, odds = np.full(len(sample), np.inf), sample.weights.copy()
     for trials in [1] + [2 + int(np.log(k))] * (k - 1):
         if not odds.any():  # a matrix may put different rows at distance zero
             odds = sample.weights.copy()
-        odds[places] = 0
+        odds[indices] = 0
         tried = rng.choice(len(sample), trials, p=odds / odds.sum())
         outcomes = np.minimum(targets.lengths_from(sample.points[tried]) ** 2, sq_nearest)
         best = (outcomes @ sample.weights).argmin()
-        places.append(tried[best])
+        indices.append(tried[best])
         sq_nearest = outcomes[best]
         odds = sq_nearest * sample.weights
-    return Proposal(np.array(places))
+    return Proposal(np.array(indices))

@@ -14,7 +14,7 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats
-from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.distances import Targets, paired_rdists
 from mstcluster.kernels.groups import group_means
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.seeding.settle import Settled, Settler
@@ -113,7 +113,7 @@ class _Search:
         return self._cross(self.solutions[first], self.solutions[second])
 
     def _cross(self, ours: Settled, theirs: Settled) -> Settled:
-        is_new = Targets(ours.centers, EUCLIDEAN).keys_from(theirs.centers).min(axis=1) > 0
+        is_new = Targets(ours.centers, EUCLIDEAN).rdists_from(theirs.centers).min(axis=1) > 0
         return self._merged(np.concatenate([ours.centers, theirs.centers[is_new]]), 1)
 
     def _merged(self, centers: Floats, sweeps: int) -> Settled:
@@ -129,7 +129,7 @@ class _Search:
         """Half by weight and half by squared distance from the mean, so far rows get a turn."""
         points, weights = self.settler.points, self.settler.weights
         mean = (weights @ points / weights.sum())[None]
-        errors = paired_keys(points, mean, np.zeros(len(points), np.int64), EUCLIDEAN) * weights
+        errors = paired_rdists(points, mean, np.zeros(len(points), np.int64), EUCLIDEAN) * weights
         return errors / errors.sum() + weights / weights.sum()
 
 
@@ -138,9 +138,10 @@ def contenders(solutions: list[Settled], rows: int) -> list[Settled]:
     found = solutions[:1]
     near = DIFFERENT * found[0].sse / found[0].weights.sum()
     for other in solutions[1:]:
-        gaps = (
-            Targets(s.centers, EUCLIDEAN).keys_from(other.centers).min(axis=1).max() for s in found
+        apart = (
+            Targets(s.centers, EUCLIDEAN).rdists_from(other.centers).min(axis=1).max()
+            for s in found
         )
-        if other.sse <= found[0].sse * (1 + CHANCE / rows**0.5) and min(gaps) > near:
+        if other.sse <= found[0].sse * (1 + CHANCE / rows**0.5) and min(apart) > near:
             found.append(other)
     return found

@@ -10,7 +10,7 @@ from mstcluster.tree.build import SpanningTree
 class Proposal:
     """K places in the sample, or a part for each of its points, or K centers."""
 
-    places: Ints | None = None
+    indices: Ints | None = None
     parts: Ints | None = None
     centers: Floats | None = None
     tree: SpanningTree | None = None

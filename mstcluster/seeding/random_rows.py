@@ -10,8 +10,8 @@ from mstcluster.settings.method import Method
 
 
 def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
-    return Proposal(draw_places(sample.weights, k, np.random.default_rng(method.random_state)))
+    return Proposal(draw_indices(sample.weights, k, np.random.default_rng(method.random_state)))
 
 
-def draw_places(weights: Floats, k: int, rng: np.random.Generator) -> Ints:
+def draw_indices(weights: Floats, k: int, rng: np.random.Generator) -> Ints:
     return rng.choice(len(weights), k, replace=False, p=weights / weights.sum())

@@ -19,7 +19,7 @@ from mstcluster.points.dataset import Dataset
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.polish import EFFORTS, contenders, polish
 from mstcluster.seeding.proposal import Proposal
-from mstcluster.seeding.random_rows import draw_places
+from mstcluster.seeding.random_rows import draw_indices
 from mstcluster.seeding.settle import PAIR_TERMS, Settled, Settler
 from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS
 from mstcluster.settings.method import Method
@@ -38,7 +38,7 @@ COMMON_GAPS = 0.05  # of the cells
 class Seeds:
     sample: Sample
     centers: Floats
-    places: Ints | None  # in the sample, where the centers are rows
+    indices: Ints | None  # in the sample, where the centers are rows
     parts: Ints  # of the sample's points; empty where nothing needs them
     tree: SpanningTree | None = None  # if it spans the sample
     cut_parts: Ints | None = None  # the tree's parts, before any polishing
@@ -82,14 +82,14 @@ def choose_seeds(
     if not method.polish:
         return seeds
     best, *rivals = _polished(sample, seeds.centers, method, metric)
-    centers, places = _pick(sample, best.labels, k, method, metric)
-    if rivals and places is None and not method.sample_size:
+    centers, indices = _pick(sample, best.labels, k, method, metric)
+    if rivals and indices is None and not method.sample_size:
         more = dataset.sample(JUDGING_FACTOR * len(sample)).in_canonical_order()
         centers = _settled_again(more, [best, *rivals], metric)[0].centers
-    if dataset.moments.has_gaps and given is None and places is None and not method.shows_tree:
+    if dataset.moments.has_gaps and given is None and indices is None and not method.shows_tree:
         with suppress(UserError):  # the rows may be too alike for the rival
             centers = _better_with_gaps(dataset, centers, method)
-    return replace(seeds, centers=centers, places=places, parts=best.labels)
+    return replace(seeds, centers=centers, indices=indices, parts=best.labels)
 
 
 def _better_with_gaps(dataset: Dataset, centers: Floats, method: Method) -> Floats:
@@ -124,11 +124,11 @@ def _proposed(
     if (parts := proposal.parts) is not None:
         picking = replace(method, pick="mean") if method.polish else method
         return Seeds(sample, *_pick(sample, parts, k, picking, metric), parts, proposal.tree, parts)
-    centers = sample.points[proposal.places] if proposal.centers is None else proposal.centers
+    centers = sample.points[proposal.indices] if proposal.centers is None else proposal.centers
     parts = (
         np.empty(0, np.int64) if method.polish else nearest_centers(sample.points, centers, metric)
     )
-    return Seeds(sample, centers, proposal.places, parts)
+    return Seeds(sample, centers, proposal.indices, parts)
 
 
 def _many(dataset: Dataset, k: int, method: Method) -> Seeds | None:
@@ -182,19 +182,19 @@ def _pick(
         return metric.project(group_means(sample.points, sample.weights, parts)[0]), None
     groups = members_of(parts, k)
     if method.pick == "medoid":
-        places = medoids_of(sample.points, sample.weights, groups, metric)
+        indices = medoids_of(sample.points, sample.weights, groups, metric)
     else:
         rng = np.random.default_rng(method.random_state)
-        places = np.array(
-            [group[draw_places(sample.weights[group], 1, rng)[0]] for group in groups]
+        indices = np.array(
+            [group[draw_indices(sample.weights[group], 1, rng)[0]] for group in groups]
         )
-    return sample.points[places], places
+    return sample.points[indices], indices
 
 
 def _nearest_distinct(sample: Sample, centers: Floats, metric: Metric) -> Ints:
-    targets, places = Targets(sample.points, metric), np.empty(len(centers), np.int64)
+    targets, indices = Targets(sample.points, metric), np.empty(len(centers), np.int64)
     for number in range(len(centers)):
-        keys = targets.keys_from(centers[number : number + 1])[0]
-        keys[places[:number]] = np.inf
-        places[number] = keys.argmin()
-    return places
+        rdists = targets.rdists_from(centers[number : number + 1])[0]
+        rdists[indices[:number]] = np.inf
+        indices[number] = rdists.argmin()
+    return indices

@@ -8,7 +8,7 @@ import numpy as np
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.kernels.assignment import Assignment
 from mstcluster.kernels.center_groups import origin_amid
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.hartigan import Points, hartigan
 from mstcluster.kernels.lloyd import lloyd
 from mstcluster.kernels.metrics import Metric
@@ -55,7 +55,9 @@ class Settler:
 
     def errors(self, settled: Settled) -> Floats:
         """Each point's share of the SSE."""
-        return paired_keys(self.points, settled.centers, settled.labels, self.metric) * self.weights
+        return (
+            paired_rdists(self.points, settled.centers, settled.labels, self.metric) * self.weights
+        )
 
     def with_more(self, settled: Settled, extra: int, rng: np.random.Generator) -> Floats:
         """One more center in each of the worst clusters, at a row drawn by its error."""

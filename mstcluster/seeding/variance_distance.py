@@ -32,7 +32,7 @@ def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
     targets, nearest = Targets(points, metric), np.full(len(points), np.inf)
     chosen = [first_least(variance[candidates])]
     while len(chosen) < k:
-        nearest = np.minimum(nearest, targets.keys_from(points[chosen[-1:]])[0])
+        nearest = np.minimum(nearest, targets.rdists_from(points[chosen[-1:]])[0])
         nearest[chosen[-1]] = -1
         chosen.append(int(nearest.argmax()))
     return Proposal(candidates[chosen])

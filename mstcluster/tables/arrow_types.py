@@ -22,9 +22,9 @@ def value_type(kind: pa.DataType) -> pa.DataType:
 
 def with_plain_types(cells: pa.Table) -> pa.Table:
     """Views become the types that they are views of."""
-    for place, field in enumerate(cells.schema):
+    for index, field in enumerate(cells.schema):
         if (kind := _without_views(field.type)) != field.type:
-            cells = cells.set_column(place, field.with_type(kind), _recast(cells[place], kind))
+            cells = cells.set_column(index, field.with_type(kind), _recast(cells[index], kind))
     return cells
 
 

@@ -81,5 +81,5 @@ def _survives(cell: str) -> bool:
     if not exact.is_finite() or exact == Decimal(repr(near)):
         return True
     # A program that prints floats to many digits gives a point or an exponent; an ID has neither.
-    places = len(exact.as_tuple().digits) - 1
-    return not cell.lstrip("-").isdigit() and exact == Decimal(f"{near:.{places}e}")
+    decimals = len(exact.as_tuple().digits) - 1
+    return not cell.lstrip("-").isdigit() and exact == Decimal(f"{near:.{decimals}e}")

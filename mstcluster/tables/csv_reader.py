@@ -128,7 +128,7 @@ def _fit_to_names(cells: pa.Table, layout: Layout) -> pa.Table | None:
 def _evened(records: Iterator[Record], layout: Layout, name: str) -> bytes:
     """The rows again with one field for each name, or an error at the first that cannot have."""
     names = layout.names
-    needed = max((place + 1 for place, column in enumerate(names) if column.strip()), default=1)
+    needed = max((index + 1 for index, column in enumerate(names) if column.strip()), default=1)
     even = io.StringIO()
     writer = csv.writer(even)
     for record in records:

@@ -12,15 +12,15 @@ from mstcluster.tables.table import Table
 
 class Excerpt(Table):
     def __init__(self, whole: Table, rows: Ints | slice) -> None:
-        places = range(whole.rows)[rows] if isinstance(rows, slice) else rows
+        indices = range(whole.rows)[rows] if isinstance(rows, slice) else rows
         super().__init__(
             whole.cells,
             whole.name,
-            lambda row: whole.locate(int(places[row])),
+            lambda row: whole.locate(int(indices[row])),
             whole.reading,
             whole.dialect,
         )
-        self.whole, self.count, self.positions = whole, len(places), whole.positions
+        self.whole, self.count, self.positions = whole, len(indices), whole.positions
         self.blank = None if whole.blank is None else whole.blank[rows]
         self.cut: Callable[[pa.ChunkedArray], pa.ChunkedArray] = (
             (lambda column: column[rows])

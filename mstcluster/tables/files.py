@@ -26,7 +26,7 @@ class File:
     system: Any = None  # fsspec's, for a URL; it holds the host and the login
     size: int | None = None  # None for a stream
     version: tuple = ()  # changes whenever the contents do
-    keys: FolderValues = ()  # from Hive's key=value folders
+    folder_values: FolderValues = ()  # from Hive's key=value folders
 
     @classmethod
     def at(
@@ -34,7 +34,7 @@ class File:
         path: str,
         name: str,
         system: Any = None,
-        keys: FolderValues = (),
+        folder_values: FolderValues = (),
         listed: Details | None = None,
     ) -> "File":
         """What its folder's listing says of a remote file saves a request, if that has its size."""
@@ -44,11 +44,18 @@ class File:
                 if about.get("type") != "file" or about.get("size") is None:
                     about = system.info(path)
                 version = tuple(filter(None, map(about.get, VERSION_KEYS)))[:1]
-                return cls(path, name, system, about["size"], version, keys)
+                return cls(path, name, system, about["size"], version, folder_values)
             status = Path(path).stat()
         if not stat.S_ISREG(status.st_mode) or path == "/dev/stdin":
             return cls(path, name)
-        return cls(path, name, None, status.st_size, (status.st_mtime_ns, status.st_ctime_ns), keys)
+        return cls(
+            path,
+            name,
+            None,
+            status.st_size,
+            (status.st_mtime_ns, status.st_ctime_ns),
+            folder_values,
+        )
 
     @property
     def is_stream(self) -> bool:
@@ -77,7 +84,7 @@ class File:
     def has_changed(self, listed: Details | None) -> bool:
         try:
             return not self.is_stream and self != File.at(
-                self.path, self.name, self.system, self.keys, listed
+                self.path, self.name, self.system, self.folder_values, listed
             )
         except UserError:
             return True

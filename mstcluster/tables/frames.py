@@ -25,7 +25,7 @@ def table_from(data: Any, reading: Reading) -> Table:
     refuse_text_options(reading, NAME)
     if is_pandas(data):
         cells, index = _from_frame(data if data.ndim == 2 else data.to_frame())
-        return replace(_table(cells, reading), keys=dict.fromkeys(index, "row index"))
+        return replace(_table(cells, reading), indexes=dict.fromkeys(index, "row index"))
     if isinstance(data, dict) or hasattr(data, "__arrow_c_stream__"):
         return _table(_from_columns(data), reading)
     if hasattr(data, "collect"):
@@ -92,7 +92,7 @@ def _from_array(data: Any) -> pa.Table:
     columns = np.empty(rows.shape[::-1], rows.dtype)
     blocks = spans(len(rows), max((1 << 16) // max(len(columns), 1), 256))
     in_threads(lambda span: np.copyto(columns[:, span], rows[span].T), blocks)
-    return pa.table({str(place): column for place, column in enumerate(columns)})
+    return pa.table({str(index): column for index, column in enumerate(columns)})
 
 
 def _numbers(array: np.ndarray) -> np.ndarray:

@@ -27,13 +27,13 @@ def find_header(records: list[Record], name: str) -> int:
         full = [n for n in named if _width(leading[n]) >= usual] or [
             max(named, key=lambda n: leading[n].filled)
         ]
-        place = next(n for n in full if n == full[-1] or not _is_note(leading, n, usual, numeric))
-        if not place:
+        index = next(n for n in full if n == full[-1] or not _is_note(leading, n, usual, numeric))
+        if not index:
             _refuse_more_names(records, numeric, name)
-        return place
-    for place, record in enumerate(records[: len(leading) + 1]):
-        if _is_run_of_labels(record, records[place + 1 :], numeric):
-            return place
+        return index
+    for index, record in enumerate(records[: len(leading) + 1]):
+        if _is_run_of_labels(record, records[index + 1 :], numeric):
+            return index
     # A header with too few names is still the header: the reader will point at the first long row.
     if not numeric or (
         len(leading) == 1 < records[0].filled and records[1].line == records[0].line + 1
@@ -105,11 +105,11 @@ def _can_be_header(record: Record, numeric: list[int], usual: int) -> bool:
     return names_one and 2 * _width(record) > usual
 
 
-def _is_note(leading: list[Record], place: int, usual: int, numeric: list[int]) -> bool:
+def _is_note(leading: list[Record], index: int, usual: int, numeric: list[int]) -> bool:
     """Above a narrow table, a title or a `Key:,value` line is as wide as the header."""
-    record = leading[place]
-    stands_apart = leading[place + 1].line > record.line + 1
-    if usual <= 2 and stands_apart and (place == 0 or usual == 1):
+    record = leading[index]
+    stands_apart = leading[index + 1].line > record.line + 1
+    if usual <= 2 and stands_apart and (index == 0 or usual == 1):
         return True
     # Among words alone nothing shows that a later line has names, so `#` may be a column's.
     is_comment = record.cell(0).startswith("#") and (bool(numeric) or usual == 1)

@@ -151,7 +151,9 @@ class _FolderWalk:
                     self.remote_folders.add(folder)
 
     def _judge(self, entry: _Entry, trail: tuple[str, ...], is_asked_for: bool) -> None:
-        file = File.at(entry.path, self._name(trail), self.system, _hive_keys(trail), entry.details)
+        file = File.at(
+            entry.path, self._name(trail), self.system, _folder_values(trail), entry.details
+        )
         name = trail[-1]
         if file.is_stream:
             self.skipped[file.name] = "not a regular file"
@@ -231,7 +233,7 @@ def _natural_order(entry: _Entry) -> list[str]:
     return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
 
 
-def _hive_keys(trail: tuple[str, ...]) -> FolderValues:
+def _folder_values(trail: tuple[str, ...]) -> FolderValues:
     pairs = (folder.split("=", 1) for folder in trail[:-1] if "=" in folder)
     return tuple(
         (unquote(key), None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value))

@@ -41,7 +41,7 @@ def _cell_pattern(number: str) -> str:
     before = rf"(?:[A-Z]{{0,2}}{CURRENCY}|(?:USD|EUR|GBP|JPY|CHF) )"
     return (
         rf"^(?P<sign>[-+(]?) *(?P<before>{before}?) *(?P<late_sign>[-(]?)(?P<digits>{number})"
-        rf"(?P<trailing>[-)]?)(?P<gap> ?)(?P<after>(?:[^\s\d().,:;+_-][^\s\d()]{{0,7}}[23]?)?)"
+        rf"(?P<trailing>[-)]?)(?P<space> ?)(?P<after>(?:[^\s\d().,:;+_-][^\s\d()]{{0,7}}[23]?)?)"
         r"(?P<close>\)?)$"
     )
 
@@ -157,7 +157,7 @@ def _parse_decorated(cells: pa.ChunkedArray, mark: str, na: tuple[str, ...]) -> 
     digits = _blank(digits, pc.invert(pc.fill_null(readable, False)))
     is_word = pc.and_(text.is_valid(), digits.is_null())
     rows, words = np.flatnonzero(is_word.to_numpy()), text.filter(is_word)
-    is_unit = KNOWN_UNIT.fullmatch(unit) or (not len(rows) and _all(pc.equal(joined("gap"), " ")))
+    is_unit = KNOWN_UNIT.fullmatch(unit) or (not len(rows) and _all(pc.equal(joined("space"), " ")))
     if unit and not is_unit:
         return Numbers(None, words=len(text) - text.null_count)
     is_code = pc.and_not(*(pc.match_substring_regex(words, pattern) for pattern in (CODE, SLIP)))

@@ -13,16 +13,16 @@ def with_index_columns(cells: pa.Table, first_row: int) -> tuple[pa.Table, list[
     """The table and the names of its index. A named range, which has no column, is given one."""
     try:
         notes = _notes(cells.schema)
-        for place, index in enumerate(notes.get("index_columns", [])):
+        for n, index in enumerate(notes.get("index_columns", [])):
             if isinstance(index, dict) and index["name"] not in (None, *cells.column_names):
                 name = str(index["name"])
                 rows = np.arange(first_row, first_row + cells.num_rows)
                 cells = cells.append_column(name, pa.array(index["start"] + index["step"] * rows))
-                notes["index_columns"][place] = name
+                notes["index_columns"][n] = name
                 notes["columns"].append(_plain({"name": name, "field_name": name}))
-        for place, column in enumerate(notes.get("columns", [])):
+        for n, column in enumerate(notes.get("columns", [])):
             if column["numpy_type"].endswith(">[pyarrow]"):  # pandas cannot read this name back
-                notes["columns"][place] = _plain(column)
+                notes["columns"][n] = _plain(column)
         # Our columns' names are text, so the names can no longer all be numbers or tuples.
         if [level["pandas_type"] for level in notes.get("column_indexes", [])] != ["unicode"]:
             notes = notes and notes | {"column_indexes": []}

@@ -41,7 +41,7 @@ def read_parquet(
         cells = _with_nanoseconds(_read(parquet, groups), parquet, stream, groups, file.name)
         first = sum(group.num_rows for group in about[: groups.start])
         cells, notes = _without_foreign_types(with_plain_types(cells), parquet.schema)
-        cells, index = with_index_columns(cells, first)
+        cells, index_names = with_index_columns(cells, first)
         columns = range(parquet.metadata.num_columns) if about else ()
         codecs = {about[0].column(n).compression for n in columns}
     codec = min(codecs, default="SNAPPY")  # "UNCOMPRESSED" only if no column has another
@@ -52,7 +52,7 @@ def read_parquet(
         reading,
         notes=notes,
         codec=CODECS.get(codec, codec.lower()),
-        keys=dict.fromkeys(index, "row index"),
+        indexes=dict.fromkeys(index_names, "row index"),
     )
 
 
@@ -108,17 +108,17 @@ def _with_nanoseconds(
     if not any(column.physical_type == "INT96" for column in parquet.schema):
         return cells
     finer = pq.ParquetFile(stream, coerce_int96_timestamp_unit="ns")
-    for place, field in enumerate(finer.schema_arrow):
-        if field.type != cells.schema.types[place]:
+    for index, field in enumerate(finer.schema_arrow):
+        if field.type != cells.schema.types[index]:
             column = _read(finer, groups, [field.name])[field.name]
-            micro, nano = _times_in(cells[place]), _times_in(column)
+            micro, nano = _times_in(cells[index]), _times_in(column)
             if (nano != micro * 1000).any():  # both overflow alike
                 if (nano // 1000 != micro).any():
                     raise UserError(
                         f"Column {quoted(field.name)} of {name} has both nanoseconds and years "
                         "outside 1678 to 2261, which no Arrow type holds. Drop or round it."
                     )
-                cells = cells.set_column(place, field, column)
+                cells = cells.set_column(index, field, column)
     return cells
 
 
@@ -126,10 +126,10 @@ def _without_foreign_types(cells: pa.Table, schema: pq.ParquetSchema) -> tuple[p
     """Arrow has neither intervals nor variants, and reads both as bytes. Also a note on each."""
     intervals = {column.path for column in schema if column.converted_type == "INTERVAL"}
     notes = []
-    for place, field in enumerate(cells.schema):
+    for index, field in enumerate(cells.schema):
         if field.name in intervals:
-            texts = pa.array(map(_iso_interval, cells[place].to_pylist()), pa.string())
-            cells = cells.set_column(place, field.name, texts)
+            texts = pa.array(map(_iso_interval, cells[index].to_pylist()), pa.string())
+            cells = cells.set_column(index, field.name, texts)
             notes.append(f"read the intervals in {quoted(field.name)} as ISO 8601 text")
         elif pa.types.is_struct(field.type) and field.type.names[:2] == ["metadata", "value"]:
             notes.append(f"read the variants in {quoted(field.name)} as their stored fields")

@@ -57,10 +57,10 @@ def common_schema(parts: list[tuple[str, pa.Schema]]) -> pa.Schema:
                 f"{name} and {first_name} differ in the columns {listed([*map(quoted, odd)], 4)}. "
                 "Mend that part, or choose the parts with a glob."
             )
-        for place, column in enumerate(names):
-            if (kind := _common_type(kinds[place], _roomy(theirs[column]))) is None:
-                raise _mismatch(column, name, theirs[column], kinds[place])
-            kinds[place] = kind
+        for index, column in enumerate(names):
+            if (kind := _common_type(kinds[index], _roomy(theirs[column]))) is None:
+                raise _mismatch(column, name, theirs[column], kinds[index])
+            kinds[index] = kind
     fields = [
         field.with_type(kind).with_nullable(True) for field, kind in zip(first, kinds, strict=True)
     ]

@@ -14,7 +14,7 @@ from mstcluster.tables.encoding import decode
 from mstcluster.tables.files import File
 from mstcluster.tables.layout import Layout, find_layout
 from mstcluster.tables.parquet_reader import read_parquet, row_group_sizes
-from mstcluster.tables.read import read_files, read_table, with_hive_keys
+from mstcluster.tables.read import read_files, read_table, with_folder_values
 from mstcluster.tables.records import count_lines, quotes_are_regular, read_records
 from mstcluster.tables.table import Table
 from mstcluster.tables.totals import refuse_totals_row
@@ -98,7 +98,7 @@ def _bytes_at(file: File, start: int, length: int) -> bytes:
 
 
 def _read_row_groups(file: File, reading: Reading, groups: range) -> Table:
-    return with_hive_keys(read_parquet(file, reading, groups=groups), file)
+    return with_folder_values(read_parquet(file, reading, groups=groups), file)
 
 
 def _read_lines(file: File, reading: Reading, layout: Layout, start: int, length: int) -> Table:
@@ -108,4 +108,4 @@ def _read_lines(file: File, reading: Reading, layout: Layout, start: int, length
     table = read_rows(text, layout, file.name, reading, is_last)
     if is_last:
         refuse_totals_row(table)
-    return with_hive_keys(table, file)
+    return with_folder_values(table, file)

@@ -33,19 +33,21 @@ def read_table(file: File, reading: Reading) -> Table:
     if contents is None or starts_as_parquet(contents):
         from mstcluster.tables.parquet_reader import read_parquet
 
-        return with_hive_keys(read_parquet(file, reading, contents), file)
+        return with_folder_values(read_parquet(file, reading, contents), file)
     if format_of(file.name).is_parquet:
         raise UserError(f"{file.name} is not a Parquet file. Get a whole copy of it, or rename it.")
     table = read_csv(contents, file.name, reading)
     refuse_totals_row(table)
-    return with_hive_keys(table, file)
+    return with_folder_values(table, file)
 
 
-def with_hive_keys(table: Table, file: File) -> Table:
-    keys = {key: value for key, value in file.keys if key not in table.positions}
-    cells = table.cells
-    for key, value in keys.items():
-        cells = cells.append_column(key, pa.repeat(pa.scalar(value, pa.string()), table.rows))
-    if not keys:
+def with_folder_values(table: Table, file: File) -> Table:
+    """Add a column for each Hive folder, such as `region=north`, that the file lies in."""
+    values = {name: value for name, value in file.folder_values if name not in table.positions}
+    if not values:
         return table
-    return replace(table, cells=cells, keys=table.keys | dict.fromkeys(keys, "from folder names"))
+    cells = table.cells
+    for name, value in values.items():
+        cells = cells.append_column(name, pa.repeat(pa.scalar(value, pa.string()), table.rows))
+    indexes = table.indexes | dict.fromkeys(values, "from folder names")
+    return replace(table, cells=cells, indexes=indexes)

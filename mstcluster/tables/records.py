@@ -69,11 +69,11 @@ def quotes_are_regular(text: bytes, start: int, delimiter: str) -> bool:
     is_border[list(f'"\r\n{delimiter}'.encode())] = True
     seen = 0
     for span in spans(len(values), 1 << 20):
-        places = np.flatnonzero(values[span] == ord('"')) + span.start
-        outside = np.append(places[seen % 2 :: 2] - 1, places[1 - seen % 2 :: 2] + 1)
+        indices = np.flatnonzero(values[span] == ord('"')) + span.start
+        outside = np.append(indices[seen % 2 :: 2] - 1, indices[1 - seen % 2 :: 2] + 1)
         if not is_border[values.take(outside, mode="clip")].all():
             return False
-        seen += len(places)
+        seen += len(indices)
     return seen % 2 == 0
 
 

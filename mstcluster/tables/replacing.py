@@ -15,14 +15,14 @@ def replacing() -> Iterator[Callable[[Path, Path], None]]:
     """Give a function that moves a draft to a place. If the block fails, every move is undone."""
     undoing, retired = ExitStack(), list[Path]()
 
-    def replace(draft: Path, place: Path) -> None:
+    def replace(draft: Path, location: Path) -> None:
         with _uninterrupted():
-            if place.exists():
+            if location.exists():
                 retired.append(draft.with_suffix(".old"))
-                _retire(place, retired[-1])
-                undoing.callback(_reinstate, retired[-1], place)
-            draft.replace(place)
-            undoing.callback(place.rename, draft)
+                _retire(location, retired[-1])
+                undoing.callback(_reinstate, retired[-1], location)
+            draft.replace(location)
+            undoing.callback(location.rename, draft)
 
     with drafts.before_discarding(undoing.close), undoing:
         yield replace
@@ -33,24 +33,24 @@ def replacing() -> Iterator[Callable[[Path, Path], None]]:
                 drafts.discard(path)
 
 
-def _retire(place: Path, retired: Path) -> None:
+def _retire(location: Path, retired: Path) -> None:
     """Keep the old file under a second name, so that readers never find its place empty.
 
     It has to move if it is a folder, if its disk has no links, and on Windows, which could not
     remove the second name of a file that is open.
     """
-    if sys.platform != "win32" and place.is_file():
+    if sys.platform != "win32" and location.is_file():
         with suppress(OSError):
-            retired.hardlink_to(place)
+            retired.hardlink_to(location)
     if not retired.exists():
-        place.rename(retired)
+        location.rename(retired)
 
 
-def _reinstate(retired: Path, place: Path) -> None:
-    if place.exists() and place.samefile(retired):
+def _reinstate(retired: Path, location: Path) -> None:
+    if location.exists() and location.samefile(retired):
         retired.unlink()
     else:
-        retired.replace(place)
+        retired.replace(location)
 
 
 @contextmanager

@@ -26,13 +26,13 @@ MARKER = "_MSTCLUSTER"  # marks a folder of parts as ours to replace; Parquet re
 @dataclass(frozen=True)
 class Destination:
     name: str  # as the user gave it
-    place: Path | None  # with links followed; None for standard output
+    location: Path | None  # with links followed; None for standard output
     draft: Path | None  # None for a stream or a device, which is written directly
     form: Format
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        path = self.draft or self.place
+        path = self.draft or self.location
         with (
             _failing_as(self.name),
             path.open("wb") if path else open(sys.stdout.fileno(), "wb", closefd=False) as file,
@@ -79,21 +79,21 @@ class Outputs:
             inputs.remove(Path(renews).resolve())
         if "://" in name:
             raise UserError(f"Cannot write to the URL '{name}'. Give a local or mounted path.")
-        place, draft = None if is_standard_output(name) else Path(name), None
+        location, draft = None if is_standard_output(name) else Path(name), None
         if not is_stream(name):
-            place = Path(os.path.realpath(name))
-            _require_replaceable(name, place, folder, inputs)
-            draft = place.with_name(f".{place.name[:60]}.{os.urandom(4).hex()}.tmp")
+            location = Path(os.path.realpath(name))
+            _require_replaceable(name, location, folder, inputs)
+            draft = location.with_name(f".{location.name[:60]}.{os.urandom(4).hex()}.tmp")
         elif folder:
             raise UserError(
                 f"{option('engine', 'dask')} writes a folder of parts, not '{name}'. Name one."
             )
-        if name != os.devnull and any(_overlap(place, d.place) for d in self.destinations):
+        if name != os.devnull and any(_overlap(location, d.location) for d in self.destinations):
             raise UserError(f"Two outputs would go to '{name}'. Give each its own name.")
-        self.destinations.append(Destination(name, place, draft, format_of(name)))
-        if place and draft:
+        self.destinations.append(Destination(name, location, draft, format_of(name)))
+        if location and draft:
             with _failing_as(name):
-                _start_draft(draft, place, folder)
+                _start_draft(draft, location, folder)
         return self.destinations[-1]
 
     def reserve_table(self, name: str, renews: str | None = None) -> Destination:
@@ -120,12 +120,12 @@ class Outputs:
     @contextmanager
     def publishing(self) -> Iterator[None]:
         """The outputs are in place inside the block, and stay there unless it fails."""
-        moves = [(d.name, d.place, d.draft) for d in self.destinations if d.place and d.draft]
+        moves = [(d.name, d.location, d.draft) for d in self.destinations if d.location and d.draft]
         with replacing() as move:
-            for name, place, draft in moves:
+            for name, location, draft in moves:
                 with _failing_to_replace(name):
-                    move(draft, place)
-            for folder in {place.parent for _, place, _ in moves}:
+                    move(draft, location)
+            for folder in {location.parent for _, location, _ in moves}:
                 with suppress(OSError):  # some file systems cannot sync a folder
                     _sync(folder)
             yield
@@ -170,22 +170,28 @@ def _staged(
             pass
 
 
-def _require_replaceable(name: str, place: Path, folder: bool, inputs: list[Path]) -> None:
-    if any(_overlap(place, source) for source in inputs):
+def _require_replaceable(name: str, location: Path, folder: bool, inputs: list[Path]) -> None:
+    if any(_overlap(location, source) for source in inputs):
         raise UserError(
             f"The output '{name}' is the input, holds it or lies in it. Choose another name."
         )
-    if not place.exists():
+    if not location.exists():
         return
-    if folder and not (place / MARKER).exists() and (place.is_file() or any(place.iterdir())):
+    if (
+        folder
+        and not (location / MARKER).exists()
+        and (location.is_file() or any(location.iterdir()))
+    ):
         raise UserError(f"'{name}' exists and is not an earlier run's folder. Choose another name.")
-    if not folder and place.is_dir():
+    if not folder and location.is_dir():
         raise UserError(f"'{name}' is a folder. Name a file.")
-    if not os.access(place, os.W_OK):
+    if not os.access(location, os.W_OK):
         raise UserError(f"'{name}' is read-only. Choose another name, or change its permissions.")
     if sys.platform == "win32":
         with _failing_to_replace(name):
-            place.rename(place)  # changes nothing, but fails while a program has the file open
+            location.rename(
+                location
+            )  # changes nothing, but fails while a program has the file open
 
 
 def _overlap(a: Path | None, b: Path | None) -> bool:
@@ -196,7 +202,7 @@ def _overlap(a: Path | None, b: Path | None) -> bool:
     )
 
 
-def _start_draft(draft: Path, place: Path, folder: bool) -> None:
+def _start_draft(draft: Path, location: Path, folder: bool) -> None:
     """The draft has the permissions of what it replaces before it has any data."""
     drafts.note(draft)
     if folder:
@@ -204,10 +210,10 @@ def _start_draft(draft: Path, place: Path, folder: bool) -> None:
         (draft / MARKER).touch()
     else:
         draft.touch(exist_ok=False)
-    if place.exists():
-        shutil.copymode(place, draft)
+    if location.exists():
+        shutil.copymode(location, draft)
         if sys.platform != "win32":
-            owner = place.stat()
+            owner = location.stat()
             with suppress(PermissionError):
                 os.chown(draft, -1 if os.geteuid() else owner.st_uid, owner.st_gid)
 

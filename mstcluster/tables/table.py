@@ -28,7 +28,7 @@ class Table:
     notes: list[str] = field(default_factory=list)  # what was read past
     blank: Flags | None = None  # the rows of a text file that have no cell at all
     codec: str | None = None  # of a Parquet file
-    keys: dict[str, str] = field(default_factory=dict)  # columns that index or file the rows
+    indexes: dict[str, str] = field(default_factory=dict)  # columns that index or file the rows
     is_array: bool = False  # then every column is a feature
     _parsed: dict[str, Numbers] = field(default_factory=dict, init=False)
 

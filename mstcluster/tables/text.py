@@ -74,9 +74,9 @@ def _with_infinities(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _iso_durations(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Such as `PT90.5S`. A bare count would lose its unit."""
-    places = 3 * ("s", "ms", "us", "ns").index(column.type.unit)
-    padded = pc.utf8_lpad(pc.abs(column.cast(pa.int64())).cast(pa.string()), places + 1, "0")
-    seconds = pc.replace_substring_regex(padded, rf"^(\d+)(\d{{{places}}})$", r"\1.\2")
+    decimals = 3 * ("s", "ms", "us", "ns").index(column.type.unit)
+    padded = pc.utf8_lpad(pc.abs(column.cast(pa.int64())).cast(pa.string()), decimals + 1, "0")
+    seconds = pc.replace_substring_regex(padded, rf"^(\d+)(\d{{{decimals}}})$", r"\1.\2")
     sign = pc.if_else(pc.less(column.cast(pa.int64()), 0), "-PT", "PT")
     trimmed = pc.utf8_rtrim(pc.utf8_rtrim(seconds, "0"), ".")
     return pc.binary_join_element_wise(sign, trimmed, "S", "")

@@ -15,7 +15,7 @@ from mstcluster.arrays import Flags, Floats, Ints
 from mstcluster.kernels.jit import helper, kernel
 from mstcluster.kernels.union_find import find, number_sets
 from mstcluster.threads import spans
-from mstcluster.tree.census import Census, gaps_to, recount
+from mstcluster.tree.census import Census, differences_from, recount
 from mstcluster.tree.edges import Edges
 
 NONE = -1
@@ -44,11 +44,11 @@ def balanced_cut(weights: Floats, edges: Edges, k: int, max_gini: float) -> Ints
     )
     census = Census.with_room(2 * count)
     _enter_all(edges, parts, census)
-    gaps = float(np.sort(weights) @ (2.0 * np.arange(count) - count + 1))
+    differences = float(np.sort(weights) @ (2.0 * np.arange(count) - count + 1))
     limit, unused = max_gini * weights.sum(), 0
     for steps in spans(count - k, 1 << 18):
         left = count - steps.start, count - steps.stop
-        gaps, unused = _join(edges, parts, census, *left, limit, gaps, unused)
+        differences, unused = _join(edges, parts, census, *left, limit, differences, unused)
     return number_sets(parts.parents)
 
 
@@ -71,7 +71,7 @@ def _join(
     start: int,
     stop: int,
     limit: float,
-    gaps: float,
+    differences: float,
     unused: int,
 ) -> tuple[float, int]:
     """From `start` parts to `stop`. `gaps` sums |a - b| over all pairs of sizes."""
@@ -79,12 +79,12 @@ def _join(
     for left in range(start, stop, -1):
         while used[unused]:
             unused += 1
-        edge = shortest[winners[1]] // 2 if gaps > limit * (left - 1) else unused
+        edge = shortest[winners[1]] // 2 if differences > limit * (left - 1) else unused
         used[edge] = True
         a, b = find(parents, edges.low[edge]), find(parents, edges.high[edge])
         a, b = min(a, b), max(a, b)
         for size, change in ((sizes[a], -1.0), (sizes[b], -1.0), (sizes[a] + sizes[b], 1.0)):
-            gaps += change * gaps_to(census, size)
+            differences += change * differences_from(census, size)
             recount(census, size, change)
         top = _meld(children, shortest[a], shortest[b])
         while top != NONE and used[top // 2]:
@@ -95,7 +95,7 @@ def _join(
             while node:
                 _play(parts, node)
                 node //= 2
-    return gaps, unused
+    return differences, unused
 
 
 @helper

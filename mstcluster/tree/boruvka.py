@@ -15,7 +15,7 @@ from mstcluster.kernels.jit import helper, kernel
 from mstcluster.kernels.kdtree import KdTree, build_kdtree
 from mstcluster.kernels.lanes import WIDTH, at_most, below, equal, least, lesser, select, splat
 from mstcluster.kernels.metrics import Metric
-from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_keys, pair_key, tile
+from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty, box_rdists, pair_rdist, tile
 from mstcluster.kernels.union_find import find
 from mstcluster.threads import in_threads, spans
 from mstcluster.tree.edges import Edges, blank_edges, in_order, pair_code
@@ -30,7 +30,7 @@ class Forest(NamedTuple):
     parts: Ints
     node_parts: Ints
     nearest: Ints  # each row's nearest outsider
-    keys: Floats  # the key to it, or a lower bound where it is not known
+    rdists: Floats  # the key to it, or a lower bound where it is not known
     ceilings: Floats  # by part: some outside edge is this short
     choices: Ints  # by part: the row with its best edge
 
@@ -42,14 +42,14 @@ def build(points: Floats, metric: Metric) -> Edges:
         parts=np.arange(count),
         node_parts=np.empty(len(tree.children), np.int64),
         nearest=np.full(count, MIXED),
-        keys=np.zeros(count),
+        rdists=np.zeros(count),
         ceilings=np.full(count, np.inf),
         choices=np.full(count, MIXED),
     )
     found, joined = blank_edges(count - 1), 0
 
-    def search(places: slice) -> None:
-        pairs = _search(tree, forest, metric.code, places.start, places.stop, *_scratch(tree))
+    def search(indices: slice) -> None:
+        pairs = _search(tree, forest, metric.code, indices.start, indices.stop, *_scratch(tree))
         watch.count_distances(pairs)
 
     tasks = spans(count, min(count // 16 + 1024, (1 << 17) // points.shape[1] ** 2 + 1024))
@@ -66,17 +66,17 @@ def nearest_rows(points: Floats, visitors: Floats, metric: Metric) -> Ints:
     tree, queue = build_kdtree(points), build_kdtree(visitors)
     parts = np.zeros(len(points), np.int64)
     node_parts = np.zeros(len(tree.children), np.int64)
-    places, rows = np.empty((2, len(visitors)), np.int64)
+    indices, rows = np.empty((2, len(visitors)), np.int64)
 
     def search(span: slice) -> None:
         scratch = _scratch(tree)
         pairs = _visit(
-            tree, parts, node_parts, metric.code, queue.points[span], places[span], *scratch
+            tree, parts, node_parts, metric.code, queue.points[span], indices[span], *scratch
         )
         watch.count_distances(pairs)
 
     in_threads(search, spans(len(visitors), VISITORS_A_TASK))
-    rows[queue.rows] = tree.rows[places]
+    rows[queue.rows] = tree.rows[indices]
     return rows
 
 
@@ -93,7 +93,7 @@ def _visit(
     node_parts: Ints,
     code: int,
     visitors: Floats,
-    places: Ints,
+    indices: Ints,
     panel: Floats,
     lanes: Floats,
     stack: Ints,
@@ -107,33 +107,33 @@ def _visit(
             lanes[1, lane], lanes[2, lane] = MIXED, np.inf
         pairs += _descend(tree, parts, node_parts, code, panel, lanes, stack) * used
         for lane in range(used):
-            places[start + lane] = int(lanes[3, lane])
+            indices[start + lane] = int(lanes[3, lane])
     return pairs
 
 
 @kernel
 def _prepare(tree: KdTree, forest: Forest, code: int) -> None:
     """Forget neighbours that have been joined, and give every part a ceiling."""
-    parts, node_parts, nearest, keys, ceilings, _ = forest
-    for place in range(len(parts)):
-        part = parts[place]
-        if nearest[place] != MIXED:
-            if parts[nearest[place]] == part:
-                nearest[place] = MIXED
+    parts, node_parts, nearest, rdists, ceilings, _ = forest
+    for index in range(len(parts)):
+        part = parts[index]
+        if nearest[index] != MIXED:
+            if parts[nearest[index]] == part:
+                nearest[index] = MIXED
             else:
-                ceilings[part] = min(ceilings[part], keys[place])
-        if place and parts[place - 1] != part:
-            key = pair_key(tree.points, place, tree.points, place - 1, code)
-            ceilings[part] = min(ceilings[part], key)
-            ceilings[parts[place - 1]] = min(ceilings[parts[place - 1]], key)
+                ceilings[part] = min(ceilings[part], rdists[index])
+        if index and parts[index - 1] != part:
+            rdist = pair_rdist(tree.points, index, tree.points, index - 1, code)
+            ceilings[part] = min(ceilings[part], rdist)
+            ceilings[parts[index - 1]] = min(ceilings[parts[index - 1]], rdist)
     for node in range(len(node_parts) - 1, -1, -1):
         child = tree.children[node]
         if child:
             part = node_parts[child] if node_parts[child] == node_parts[child + 1] else MIXED
         else:
             part = parts[tree.spans[node, 0]]
-            for place in range(tree.spans[node, 0], tree.spans[node, 1]):
-                if parts[place] != part:
+            for index in range(tree.spans[node, 0], tree.spans[node, 1]):
+                if parts[index] != part:
                     part = MIXED
                     break
         node_parts[node] = part
@@ -154,12 +154,12 @@ def _search(
 
     Threads share the ceilings without a lock. A lost update only leaves one too high.
     """
-    parts, node_parts, nearest, keys, ceilings, _ = forest
+    parts, node_parts, nearest, rdists, ceilings, _ = forest
     pairs = 0
     while start < stop:
         used = 0
         while start < stop and used < WIDTH:
-            if nearest[start] == MIXED and keys[start] <= ceilings[parts[start]]:
+            if nearest[start] == MIXED and rdists[start] <= ceilings[parts[start]]:
                 for column in range(panel.shape[1]):
                     panel[0, column, used] = tree.points[start, column]
                 lanes[0, used], lanes[1, used] = start, parts[start]
@@ -170,10 +170,10 @@ def _search(
             lanes[2, lane] = -1.0  # nothing is this near
         pairs += _descend(tree, parts, node_parts, code, panel, lanes, stack) * used
         for lane in range(used):
-            place, part = int(lanes[0, lane]), int(lanes[1, lane])
-            keys[place], nearest[place] = lanes[2, lane], int(lanes[3, lane])
-            if keys[place] < ceilings[part]:
-                ceilings[part] = keys[place]
+            index, part = int(lanes[0, lane]), int(lanes[1, lane])
+            rdists[index], nearest[index] = lanes[2, lane], int(lanes[3, lane])
+            if rdists[index] < ceilings[part]:
+                ceilings[part] = rdists[index]
     return pairs
 
 
@@ -189,18 +189,18 @@ def _descend(
 ) -> int:
     """Rows of `lanes`: place, part, best key (at first the ceiling), and the place that gave it."""
     own, best = load(lanes, WIDTH), load(lanes, 2 * WIDTH)
-    best_place, best_row = splat(float(MIXED)), splat(np.inf)
+    best_index, best_row = splat(float(MIXED)), splat(np.inf)
     stack[0], depth, visited = 0, 1, 0
     while depth:
         depth -= 1
         node = stack[depth]
-        reach = at_most(box_keys(tree.boxes, node, panel, 0, code), best)
+        reach = at_most(box_rdists(tree.boxes, node, panel, 0, code), best)
         if not reach & ~equal(own, float(node_parts[node])):
             continue
         child = tree.children[node]
         if child:
-            left = least(select(reach, box_keys(tree.boxes, child, panel, 0, code), np.inf))
-            right = least(select(reach, box_keys(tree.boxes, child + 1, panel, 0, code), np.inf))
+            left = least(select(reach, box_rdists(tree.boxes, child, panel, 0, code), np.inf))
+            right = least(select(reach, box_rdists(tree.boxes, child + 1, panel, 0, code), np.inf))
             stack[depth], stack[depth + 1] = child + (left <= right), child + (left > right)
             depth += 2
             continue
@@ -208,45 +208,49 @@ def _descend(
         visited += last + 1 - first
         for a in range(first, last + 1, TILE_ROWS):
             b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-            keys = tile(tree.points, a, b, c, d, panel, 0, code)
-            if not at_most(lesser(lesser(keys[0], keys[1]), lesser(keys[2], keys[3])), best):
+            rdists = tile(tree.points, a, b, c, d, panel, 0, code)
+            if not at_most(
+                lesser(lesser(rdists[0], rdists[1]), lesser(rdists[2], rdists[3])), best
+            ):
                 continue
             for offset in range(TILE_ROWS):
-                place = min(a + offset, last)
-                row = float(tree.rows[place])
+                index = min(a + offset, last)
+                row = float(tree.rows[index])
                 # From one row, equal edges rank as their other ends do.
-                wins = below(keys[offset], best) | equal(keys[offset], best) & below(row, best_row)
-                wins &= ~equal(own, float(parts[place]))
-                best = select(wins, keys[offset], best)
+                wins = below(rdists[offset], best) | equal(rdists[offset], best) & below(
+                    row, best_row
+                )
+                wins &= ~equal(own, float(parts[index]))
+                best = select(wins, rdists[offset], best)
                 best_row = select(wins, row, best_row)
-                best_place = select(wins, float(place), best_place)
+                best_index = select(wins, float(index), best_index)
     store(lanes, 2 * WIDTH, best)
-    store(lanes, 3 * WIDTH, best_place)
+    store(lanes, 3 * WIDTH, best_index)
     return visited
 
 
 @kernel
 def _join(tree: KdTree, forest: Forest, found: Edges, joined: int) -> int:
-    parts, _, nearest, keys, ceilings, choices = forest
+    parts, _, nearest, rdists, ceilings, choices = forest
     rows = tree.rows
-    for place in range(len(parts)):
-        if nearest[place] != MIXED and keys[place] <= ceilings[parts[place]]:
-            rival = choices[parts[place]]
-            if rival == MIXED or (keys[place], pair_code(rows[place], rows[nearest[place]])) < (
-                keys[rival],
+    for index in range(len(parts)):
+        if nearest[index] != MIXED and rdists[index] <= ceilings[parts[index]]:
+            rival = choices[parts[index]]
+            if rival == MIXED or (rdists[index], pair_code(rows[index], rows[nearest[index]])) < (
+                rdists[rival],
                 pair_code(rows[rival], rows[nearest[rival]]),
             ):
-                choices[parts[place]] = place
+                choices[parts[index]] = index
     for part in range(len(parts)):
-        place = choices[part]
-        if place != MIXED:
+        index = choices[part]
+        if index != MIXED:
             choices[part], ceilings[part] = MIXED, np.inf
-            a, b = find(parts, place), find(parts, nearest[place])
+            a, b = find(parts, index), find(parts, nearest[index])
             if a != b:
                 parts[max(a, b)] = min(a, b)
-                found.low[joined], found.high[joined] = rows[place], rows[nearest[place]]
-                found.keys[joined] = keys[place]
+                found.low[joined], found.high[joined] = rows[index], rows[nearest[index]]
+                found.rdists[joined] = rdists[index]
                 joined += 1
-    for place in range(len(parts)):  # a parent always comes before its child
-        parts[place] = parts[parts[place]]
+    for index in range(len(parts)):  # a parent always comes before its child
+        parts[index] = parts[parts[index]]
     return joined

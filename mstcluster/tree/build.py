@@ -36,7 +36,9 @@ def spanning_tree(points: Floats, metric: Metric, builder: str = "auto") -> Span
     build = import_module(f"mstcluster.tree.{builder}").build
     started = watch.clock()
     edges = build(points, metric) if rows > 1 else blank_edges(0)
-    return SpanningTree(edges, metric.lengths(edges.keys.copy()), builder, watch.clock() - started)
+    return SpanningTree(
+        edges, metric.lengths(edges.rdists.copy()), builder, watch.clock() - started
+    )
 
 
 def choose_builder(rows: int, columns: int, metric: Metric) -> str:

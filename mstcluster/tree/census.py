@@ -26,16 +26,16 @@ class Census(NamedTuple):
 
 
 @helper
-def gaps_to(census: Census, size: float) -> float:
+def differences_from(census: Census, size: float) -> float:
     values, links = census
-    gaps, node = 0.0, links[0, LEFT]
+    differences, node = 0.0, links[0, LEFT]
     while node:
         side = LEFT if values[node, SIZE] < size else RIGHT  # the subtree wholly on one side
         child = links[node, side]
-        gaps += abs(values[child, SUM_BELOW] - size * values[child, COUNT_BELOW])
-        gaps += abs(values[node, SIZE] - size) * values[node, COUNT]
+        differences += abs(values[child, SUM_BELOW] - size * values[child, COUNT_BELOW])
+        differences += abs(values[node, SIZE] - size) * values[node, COUNT]
         node = links[node, 1 - side]
-    return gaps
+    return differences
 
 
 @helper

@@ -15,10 +15,10 @@ from mstcluster.kernels.union_find import join_all
 class Edges(NamedTuple):
     low: Ints
     high: Ints
-    keys: Floats
+    rdists: Floats
 
     def take(self, chosen: Ints | Flags | slice) -> "Edges":
-        return Edges(self.low[chosen], self.high[chosen], self.keys[chosen])
+        return Edges(self.low[chosen], self.high[chosen], self.rdists[chosen])
 
 
 def blank_edges(count: int) -> Edges:
@@ -31,20 +31,20 @@ def joined(batches: list[Edges]) -> Edges:
 
 def in_order(edges: Edges) -> Edges:
     """The ends of an edge may come either way round."""
-    starts, ends, keys = edges.take(edges.keys.argsort())
+    starts, ends, rdists = edges.take(edges.rdists.argsort())
     low, high = np.minimum(starts, ends), np.maximum(starts, ends, out=ends)
     # Sorting on three fields is many times slower than on one, so only ties pay for it.
-    ties = keys[1:] == keys[:-1]
+    ties = rdists[1:] == rdists[:-1]
     tied = np.flatnonzero(np.append(ties, False) | np.append(False, ties))
     by_rows = tied[(low[tied] << 32 | high[tied]).argsort()]
-    order = by_rows[keys[by_rows].argsort(kind="stable")]
+    order = by_rows[rdists[by_rows].argsort(kind="stable")]
     low[tied], high[tied] = low[order], high[order]
-    return Edges(low, high, keys)
+    return Edges(low, high, rdists)
 
 
 def lightest_forest(count: int, batches: list[Edges]) -> Edges:
     edges = in_order(joined(batches))
-    kept = np.empty(len(edges.keys), np.bool_)
+    kept = np.empty(len(edges.rdists), np.bool_)
     join_all(np.arange(count), edges.low, edges.high, kept)
     return edges.take(kept)
 

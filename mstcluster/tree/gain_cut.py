@@ -35,13 +35,13 @@ def gain_cut(points: Floats, weights: Floats, edges: Edges, pieces: int) -> Ints
     )
 
     def priced(start: int, stop: int) -> tuple[float, int, int, int]:
-        gain, place = _best_edge(points, weights, tree, start, stop)
-        return -gain, start, stop, place
+        gain, index = _best_edge(points, weights, tree, start, stop)
+        return -gain, start, stop, index
 
     parts, spare = [priced(0, count)], np.empty(count, np.int64)
     while len(parts) < pieces:
-        _, start, stop, place = heapq.heappop(parts)
-        middle = _detach(tree, start, place, spare)
+        _, start, stop, index = heapq.heappop(parts)
+        middle = _detach(tree, start, index, spare)
         heapq.heappush(parts, priced(start, middle))
         heapq.heappush(parts, priced(middle, stop))
     labels = np.empty(count, np.int64)
@@ -83,41 +83,41 @@ def _best_edge(
     """The best gain in a part, and the place of the row below that edge. A single row gains -1."""
     order, parents, sums, mass, _ = tree
     width, stride, root = points.shape[1], sums.shape[1], order[stop - 1]
-    for place in range(start, stop):
-        row = order[place]
+    for index in range(start, stop):
+        row = order[index]
         mass[row] = weights[row]
         for column in range(0, width, WIDTH):
             values = load_first(points, row * width + column, width - column)
             offsets = subtract(values, load_first(points, root * width + column, width - column))
             store(sums, row * stride + column, multiply(offsets, weights[row]))
-    for place in range(start, stop - 1):
-        row, parent = order[place], parents[order[place]]
+    for index in range(start, stop - 1):
+        row, parent = order[index], parents[order[index]]
         mass[parent] += mass[row]
         for column in range(0, width, WIDTH):
             at = parent * stride + column
             store(sums, at, add(load(sums, at), load(sums, row * stride + column)))
     best, chosen = -1.0, start
-    for place in range(start, stop - 1):
-        row = order[place]
+    for index in range(start, stop - 1):
+        row = order[index]
         share, squares = mass[row] / mass[root], splat(0.0)
         for column in range(0, width, WIDTH):
             expected = multiply(load(sums, root * stride + column), share)
             squares = add_square(squares, load(sums, row * stride + column), expected)
         gain = total(squares) / (mass[row] * max(1 - share, 1e-15))
         if gain > best:
-            best, chosen = gain, place
+            best, chosen = gain, index
     return best, chosen
 
 
 @kernel
-def _detach(tree: Rooted, start: int, place: int, spare: Ints) -> int:
+def _detach(tree: Rooted, start: int, index: int, spare: Ints) -> int:
     """Move the subtree of the row at `place` to the front of its run. Returns where it ends."""
     order, parents, _, _, inside = tree
-    inside[order[place]] = 1
-    for at in range(place - 1, start - 1, -1):
+    inside[order[index]] = 1
+    for at in range(index - 1, start - 1, -1):
         inside[order[at]] = inside[parents[order[at]]]
     middle, others = start, 0
-    for at in range(start, place + 1):
+    for at in range(start, index + 1):
         row = order[at]
         order[middle] = spare[others] = row
         middle, others = middle + inside[row], others + 1 - inside[row]

@@ -14,7 +14,7 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.access import load
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.jit import helper, kernel
 from mstcluster.kernels.lanes import WIDTH, at_most, first_lane, greater, pick
 from mstcluster.kernels.metrics import Metric
@@ -35,16 +35,16 @@ class Lineup(NamedTuple):
     points: Floats
     panels: Floats
     links: Ints
-    since_panel_start: Ints  # the largest link from a panel's first place to this one
-    keys_since_panel_start: Floats
-    link_keys: Floats  # by rank
+    links_in_panel: Ints  # the largest link from a panel's first place to this one
+    rdists_in_panel: Floats
+    link_rdists: Floats  # by rank
     link_codes: Ints
 
 
 def build(points: Floats, metric: Metric) -> Edges:
     count = len(points)
     chain = np.arange(count - 1)
-    tree = in_order(Edges(chain, chain + 1, paired_keys(points[:-1], points, chain + 1, metric)))
+    tree = in_order(Edges(chain, chain + 1, paired_rdists(points[:-1], points, chain + 1, metric)))
     strides = [1]
     while strides[0] * DENSER * WIDTH < count:
         strides.insert(0, strides[0] * DENSER)
@@ -65,7 +65,7 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
         while cursor[0] < stop:
             filled = _filter(lineup, metric.code, stride, cursor, stop, reach, found)
             batches.append(found.take(np.arange(filled)))
-            if len(batches) * len(found.keys) > EDGES_HELD:
+            if len(batches) * len(found.rdists) > EDGES_HELD:
                 batches = [lightest_forest(len(points), batches)]
         watch.count_distances(int(cursor[2]))
         return joined(batches)
@@ -75,7 +75,7 @@ def _sweep(points: Floats, metric: Metric, tree: Edges, stride: int) -> Edges:
     held, size = [tree], 0
     for batch in watch.track(stream_in_threads(survivors, tasks, ahead=4), "Kruskal", len(tasks)):
         held.append(batch)
-        size += len(batch.keys)
+        size += len(batch.rdists)
         if size > max(EDGES_HELD, len(points)):
             held, size = [lightest_forest(len(points), held)], 0
     return lightest_forest(len(points), held)
@@ -89,11 +89,11 @@ def _line_up(points: Floats, metric: Metric, tree: Edges) -> Lineup:
     inner = links.reshape(-1, WIDTH).copy()
     inner[:, 0] = 0
     since_start = np.maximum.accumulate(inner, axis=1).ravel()
-    keys_since_start = tree.keys[since_start]
+    rdists_since_start = tree.rdists[since_start]
     placed = points[rows]
     codes = tree.low << 32 | tree.high
     panels = panels_of(placed, metric.code)
-    return Lineup(rows, placed, panels, links, since_start, keys_since_start, tree.keys, codes)
+    return Lineup(rows, placed, panels, links, since_start, rdists_since_start, tree.rdists, codes)
 
 
 @kernel
@@ -107,14 +107,14 @@ def _chain_sets(
     links: Ints,
 ) -> None:
     """Replay the tree, with each set a list that starts at its root. Sets join end to end."""
-    for rank in range(len(tree.keys)):
+    for rank in range(len(tree.rdists)):
         a, b = find(parents, tree.low[rank]), find(parents, tree.high[rank])
         following[tails[a]], link_before[b] = b, rank
         tails[a], parents[b] = tails[b], a
     rows[0] = find(parents, 0)
-    for place in range(1, len(rows)):
-        rows[place] = following[rows[place - 1]]
-        links[place] = link_before[rows[place]]
+    for index in range(1, len(rows)):
+        rows[index] = following[rows[index - 1]]
+        links[index] = link_before[rows[index]]
 
 
 @kernel
@@ -132,32 +132,32 @@ def _filter(
         for panel in range(max(cursor[1], first // WIDTH), len(lineup.panels)):
             start = panel * WIDTH
             if start > first:
-                passed = max(passed, lineup.links[start], lineup.since_panel_start[start - 1])
+                passed = max(passed, lineup.links[start], lineup.links_in_panel[start - 1])
             if start > last + WIDTH and (panel - first // BAND) % stride:
                 continue
-            if filled + BAND * WIDTH > len(found.keys):
+            if filled + BAND * WIDTH > len(found.rdists):
                 cursor[1] = panel
                 return filled
             if start <= last + WIDTH:
                 largest = 0
-                for place in range(min(start, count - 1), first, -1):
-                    largest = max(largest, lineup.links[place])
-                    if place - 1 <= last:
-                        reach[place - 1 - first] = largest
+                for index in range(min(start, count - 1), first, -1):
+                    largest = max(largest, lineup.links[index])
+                    if index - 1 <= last:
+                        reach[index - 1 - first] = largest
                 passed = 0
             for a in range(first, min(last + 1, start + WIDTH), TILE_ROWS):
                 b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-                keys = tile(lineup.points, a, b, c, d, lineup.panels, panel, code)
-                limits = load(lineup.keys_since_panel_start, start)
+                rdists = tile(lineup.points, a, b, c, d, lineup.panels, panel, code)
+                limits = load(lineup.rdists_in_panel, start)
                 for row in range(a, d + 1):
                     if row < start:
                         reach[row - first] = link = max(reach[row - first], passed)
-                        light = at_most(keys[row - a], greater(limits, lineup.link_keys[link]))
+                        light = at_most(rdists[row - a], greater(limits, lineup.link_rdists[link]))
                     else:  # within its own panel a row has few pairs, so all are kept
                         link, light = count - 2, (1 << WIDTH) - (2 << row - start)
                     if light:
                         filled = _keep(
-                            lineup, row, start, link, keys[row - a], light, found, filled
+                            lineup, row, start, link, rdists[row - a], light, found, filled
                         )
             cursor[2] += (last + 1 - first) * WIDTH
         cursor[0], cursor[1] = last + 1, 0
@@ -170,7 +170,7 @@ def _keep(
     row: int,
     start: int,
     link: int,
-    keys: Floats,
+    rdists: Floats,
     light: int,
     found: Edges,
     filled: int,
@@ -180,9 +180,9 @@ def _keep(
         lane = first_lane(light)
         light &= light - 1
         if start + lane < len(lineup.rows):
-            a, b, key = lineup.rows[row], lineup.rows[start + lane], pick(keys, lane)
-            longest = max(link, lineup.since_panel_start[start + lane])
-            if key < lineup.link_keys[longest] or pair_code(a, b) < lineup.link_codes[longest]:
-                found.low[filled], found.high[filled], found.keys[filled] = a, b, key
+            a, b, rdist = lineup.rows[row], lineup.rows[start + lane], pick(rdists, lane)
+            longest = max(link, lineup.links_in_panel[start + lane])
+            if rdist < lineup.link_rdists[longest] or pair_code(a, b) < lineup.link_codes[longest]:
+                found.low[filled], found.high[filled], found.rdists[filled] = a, b, rdist
                 filled += 1
     return filled

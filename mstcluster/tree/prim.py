@@ -22,8 +22,8 @@ def build(points: Floats, metric: Metric) -> Edges:
     # Each outside row (`low`) has its best edge into the tree. The last row starts the tree.
     links = blank_edges(len(panels) * WIDTH)
     links.low[:] = np.arange(len(links.low))
-    links.keys[:] = np.nan  # fails every comparison
-    links.keys[: count - 1] = np.inf
+    links.rdists[:] = np.nan  # fails every comparison
+    links.rdists[: count - 1] = np.inf
     found = blank_edges(count)
     found.low[0] = count - 1
     for steps in watch.track(spans(count - 1, (1 << 31) // panels.size), "Prim"):
@@ -37,30 +37,30 @@ def _grow(
     points: Floats, panels: Floats, code: int, links: Edges, found: Edges, start: int, stop: int
 ) -> None:
     rows: Ints = links.low
-    partners, keys = links.high, links.keys
+    partners, rdists = links.high, links.rdists
     for step in range(start, stop):
         newest, last = found.low[step], len(points) - 2 - step
-        chosen, chosen_key, chosen_code = 0, np.inf, 0
+        chosen, least, chosen_code = 0, np.inf, 0
         for panel in range(last // WIDTH + 1):
             offered = tile(points, newest, newest, newest, newest, panels, panel, code)[0]
-            nearer = at_most(offered, load(keys, panel * WIDTH))
+            nearer = at_most(offered, load(rdists, panel * WIDTH))
             while nearer:
                 lane = first_lane(nearer)
                 nearer &= nearer - 1
-                place, key = panel * WIDTH + lane, pick(offered, lane)
-                if key < keys[place] or newest < partners[place]:
-                    keys[place], partners[place] = key, newest
-            rivals = at_most(load(keys, panel * WIDTH), chosen_key)
+                index, rdist = panel * WIDTH + lane, pick(offered, lane)
+                if rdist < rdists[index] or newest < partners[index]:
+                    rdists[index], partners[index] = rdist, newest
+            rivals = at_most(load(rdists, panel * WIDTH), least)
             while rivals:
-                place = panel * WIDTH + first_lane(rivals)
+                index = panel * WIDTH + first_lane(rivals)
                 rivals &= rivals - 1
-                pair = pair_code(rows[place], partners[place])
-                if keys[place] < chosen_key or (keys[place] == chosen_key and pair < chosen_code):
-                    chosen, chosen_key, chosen_code = place, keys[place], pair
+                pair = pair_code(rows[index], partners[index])
+                if rdists[index] < least or (rdists[index] == least and pair < chosen_code):
+                    chosen, least, chosen_code = index, rdists[index], pair
         found.low[step + 1], found.high[step + 1] = rows[chosen], partners[chosen]
-        found.keys[step + 1] = chosen_key
-        rows[chosen], partners[chosen], keys[chosen] = rows[last], partners[last], keys[last]
-        keys[last] = np.nan
+        found.rdists[step + 1] = least
+        rows[chosen], partners[chosen], rdists[chosen] = rows[last], partners[last], rdists[last]
+        rdists[last] = np.nan
         for column in range(panels.shape[1]):
             moved = panels[last // WIDTH, column, last % WIDTH]
             panels[chosen // WIDTH, column, chosen % WIDTH] = moved

@@ -47,8 +47,8 @@ def sparse_cut(points: Floats, weights: Floats, edges: Edges, k: int, metric: Me
     def priced(part: Ints, inner: Links) -> tuple:
         """A part lists children before parents, and ends in its root."""
         below[0, part], below[1, part] = weights[part], 0
-        for places, factor in ((inner.starts, 1), (inner.ends, 1), (inner.tops, -2)):
-            np.add.at(below[1], places, factor * inner.strengths)
+        for indices, factor in ((inner.starts, 1), (inner.ends, 1), (inner.tops, -2)):
+            np.add.at(below[1], indices, factor * inner.strengths)
         _sum_subtrees(part, parents, below)
         (side, crossing), whole = below[:, part[:-1]], below[0, part[-1]]
         sparsity = side * (whole - side) / whole / (crossing.clip(min=0) + LEAST_LINKS)
@@ -61,8 +61,8 @@ def sparse_cut(points: Floats, weights: Floats, edges: Edges, k: int, metric: Me
 
     parts = [priced(order, links)]
     while len(parts) < k:
-        *_, place, part, inner = heapq.heappop(parts)
-        _mark_subtree(part, parents, place, is_inside)
+        *_, index, part, inner = heapq.heappop(parts)
+        _mark_subtree(part, parents, index, is_inside)
         sides = is_inside[inner.starts] + is_inside[inner.ends]
         halves = [(part[is_inside[part] == side], inner.take(sides == 2 * side)) for side in (0, 1)]
         for half in halves:
@@ -79,10 +79,10 @@ def _graph(
     """The stretched tree's order, parents and lengths to them, and the links."""
     rows = len(points)
     near = nearest_others(points, metric, min(NEIGHBOURS, len(points) - 1))
-    reaches = metric.lengths(near.keys)
+    reaches = metric.lengths(near.rdists)
     starts, ends = np.arange(rows).repeat(reaches.shape[1]), near.classes.ravel()
     low, high = np.append(starts, edges.low), np.append(ends, edges.high)
-    plain = np.append(reaches, metric.lengths(edges.keys.copy()))
+    plain = np.append(reaches, metric.lengths(edges.rdists.copy()))
     core = reaches[:, :CORE][:, -1]
     # Stretching makes many edges equal. Of those, the one that was shorter wins.
     tree = lightest_forest(
@@ -91,7 +91,7 @@ def _graph(
     order, parents = hang(tree)
     lengths, tops = np.zeros(rows), np.empty(len(starts), np.int64)
     lengths[np.where((parents[tree.low] == tree.high) & (tree.low > 0), tree.low, tree.high)] = (
-        tree.keys
+        tree.rdists
     )
     _find_tops(
         order, parents, starts, ends, np.zeros(rows, np.int64), np.zeros(rows, np.int64), tops
@@ -105,16 +105,16 @@ def _graph(
 
 @kernel
 def _sum_subtrees(part: Ints, parents: Ints, sums: Floats) -> None:
-    for place in range(len(part) - 1):
+    for index in range(len(part) - 1):
         for kind in range(len(sums)):
-            sums[kind, parents[part[place]]] += sums[kind, part[place]]
+            sums[kind, parents[part[index]]] += sums[kind, part[index]]
 
 
 @kernel
 def _mark_subtree(part: Ints, parents: Ints, top: int, is_inside: Ints) -> None:
-    for place in range(len(part) - 1, -1, -1):
-        row = part[place]
-        is_inside[row] = is_inside[parents[row]] if place < top else place == top
+    for index in range(len(part) - 1, -1, -1):
+        row = part[index]
+        is_inside[row] = is_inside[parents[row]] if index < top else index == top
 
 
 @kernel
@@ -122,8 +122,8 @@ def _find_tops(
     order: Ints, parents: Ints, starts: Ints, ends: Ints, depths: Ints, jumps: Ints, tops: Ints
 ) -> None:
     """The lowest common ancestors, by jump pointers (Myers, 1983)."""
-    for place in range(len(order) - 2, -1, -1):
-        row, parent = order[place], parents[order[place]]
+    for index in range(len(order) - 2, -1, -1):
+        row, parent = order[index], parents[order[index]]
         jump = jumps[parent]
         is_even = depths[parent] - depths[jump] == depths[jump] - depths[jumps[jump]]
         depths[row] = depths[parent] + 1

@@ -50,7 +50,7 @@ def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, in
     neighbours = Neighbours(
         points, metric, max(math.ceil(method.rank_threshold**2 / 4), SPACING_NEIGHBOURS)
     )
-    nearest = neighbours.lists.keys[:, : min(SPACING_NEIGHBOURS, len(rows) - 1)]
+    nearest = neighbours.lists.rdists[:, : min(SPACING_NEIGHBOURS, len(rows) - 1)]
     spacing = metric.lengths(nearest.copy()).mean(axis=1)
     links = np.zeros(len(rows))  # by class: steps this long can reach all of it
     classes, touched, untested = rows, rows, np.zeros(len(rows), np.bool_)

@@ -16,7 +16,7 @@ def accepted_pairs(
     """The pairs and their distances. Only a pair with a `touched` class can have changed."""
     lists, count = neighbours.lists, len(classes)
     # The rank-order distance exceeds both ranks, so only the first few neighbours can pass.
-    lengths = neighbours.metric.lengths(lists.keys[touched, : math.ceil(threshold)])
+    lengths = neighbours.metric.lengths(lists.rdists[touched, : math.ceil(threshold)])
     totals = sum_by(classes, spacing, count)
     sizes = np.bincount(classes, minlength=count)
     accepted = np.zeros(lengths.shape, np.bool_)
@@ -26,8 +26,8 @@ def accepted_pairs(
         ),
         spans(len(touched), 2048),
     )
-    places, ranks = np.nonzero(accepted)
-    return touched[places], lists.classes[touched[places], ranks], lengths[places, ranks]
+    indices, ranks = np.nonzero(accepted)
+    return touched[indices], lists.classes[touched[indices], ranks], lengths[indices, ranks]
 
 
 @kernel
@@ -40,10 +40,10 @@ def _accept(
     threshold: float,
     accepted: Flags,
 ) -> None:
-    for place in range(len(touched)):
-        a = touched[place]
+    for index in range(len(touched)):
+        a = touched[index]
         for forth in range(1, lengths.shape[1] + 1):
-            b, length = lists[a, forth - 1], lengths[place, forth - 1]
+            b, length = lists[a, forth - 1], lengths[index, forth - 1]
             if b == len(lists) or length >= (totals[a] + totals[b]) / (sizes[a] + sizes[b]):
                 continue
             back = _rank(lists, b, a, threshold)
@@ -53,13 +53,13 @@ def _accept(
                 allowed -= _rank(lists, b, lists[a, step], allowed)
             for step in range(int(back) - 1 if allowed > 0 else 0):
                 allowed -= _rank(lists, a, lists[b, step], allowed)
-            accepted[place, forth - 1] = allowed > 0
+            accepted[index, forth - 1] = allowed > 0
 
 
 @helper
 def _rank(lists: Ints, a: int, b: int, limit: float) -> float:
     """O_a(b): the position of b among a's neighbours, from 1, or infinity past the limit."""
-    for place in range(int(min(max(limit, 0.0), lists.shape[1]))):
-        if lists[a, place] == b:
-            return place + 1.0
+    for index in range(int(min(max(limit, 0.0), lists.shape[1]))):
+        if lists[a, index] == b:
+            return index + 1.0
     return np.inf

@@ -56,13 +56,13 @@ class Neighbours:
         broken = was_split[merged]
         self.lists.floors[broken] = self.horizons[broken] = 0
         self.last_tied[broken] = -1
-        self.lists.classes[broken], self.lists.keys[broken] = len(rows), np.inf
+        self.lists.classes[broken], self.lists.rdists[broken] = len(rows), np.inf
         is_class = classes == rows
         count = int(is_class.sum())
         needed = max(min(self.length, count - 1), 1) - 1
-        keys, others = self.lists.keys[:, needed], self.lists.classes[:, needed]
-        is_tied = is_class & (keys == self.horizons) & (others <= self.last_tied)
-        stale = is_class & (keys >= self.horizons) & ~is_tied
+        rdists, others = self.lists.rdists[:, needed], self.lists.classes[:, needed]
+        is_tied = is_class & (rdists == self.horizons) & (others <= self.last_tied)
+        stale = is_class & (rdists >= self.horizons) & ~is_tied
         self.last_tied[~is_tied] = -1
         if count < 0.8 * self.arranged_for:
             self._arrange(classes)
@@ -85,7 +85,7 @@ class Neighbours:
         low, high = (end.reduceat(placed, self.runs) for end in (np.minimum, np.maximum))
         stream = Stream(self.placed, self.order, placed, np.where(low == high, low, -1), self.boxes)
         asking = np.flatnonzero(
-            (stale[classes] & (lists.floors <= lists.keys[classes, -1]))[self.order]
+            (stale[classes] & (lists.floors <= lists.rdists[classes, -1]))[self.order]
         )
         # A task takes whole classes, so no two threads write to one list.
         _, first, inverse = np.unique(placed[asking], return_index=True, return_inverse=True)
@@ -95,7 +95,7 @@ class Neighbours:
         cuts = np.unique(starts[starts.searchsorted(np.arange(0, len(asking), size), "right") - 1])
         tasks = np.split(asking, cuts[1:])
         in_threads(lambda chosen: fill_lists(stream, chosen, self.metric, lists), tasks)
-        self.horizons[stale] = lists.keys[stale, -1]
+        self.horizons[stale] = lists.rdists[stale, -1]
         self.last_tied[stale] = lists.classes[stale, -1]
 
     def _meet_absorbed(self, classes: Ints, absorbed: Ints, is_tied: Flags) -> Flags:
@@ -108,7 +108,7 @@ class Neighbours:
             stream = Stream(points, rows, classes[rows], np.full(len(boxes), -1), boxes)
             lists = self.lists._replace(floors=self.lists.floors.copy())  # these need all rows
             fill_lists(stream, np.arange(len(absorbed), len(rows)), self.metric, lists)
-        is_full = is_tied & (self.lists.keys[:, -1] <= self.horizons)
+        is_full = is_tied & (self.lists.rdists[:, -1] <= self.horizons)
         self.last_tied[is_full] = np.minimum(self.last_tied, self.lists.classes[:, -1])[is_full]
         return (before != self.lists.classes[is_tied]).any(axis=1)
 
@@ -125,15 +125,15 @@ def _carry_over(
     seen: Ints,
 ) -> None:
     """Rename every list's entries, and pour the lists of absorbed classes into their leaders'."""
-    classes, keys, _ = lists
+    classes, rdists, _ = lists
     nobody = len(merged)
     for a in range(nobody):
         if before[a] != a:
             continue
         leader, kept = merged[a], 0
         seen[leader] = a
-        for place in range(classes.shape[1]):
-            old, key = classes[a, place], keys[a, place]
+        for index in range(classes.shape[1]):
+            old, rdist = classes[a, index], rdists[a, index]
             if old == nobody:
                 break
             other = merged[old]
@@ -141,18 +141,18 @@ def _carry_over(
                 seen[other], kept = a, kept + 1
                 continue
             touched[a] = True
-            classes[a, place], keys[a, place] = nobody, np.inf
+            classes[a, index], rdists[a, index] = nobody, np.inf
             if was_split[other]:
-                if key <= horizons[a]:
-                    horizons[a], last_tied[a] = key, -1
+                if rdist <= horizons[a]:
+                    horizons[a], last_tied[a] = rdist, -1
             elif seen[other] != a:
                 at, seen[other], kept = kept, a, kept + 1
-                while at and keys[a, at - 1] == key and classes[a, at - 1] > other:
-                    classes[a, at], keys[a, at] = classes[a, at - 1], key
+                while at and rdists[a, at - 1] == rdist and classes[a, at - 1] > other:
+                    classes[a, at], rdists[a, at] = classes[a, at - 1], rdist
                     at -= 1
-                classes[a, at], keys[a, at] = other, key
+                classes[a, at], rdists[a, at] = other, rdist
         if leader != a:  # the leader is the lower row, so its own list is done
-            for place in range(kept):
-                enter(lists, leader, classes[a, place], keys[a, place])
-            horizons[leader] = min(horizons[leader], horizons[a], keys[leader, -1])
+            for index in range(kept):
+                enter(lists, leader, classes[a, index], rdists[a, index])
+            horizons[leader] = min(horizons[leader], horizons[a], rdists[leader, -1])
             touched[leader], last_tied[leader] = True, -1

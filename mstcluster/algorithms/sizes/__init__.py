@@ -10,19 +10,19 @@ from functools import partial
 import numpy as np
 
 from mstcluster.algorithms.fit import Fit
-from mstcluster.algorithms.sizes.allotment import Allotment, allot, keys_to
+from mstcluster.algorithms.sizes.allotment import Allotment, allot, rdists_to
 from mstcluster.algorithms.sizes.band import Band, band_for, unmet
 from mstcluster.algorithms.sizes.whole_rows import Distinct, whole_rows
 from mstcluster.arrays import Floats, Ints, has_gaps, sum_by
 from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.assignment import farthest_point
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.lloyd import LloydEnd, lloyd
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.totals import Sums, Totals, extractors_for, transfer
 from mstcluster.points.dataset import Dataset
-from mstcluster.seeding.random_rows import draw_places
+from mstcluster.seeding.random_rows import draw_indices
 from mstcluster.settings.method import Method
 from mstcluster.threads import in_threads
 
@@ -35,7 +35,7 @@ def within_limits(dataset: Dataset, free: Fit, method: Method) -> Fit:
     """`free` is the fit that knew no limits."""
     rows, k = dataset.whole, len(free.centers)
     band, amounts = band_for(rows, k, method)
-    free_sse = rows.weights @ paired_keys(
+    free_sse = rows.weights @ paired_rdists(
         rows.points, free.centers, free.labels.whole, dataset.metric
     )
     facts = {"sse_without_limits": float(free_sse)}
@@ -106,7 +106,7 @@ def _on_samples(
     size = max(FIRST_ROWS, FIRST_ROWS_A_CLUSTER * k)
     known = dataset.sample(size).in_canonical_order()
     draws = range(1, STARTS[method.effort] if method.polish else 1)
-    starts = [centers, *(known.points[draw_places(known.weights, k, rng)] for _ in draws)]
+    starts = [centers, *(known.points[draw_indices(known.weights, k, rng)] for _ in draws)]
     contenders = [(start, np.zeros(k)) for start in starts]
     while True:
         points, amounts = _sampled(distinct, size)
@@ -149,7 +149,7 @@ def _off_the_borders(points: Floats, labels: Ints, centers: Floats, prices: Floa
     """
 
     def least_costs(cluster: int) -> Floats:
-        costs = keys_to(centers, points[groups[cluster]]) + prices
+        costs = rdists_to(centers, points[groups[cluster]]) + prices
         extra = costs - costs[:, cluster, None]
         is_at_home = extra.min(axis=1) >= -1e-9 * np.abs(costs[:, cluster]).max(initial=0)
         return extra[is_at_home].min(axis=0) if is_at_home.any() else np.zeros(len(centers))

@@ -10,7 +10,7 @@ import numpy as np
 
 from mstcluster.algorithms.sizes.band import Band
 from mstcluster.arrays import Flags, Floats, Ints, sum_by
-from mstcluster.kernels.distances import Targets, paired_keys
+from mstcluster.kernels.distances import Targets, paired_rdists
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import cheapest_centers
@@ -45,7 +45,7 @@ def allot(
     while True:
         free = np.flatnonzero(is_free)
         fixed = held + sum_by(labels, np.where(is_free, 0, amounts), k)
-        costs = keys_to(centers, points[free])
+        costs = rdists_to(centers, points[free])
         found = transport(costs, amounts[free], band.low - fixed, band.high - fixed, prices)
         if found is None and is_free.all():
             return None
@@ -65,14 +65,14 @@ def allot(
             is_free |= _on_borders(labels, margins, quota)
 
 
-def keys_to(centers: Floats, points: Floats) -> Floats:
+def rdists_to(centers: Floats, points: Floats) -> Floats:
     """Shape (points, centers). A point with gaps is measured on the values that it has."""
-    keys = Targets(centers, EUCLIDEAN).keys_from(points)
-    if len(gappy := np.flatnonzero(np.isnan(keys[:, 0]))):
+    rdists = Targets(centers, EUCLIDEAN).rdists_from(points)
+    if len(gappy := np.flatnonzero(np.isnan(rdists[:, 0]))):
         for center in range(len(centers)):
             same = np.full(len(gappy), center)
-            keys[gappy, center] = paired_keys(points[gappy], centers, same, EUCLIDEAN)
-    return keys
+            rdists[gappy, center] = paired_rdists(points[gappy], centers, same, EUCLIDEAN)
+    return rdists
 
 
 def _on_borders(labels: Ints, margins: Floats, quota: Floats) -> Flags:

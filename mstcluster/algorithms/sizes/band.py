@@ -52,11 +52,11 @@ def band_for(rows: Partition, k: int, method: Method) -> tuple[Band, Floats]:
     return band, weights
 
 
-def unmet(band: Band, rows: Partition, place: int, fault: str) -> UserError:
+def unmet(band: Band, rows: Partition, index: int, fault: str) -> UserError:
     return UserError(
         f"Each cluster must weigh {number(band.low, 6)} to {number(band.high, 6)}, but row "
-        f"{rows.rows_at(np.array(place))} (counted from 0), of weight "
-        f"{number(rows.weights[place], 6)}, {fault}. Widen the limits, lower {option('k')}, or "
+        f"{rows.rows_at(np.array(index))} (counted from 0), of weight "
+        f"{number(rows.weights[index], 6)}, {fault}. Widen the limits, lower {option('k')}, or "
         f"use {option('balance', 0)} for as equal as can be."
     )
 

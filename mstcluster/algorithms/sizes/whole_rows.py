@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mstcluster.algorithms.sizes.allotment import Allotment, allot, keys_to
+from mstcluster.algorithms.sizes.allotment import Allotment, allot, rdists_to
 from mstcluster.algorithms.sizes.band import Band
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.kernels.distinct import first_copies, hash_rows
@@ -35,11 +35,11 @@ class Distinct:
         hashes = hash_rows(rows.points, 0)
         firsts = first_copies(rows.points, hashes)
         totals = sum_by(firsts, amounts, len(firsts))
-        places = np.flatnonzero(totals)
-        places = places[hashes[places].argsort()]
+        indices = np.flatnonzero(totals)
+        indices = indices[hashes[indices].argsort()]
         ranks = np.full(len(firsts), -1)
-        ranks[places] = np.arange(len(places))
-        return cls(rows.points[places], totals[places], ranks[firsts], amounts)
+        ranks[indices] = np.arange(len(indices))
+        return cls(rows.points[indices], totals[indices], ranks[firsts], amounts)
 
 
 def whole_rows(
@@ -78,13 +78,13 @@ def whole_rows(
     return labels, prices
 
 
-def _dealt(distinct: Distinct, places: Ints, found: Allotment, before: Ints) -> Ints:
+def _dealt(distinct: Distinct, indices: Ints, found: Allotment, before: Ints) -> Ints:
     """The rows of the points at `places` get their labels. The others keep theirs."""
     by_point = np.full(len(distinct.points) + 1, -1)
-    by_point[places] = found.labels
+    by_point[indices] = found.labels
     labels = np.where(by_point[distinct.owners] < 0, before, by_point[distinct.owners])
-    rows = np.flatnonzero(np.isin(distinct.owners, places[found.split]))
-    for point, shares in zip(places[found.split], found.shares, strict=True):
+    rows = np.flatnonzero(np.isin(distinct.owners, indices[found.split]))
+    for point, shares in zip(indices[found.split], found.shares, strict=True):
         copies = rows[distinct.owners[rows] == point]
         if len(copies) > 1:
             weights, clusters = distinct.row_amounts[copies], np.flatnonzero(shares)
@@ -106,7 +106,7 @@ def _by_integer_program(
     chosen = np.argsort(np.where(weights > 0, ranks, np.inf), kind="stable")[:count]
     chosen = chosen[weights[chosen] > 0]
     held = sum_by(np.delete(labels, chosen), np.delete(weights, chosen), k)
-    costs = (keys_to(centers, rows.points[chosen]) * weights[chosen, None]).ravel()
+    costs = (rdists_to(centers, rows.points[chosen]) * weights[chosen, None]).ravel()
     once = sparse.kron(sparse.eye(len(chosen)), np.ones((1, k)))
     loads = sparse.kron(weights[chosen][None] / band.high, sparse.eye(k))
     low, high = ((end - held) / band.high for end in (band.low, band.high))

@@ -104,10 +104,10 @@ def _shrink(today: Spread, model: GroupModel, allowance: Allowance, limit: float
     judged = before.mean_gap > 0
     if not recipe.metric.is_geographic:
         judged &= ~values_of_kind(recipe.features, "category")
-    gaps = np.where(judged, before.mean_gap, 1)
+    usual = np.where(judged, before.mean_gap, 1)
     # A column whose spread rests on a few rows can lose it by chance.
-    chance = allowance.chance * np.sqrt(np.maximum((before.deviation / gaps) ** 2 - 1, 0.3))
-    lost = np.where(judged, 1 - today.mean_gap / gaps, 0)
+    chance = allowance.chance * np.sqrt(np.maximum((before.deviation / usual) ** 2 - 1, 0.3))
+    lost = np.where(judged, 1 - today.mean_gap / usual, 0)
     lost[lost < chance] = 0
     limit = allowance.between(*SHRINK) if limit is None else limit
     detail = f"The spread is now {number(1 - lost.max(), 2)} times the baseline's."
@@ -131,7 +131,7 @@ def _first_rows(label: int, partition: Partition, labels: Ints) -> list[int]:
 
 def _inspect(model: GroupModel, partition: Partition, labels: Ints) -> _Findings:
     recipe = model.recipe
-    lengths = recipe.metric.lengths(partition.real_keys(model.centers, labels, recipe.metric))
+    lengths = recipe.metric.lengths(partition.real_rdists(model.centers, labels, recipe.metric))
     outliers = np.flatnonzero(lengths > model.cutoffs[labels])
     some = outliers[:: len(outliers) // 10_000 + 1]
     centers = references(model.centers, model.cutoffs, model.shares)[labels[some]]

@@ -18,9 +18,9 @@ from mstcluster.features.recipe import undo_logs
 from mstcluster.model.checks import Check
 from mstcluster.model.distributions import (
     COMMON,
+    DECIMALS,
     MOST_COMMON,
     NEW_LEVEL,
-    PLACES,
     Distribution,
     rows_where,
 )
@@ -50,8 +50,8 @@ class ComparedColumn:
         levels = self.feature.levels
         if not levels:
             return amount(value, self.feature.kind, 6)
-        place = int(value) - (self.feature.kind == "ordinal")
-        return "a new level" if place < 0 else quoted(levels[place])
+        index = int(value) - (self.feature.kind == "ordinal")
+        return "a new level" if index < 0 else quoted(levels[index])
 
 
 class Finding(NamedTuple):
@@ -91,7 +91,7 @@ def check(name: str, columns: list[ComparedColumn], prepared: Prepared, limits: 
     failed = [
         (found, feature)
         for found, feature in findings
-        if round(found.value, PLACES - 1) > found.limit
+        if round(found.value, DECIMALS - 1) > found.limit
     ]
     rows = rows_where(prepared, feature, *examples) if failed else []
     details = [found.detail for found, _ in failed[:3]]
@@ -104,7 +104,7 @@ def check(name: str, columns: list[ComparedColumn], prepared: Prepared, limits: 
         details[0] += f" If time alone did that, {fix}."
     return Check(
         name,
-        round(value, PLACES - 1),
+        round(value, DECIMALS - 1),
         min(limit, 1.0),
         " ".join(details),
         [feature.name for _, feature in failed],

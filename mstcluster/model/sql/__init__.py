@@ -78,8 +78,8 @@ def _group_tests(saved: SavedModel, cells: Cells) -> dict[Key, Term]:
         levels = key_levels(saved.members, column)
         known = Vocabulary(levels, cells.reading.missing_texts, marks_among(levels))
         for key, terms in tests.items():
-            place = known.place_of(key[column] or "")
-            terms.append(cells.place(name, known, only=place).eq(place))
+            index = known.index_of(key[column] or "")
+            terms.append(cells.index(name, known, only=index).eq(index))
     return {key: exp.and_(*terms, copy=False) for key, terms in tests.items()}
 
 

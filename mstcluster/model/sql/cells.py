@@ -33,7 +33,7 @@ class Cells:
         match feature.kind:
             case "category" | "ordinal":
                 known = Vocabulary.of(feature, self.reading.missing_texts)
-                return [self.place(feature.name, known)]
+                return [self.index(feature.name, known)]
             case "vector" if rules.item:
                 forms = (rules.item.format(offset=n, ordinal=n + 1) for n in range(feature.size))
                 items = (self._about(form, column) for form in forms)
@@ -67,7 +67,7 @@ class Cells:
         stored = name if self.quoted_columns else DIALECTS[self.dialect].stored(name)
         return exp.to_identifier(stored, quoted=True)
 
-    def place(self, name: str, known: Vocabulary, only: int | None = None) -> Term:
+    def index(self, name: str, known: Vocabulary, only: int | None = None) -> Term:
         """Follow `Vocabulary.place_of`. With `only`, no other place need be told from NEW."""
         rules, text = DIALECTS[self.dialect], self._text(name)
         number = self._about(rules.number, self.column(name))
@@ -92,8 +92,8 @@ class Cells:
         ]
         found = exp.convert(NEW)
         for subject, pairs in reversed(lookups):
-            places = [(term, exp.convert(known.blank if n == MISSING else n)) for term, n in pairs]
-            found = case(places, found, of=subject) if places else found
+            indices = [(term, exp.convert(known.blank if n == MISSING else n)) for term, n in pairs]
+            found = case(indices, found, of=subject) if indices else found
         return found
 
     def literal(self, text: str) -> Term:

@@ -41,15 +41,15 @@ def labelled(rows: exp.Select, model: GroupModel, cells: Cells, label: str) -> e
     if not rules.has_star_except:
         return with_number(rows, _as_subquery(steps), model, cells, label)
     query = rows.select(_own_columns(), *_aliased(steps[0]))
-    for place, step in enumerate(steps[1:], 1):
-        query = _select_from(query, f"step{place}", "*", *_aliased(step))
+    for index, step in enumerate(steps[1:], 1):
+        query = _select_from(query, f"step{index}", "*", *_aliased(step))
     own = exp.Star(except_=list(map(exp.column, helpers)))
     return _select_from(query, "numbered", own, *_added(exp.column(NUMBER), model, cells, label))
 
 
 def _as_subquery(steps: list[dict[str, Term]]) -> Term:
     """Side by side in a WITH, because SQLite's parser overflows on a dozen nested SELECTs."""
-    names = [f"{PREFIX}step{place}" for place in range(1, len(steps) + 1)]
+    names = [f"{PREFIX}step{index}" for index in range(1, len(steps) + 1)]
     query = exp.select(NUMBER).from_(names[-1])
     for name, earlier, step in zip(names, [None, *names], steps, strict=False):
         part = exp.select("*").from_(earlier) if earlier else exp.Select()

@@ -63,19 +63,21 @@ def steps_of(model: GroupModel, cells: Cells) -> list[dict[str, Term]]:
     prices = (
         np.zeros(len(model.centers)) if model.prices is None else model.prices - model.prices.min()
     )
-    *keys, known = steps.add(
+    *rdists, known = steps.add(
         distance=[
-            _key(points, center, price, recipe)
+            _rdist(points, center, price, recipe)
             for center, price in zip(centers, prices, strict=True)
         ],
         known=[_count(points) * direction if allows_gaps else direction],
     )
     [limit] = steps.add(
-        least=[case([(known > 0, least([key.copy() for key in keys]) * real(TIE))])]
+        least=[case([(known > 0, least([rdist.copy() for rdist in rdists]) * real(TIE))])]
     )
     numbers = map(exp.Literal.number, model.numbers.tolist())
     steps.add(
-        cluster=[case([(key <= limit, number) for key, number in zip(keys, numbers, strict=True)])]
+        cluster=[
+            case([(rdist <= limit, number) for rdist, number in zip(rdists, numbers, strict=True)])
+        ]
     )
     return steps.steps
 
@@ -88,8 +90,8 @@ def _values(steps: Steps, features: FeatureSet, cells: Cells) -> list[Term]:
     values = []
     for (feature, _), cell in zip(terms, columns, strict=True):
         if feature.kind == "category":
-            for place in range(feature.width):
-                branches = [(exp.convert(MISSING), exp.null()), (exp.convert(place), real(1))]
+            for index in range(feature.width):
+                branches = [(exp.convert(MISSING), exp.null()), (exp.convert(index), real(1))]
                 values.append(case(branches, real(0), of=cell.copy()))
         else:
             values.append(case([(cell >= 0, cell + real(1))]) if feature.levels else cell)
@@ -157,11 +159,13 @@ def _directions(steps: Steps, points: list[Term], recipe: Recipe, is_guarded: bo
     return steps.add(point=[coordinate(n, point) for n, point in enumerate(points)])
 
 
-def _key(points: list[Term], center: np.ndarray, price: float, recipe: Recipe) -> Term:
-    gaps = [point - real(value) for point, value in zip(points, center, strict=True)]
+def _rdist(points: list[Term], center: np.ndarray, price: float, recipe: Recipe) -> Term:
+    offsets = [point - real(value) for point, value in zip(points, center, strict=True)]
     terms = [
-        call("POWER", gap, exp.Literal.number(2)) if recipe.metric.has_means else call("ABS", gap)
-        for gap in gaps
+        call("POWER", offset, exp.Literal.number(2))
+        if recipe.metric.has_means
+        else call("ABS", offset)
+        for offset in offsets
     ]
     return total([*map(_present(recipe), terms), *([real(price)] if price else [])])
 

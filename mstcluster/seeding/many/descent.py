@@ -12,7 +12,7 @@ from operator import add, itemgetter
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.shortlists import PRUNED_COLUMNS, Shortlists, choose_from, nearby_centers
 from mstcluster.kernels.totals import Sums, Totals, extractors_for, transfer
@@ -76,22 +76,24 @@ class Descent:
     def fold(self, into: Ints) -> None:
         """Each center joins the one that `into` gives for it, which must itself stay."""
         is_kept = into == np.arange(len(into))
-        places = (np.cumsum(is_kept) - 1)[into]
-        self.totals = self.totals.folded(is_kept, places)
-        self.renamed = places[self.renamed]
+        indices = (np.cumsum(is_kept) - 1)[into]
+        self.totals = self.totals.folded(is_kept, indices)
+        self.renamed = indices[self.renamed]
         self.centers = self.dataset.metric.project(self.totals.means(self.centers[is_kept]))
-        self.nearby = None if self.nearby is None else places[self.nearby[is_kept]]
+        self.nearby = None if self.nearby is None else indices[self.nearby[is_kept]]
 
     def _cheapest_pairs(self, most: int) -> list[list[int]]:
         centers = self.centers
         weights = self.totals.weights
         own = np.arange(len(self.centers))
         partners = self._neighbours()[:, :PARTNERS].T.copy()
-        keys = np.array([paired_keys(centers, centers, others, EUCLIDEAN) for others in partners])
+        rdists = np.array(
+            [paired_rdists(centers, centers, others, EUCLIDEAN) for others in partners]
+        )
         costs = np.where(
             partners == own,
             np.inf,
-            keys * weights[partners] * weights / (weights[partners] + weights),
+            rdists * weights[partners] * weights / (weights[partners] + weights),
         )
         least, best = costs.min(axis=0), partners[costs.argmin(axis=0), own]
         cheapest = least.argsort(kind="stable")[: min(most, np.isfinite(least).sum())]

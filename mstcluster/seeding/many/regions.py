@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstcluster.arrays import Floats, Ints, sum_by
-from mstcluster.kernels.distances import paired_keys
+from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.groups import group_means, members_of
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.nearest import nearest_centers
@@ -36,7 +36,7 @@ def cut_forest(sample: Sample, count: int, metric: Metric) -> Regions:
     points, weights = sample.points, sample.weights
     used, labels = np.unique(nearest_centers(points, centers, metric), return_inverse=True)
     centers, groups = centers[used], members_of(labels, len(used))
-    errors = sum_by(labels, weights * paired_keys(points, centers, labels, metric))
+    errors = sum_by(labels, weights * paired_rdists(points, centers, labels, metric))
     shares = _shared_out(count, errors**POWER, np.bincount(labels))
 
     def cut(region: int) -> Floats:
