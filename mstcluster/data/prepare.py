@@ -22,6 +22,7 @@ from mstcluster.features.request import Request
 from mstcluster.kernels.metrics import METRICS, Metric
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.quantiles import column_quantiles
+from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Features
 from mstcluster.settings.limits import SMALLEST_SPREAD
 from mstcluster.wording import counted, listed, quoted
@@ -33,12 +34,11 @@ class Prepared:
 
     source: Input
     recipe: Recipe
-    encoded: Partitioned[Encoded]  # the dataset's partitions, with what only the input knows
     dataset: Dataset
     gaps: Gaps
     capped: dict[str, int]  # rows, by feature
     damped: list[str] = field(default_factory=list)
-    left_out: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, Reason] = field(default_factory=dict)
     hints: list[str] = field(default_factory=list)
     weights: str | None = None
     truth: str | None = None
@@ -106,7 +106,7 @@ def _choose(source: Input, settings: Features, known: FeatureSet) -> tuple[Reque
         request = replace(request, mixed=True)
         columns = _columns(surveyed_again(source, lambda _: request.looks))
         choice = choose_features(columns, request, metric)
-    require_usable(choice, request)
+    require_usable(choice, request, source.survey.contents)
     if request.known.keys() == {feature.name for feature in choice.features}:
         today = {feature.name: feature for feature in choice.features}
         features = (replace(today[name], name=f.name) for name, f in request.known.items())
@@ -123,7 +123,7 @@ def _apply(source: Input, recipe: Recipe) -> Prepared:
     encoded, used, gaps = _read(source, recipe.features, None, recipe.missing, recipe.metric)
     encoded = encoded.keep("Scaling", partial(placed, recipe=recipe))
     dataset = Dataset(encoded, recipe.metric, used)
-    return Prepared(source, recipe, encoded, dataset, gaps, _capped(encoded, recipe))
+    return Prepared(source, recipe, dataset, gaps, _capped(encoded, recipe))
 
 
 def _fit(
@@ -162,9 +162,10 @@ def _fit(
             f"{SMALLEST_SPREAD:g}. Use {option('scale', 'standard')}."
         )
     dataset = Dataset(encoded, metric, used, salt, moments)
-    counts = _capped(encoded, recipe)
-    choices = choice.left_out, choice.hints, weights, request.truth
-    return Prepared(source, recipe, encoded, dataset, gaps, counts, damped, *choices)
+    prepared = Prepared(source, recipe, dataset, gaps, _capped(encoded, recipe), damped)
+    return replace(
+        prepared, left_out=choice.left_out, hints=choice.hints, weights=weights, truth=request.truth
+    )
 
 
 def _read(

@@ -15,6 +15,7 @@ from mstcluster.engines.engine import Engine, Partitioned
 from mstcluster.errors import UserError, option
 from mstcluster.features.contents import Contents, Look, contents_of
 from mstcluster.points.partition import RowNumbers
+from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Reading
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.frames import table_from
@@ -39,7 +40,7 @@ class Survey:
     dialect: Dialect | None
     codec: str | None
     notes: list[str]
-    indexes: dict[str, str]
+    indexes: dict[str, Reason]
     is_array: bool
     contents: dict[str, Contents]
 

@@ -27,9 +27,18 @@ from mstcluster.features.levels import without_marks
 from mstcluster.features.names import Names
 from mstcluster.features.times import as_dates
 from mstcluster.points.dataset import Labels
+from mstcluster.reasons import Reason
 from mstcluster.settings.limits import MAX_LEVELS
 
-DULL = ("row index", "an earlier run's output", "weights", "group", "constant", "empty")
+# A column that was left out for one of these reasons cannot describe a cluster.
+DULL = {
+    Reason.ROW_INDEX,
+    Reason.EARLIER_OUTPUT,
+    Reason.WEIGHTS,
+    Reason.GROUP,
+    Reason.CONSTANT,
+    Reason.EMPTY,
+}
 MOST_ANSWERS = 20  # different numbers in a column of answers that is profiled by level too
 
 
@@ -112,7 +121,7 @@ def profile_of(
 
 def _may_tell(name: str, prepared: Prepared, weights: str | None) -> bool:
     survey, reason = prepared.source.survey, prepared.left_out.get(name)
-    if reason in DULL or name == weights or survey.indexes.get(name) == "row index":
+    if reason in DULL or name == weights or survey.indexes.get(name) is Reason.ROW_INDEX:
         return False
     is_ours = EARLIER_LABELS.fullmatch(name) or name in EARLIER_COLUMNS[::2]
     is_unnamed = not survey.typed[name].strip()

@@ -5,12 +5,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 from mstcluster.errors import UserError, option
-from mstcluster.features.contents import VECTORS, Contents
+from mstcluster.features.contents import Contents
 from mstcluster.features.feature import FeatureSet
 from mstcluster.features.identifiers import has_identifying_values, is_identifier, is_sequence
 from mstcluster.features.kinds import feature_from, kind_of, possible_codes
 from mstcluster.features.places import coordinates, look_like_places
 from mstcluster.features.request import Request
+from mstcluster.reasons import Reason
 from mstcluster.settings.catalog import MetricInfo
 from mstcluster.settings.limits import MAX_FEATURES
 from mstcluster.wording import listed, quoted
@@ -27,7 +28,7 @@ CALENDAR_PARTS = {
     "weekday": (0, 7),
 }
 MOST_LEVELS = 50  # of a category that nobody named
-MIXABLE = ("text", "categories", "true or false", "dates or times")
+MIXABLE = (Reason.TEXT, Reason.CATEGORIES, Reason.FLAGS, Reason.TIMES)
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,14 @@ class Candidates:
 
     contents: dict[str, Contents]  # of the open ones
     typed: dict[str, str]  # each name as the file has it
-    indexes: dict[str, str]
+    indexes: dict[str, Reason]
     are_all_features: bool
 
 
 @dataclass(frozen=True)
 class Choice:
     features: FeatureSet
-    left_out: dict[str, str]
+    left_out: dict[str, Reason]
     hints: list[str]
 
 
@@ -56,27 +57,38 @@ def choose_features(columns: Candidates, request: Request, metric: MetricInfo) -
         if reason := earlier.get(name) or _objection(name, columns, request, metric):
             left_out[name] = reason
     if metric.is_angular and any(contents[n].vector_sizes for n in contents if n not in left_out):
-        left_out |= {n: "not the embedding" for n in optional if contents[n].is_numeric}
+        left_out |= {n: Reason.NOT_THE_EMBEDDING for n in optional if contents[n].is_numeric}
     doubts = {n: why for n in optional if n not in left_out and (why := _doubt(n, contents[n]))}
     if not metric.has_fixed_units and len(doubts) + len(left_out) < len(names):
         left_out |= doubts
     kept = [name for name in names if name not in left_out]
     if metric.is_geographic:
         named = [name for name in request.named if name in kept]
-        pair = coordinates(named or kept, bool(named) or columns.are_all_features, left_out)
-        left_out |= {name: "not a coordinate" for name in kept if name not in pair}
+        are_in_order = bool(named) or columns.are_all_features
+        pair = coordinates(named or kept, are_in_order, in_words(left_out, contents))
+        left_out |= {name: Reason.NOT_A_COORDINATE for name in kept if name not in pair}
         kept = pair
     if metric.is_matrix and kept and _heads_the_rows(contents[kept[0]], len(kept)):
-        left_out[kept.pop(0)] = "row index"
+        left_out[kept.pop(0)] = Reason.ROW_INDEX
     _refuse_twins([name for name in kept if name not in insisted], columns)
     features = tuple(feature_from(name, contents[name], request, metric) for name in kept)
     left_out = {name: left_out[name] for name in names if name in left_out}
     return Choice(features, left_out, _hints(left_out, contents, request, metric))
 
 
-def require_usable(choice: Choice, request: Request) -> None:
+def in_words(left_out: dict[str, Reason], contents: dict[str, Contents]) -> dict[str, str]:
+    """Word the reason for each column. Codes come with an example."""
+    return {
+        name: f"codes, such as {quoted(contents[name].example, 20)}"
+        if why is Reason.CODES
+        else why.value
+        for name, why in left_out.items()
+    }
+
+
+def require_usable(choice: Choice, request: Request, contents: dict[str, Contents]) -> None:
     if not choice.features:
-        reasons = [f"{quoted(name)} ({reason})" for name, reason in choice.left_out.items()]
+        reasons = [f"{quoted(n)} ({why})" for n, why in in_words(choice.left_out, contents).items()]
         fix = f"Name columns with {option('columns')}"
         fix += f", or check {option('delimiter')}." if len(reasons) == 1 else "."
         raise UserError(
@@ -93,56 +105,58 @@ def require_usable(choice: Choice, request: Request) -> None:
         )
 
 
-def _objection(name: str, columns: Candidates, request: Request, metric: MetricInfo) -> str | None:
+def _objection(
+    name: str, columns: Candidates, request: Request, metric: MetricInfo
+) -> Reason | None:
     contents = columns.contents[name]
     if name in columns.indexes:
         return columns.indexes[name]
     if name.lower() in ANSWERS and not metric.is_matrix:
-        return "label"
+        return Reason.LABEL
     if contents.vector_sizes:
-        return None if metric.is_angular else VECTORS
+        return None if metric.is_angular else Reason.VECTORS
     if not (contents.numbers or contents.words):
-        return "empty"
+        return Reason.EMPTY
     if not contents.is_numeric:
         return _objection_to_words(name, contents, request.mixed, contents.holds)
     if _is_calendar_part(name, contents) and not request.mixed:
-        return "part of a date"
+        return Reason.DATE_PART
     if contents.leading_zeros:
-        return _objection_to_words(name, contents, request.mixed, "codes with leading zeros")
+        return _objection_to_words(name, contents, request.mixed, Reason.PADDED_CODES)
     if contents.integers and name == request.names[0] and not columns.typed[name].strip():
-        return "row index"
+        return Reason.ROW_INDEX
     is_distances = metric.is_matrix and name != request.names[0]
     if is_identifier(name, contents) and not is_distances:
-        return "identifier"
+        return Reason.IDENTIFIER
     if contents.is_coded:
-        reason = f"codes, such as {quoted(contents.example, 20)}"
-        return _objection_to_words(
-            name, contents, request.mixed and bool(contents.integers), reason
-        )
+        is_mixable = request.mixed and bool(contents.integers)
+        return _objection_to_words(name, contents, is_mixable, Reason.CODES)
     if contents.tick and request.mixed:
         return None
     if 2 * (contents.numbers + contents.words) < contents.rows:
-        return "mostly empty"
+        return Reason.MOSTLY_EMPTY
     is_constant = contents.low == contents.high and not contents.words
-    return "constant" if is_constant and metric.is_columnwise else None
+    return Reason.CONSTANT if is_constant and metric.is_columnwise else None
 
 
-def _objection_to_words(name: str, contents: Contents, mixed: bool, reason: str) -> str | None:
+def _objection_to_words(
+    name: str, contents: Contents, mixed: bool, reason: Reason
+) -> Reason | None:
     kind, levels = kind_of(contents), contents.others.levels
     if not mixed or contents.holds not in MIXABLE:
         return reason
     if is_identifier(name, contents):
-        return "identifier"
+        return Reason.IDENTIFIER
     if kind == "category" and contents.tick:
         return None
     if 2 * contents.others.present < contents.rows:
-        return "mostly empty"
+        return Reason.MOSTLY_EMPTY
     if levels is not None and len(levels) <= 1:
-        return "constant"
+        return Reason.CONSTANT
     if kind == "date" and len(contents.others.patterns) == 2:
-        return "dates that may have the day or the month first"
+        return Reason.AMBIGUOUS_DATES
     if kind == "category" and len(levels or range(10**6)) > min(MOST_LEVELS, contents.rows * 2 / 3):
-        return "too many different values"
+        return Reason.TOO_MANY_LEVELS
     return None
 
 
@@ -151,16 +165,16 @@ def _is_calendar_part(name: str, contents: Contents) -> bool:
     return bool(contents.integers) and low <= contents.low <= contents.high <= high
 
 
-def _doubt(name: str, contents: Contents) -> str | None:
+def _doubt(name: str, contents: Contents) -> Reason | None:
     """A reason that gives way if no other feature remains."""
     if _is_calendar_part(name, contents):
         return None
     if is_sequence(contents):
-        return "row index"
-    return "identifier" if has_identifying_values(contents) else None
+        return Reason.ROW_INDEX
+    return Reason.IDENTIFIER if has_identifying_values(contents) else None
 
 
-def _earlier_output(columns: Candidates, names: list[str]) -> dict[str, str]:
+def _earlier_output(columns: Candidates, names: list[str]) -> dict[str, Reason]:
     ours, follows = [], False
     for name in names:
         found = columns.contents.get(name)
@@ -169,7 +183,7 @@ def _earlier_output(columns: Candidates, names: list[str]) -> dict[str, str]:
         )
         if follows := is_label or (follows and name in EARLIER_COLUMNS):
             ours.append(name)
-    return dict.fromkeys(ours, "an earlier run's output")
+    return dict.fromkeys(ours, Reason.EARLIER_OUTPUT)
 
 
 def _heads_the_rows(first: Contents, columns: int) -> bool:
@@ -188,24 +202,24 @@ def _refuse_twins(kept: list[str], columns: Candidates) -> None:
 
 
 def _hints(
-    left_out: dict[str, str], contents: dict[str, Contents], request: Request, metric: MetricInfo
+    left_out: dict[str, Reason], contents: dict[str, Contents], request: Request, metric: MetricInfo
 ) -> list[str]:
     features = {name: found for name, found in contents.items() if name not in left_out}
     hints, used = [], len(features)
     for name, reason in left_out.items():
-        if reason == "label" and not request.truth:
+        if reason is Reason.LABEL and not request.truth:
             hints.append(f"To score the clusters against the label, add {option('truth', name)}.")
-        elif reason.startswith("codes, ") and not contents[name].integers:
+        elif reason is Reason.CODES and not contents[name].integers:
             hints.append(f"To use {quoted(name)}, add {option('na', contents[name].example)}.")
-        elif reason == VECTORS and not metric.has_fixed_units:
+        elif reason is Reason.VECTORS and not metric.has_fixed_units:
             hints.append(
                 f"{quoted(name)} looks like an embedding. To cluster on it, add "
                 f"{option('columns', name)} {option('metric', 'cosine')}."
             )
-    unmixed = sum(reason in MIXABLE or reason.startswith("codes") for reason in left_out.values())
+    unmixed = sum(r in (*MIXABLE, Reason.CODES, Reason.PADDED_CODES) for r in left_out.values())
     if used and unmixed > used and metric.is_columnwise and not request.mixed:
         hints.append(f"Most columns are not numbers. To use them too, add {option('mixed', True)}.")
-    if used and list(left_out.values()).count("mostly empty") > used:
+    if used and list(left_out.values()).count(Reason.MOSTLY_EMPTY) > used:
         hints.append(
             f"Most columns are mostly empty. To use some, name them with {option('columns')}."
         )

@@ -13,14 +13,13 @@ from mstcluster.features.integers import Integers
 from mstcluster.features.levels import FLAGS, few_levels, without_marks
 from mstcluster.features.times import dates_by_pattern, is_date, seconds_of
 from mstcluster.features.vectors import is_abbreviated, vectors_of
+from mstcluster.reasons import Reason
 from mstcluster.settings.limits import MAX_LEVELS
 from mstcluster.tables.arrow_types import is_coded_numbers, is_text
 from mstcluster.tables.numbers import Numbers, has_leading_zeros, integers_of
 from mstcluster.tables.table import Table
 
 Look = Literal["numbers", "levels", "anything"]
-
-VECTORS = "lists of numbers"
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Contents:
     words: int = 0
     codes: int = 0  # of the words
     example: str = ""  # of the words among numbers
-    holds: str = "text"  # what the words are
+    holds: Reason = Reason.TEXT  # what the words are
     low: float = math.inf
     high: float = -math.inf
     integers: Integers | None = field(default_factory=Integers)  # unless a number has a fraction
@@ -125,10 +124,10 @@ def contents_of(table: Table, name: str, look: Look) -> Contents:
         return Contents(rows, others=_others(table, name, with_times=False))
     if (vectors := vectors_of(column)) is not None:
         sizes = frozenset(pc.unique(pc.list_value_length(vectors)).drop_null().to_pylist()) - {0}
-        return Contents(rows, words=rows, holds=VECTORS, vector_sizes=sizes)
+        return Contents(rows, words=rows, holds=Reason.VECTORS, vector_sizes=sizes)
     if is_coded_numbers(column.type):
         others = _others(table, name, with_times=False) if look == "anything" else Others()
-        return Contents(rows, words=rows, holds="categories", others=others)
+        return Contents(rows, words=rows, holds=Reason.CATEGORIES, others=others)
     numbers = table.numbers(name)
     example = "" if numbers.first_word is None else table.cell(name, numbers.first_word).strip()
     found = Contents(rows, 0, numbers.words, numbers.codes, example, _describe(column))
@@ -181,12 +180,12 @@ def _others(table: Table, name: str, with_times: bool) -> Others:
     return Others(filled, texts, dates_by_pattern(column, na), is_duration)
 
 
-def _describe(column: pa.ChunkedArray) -> str:
+def _describe(column: pa.ChunkedArray) -> Reason:
     kind = column.type
     if is_text(kind):
-        return "lists cut short by '...'" if is_abbreviated(column) else "text"
+        return Reason.CUT_VECTORS if is_abbreviated(column) else Reason.TEXT
     if pa.types.is_boolean(kind):
-        return "true or false"
+        return Reason.FLAGS
     if pa.types.is_temporal(kind):
-        return "dates or times"
-    return "nested values" if pa.types.is_nested(kind) else "binary values"
+        return Reason.TIMES
+    return Reason.NESTED if pa.types.is_nested(kind) else Reason.BINARY

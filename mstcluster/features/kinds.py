@@ -11,6 +11,7 @@ from mstcluster.features.feature import Feature, FeatureKind
 from mstcluster.features.levels import NEW, TICK_LEVELS, Levels, Vocabulary
 from mstcluster.features.request import Request
 from mstcluster.features.times import ISO
+from mstcluster.reasons import Reason
 from mstcluster.settings.catalog import MetricInfo
 from mstcluster.settings.limits import MAX_LEVELS
 from mstcluster.wording import listed, quoted
@@ -83,7 +84,7 @@ def feature_from(name: str, contents: Contents, request: Request, metric: Metric
 def _category(name: str, contents: Contents) -> Feature:
     levels = contents.others.levels
     fix = f"leave it out with {option('exclude', name)}"
-    if "cut short" in contents.holds:
+    if contents.holds is Reason.CUT_VECTORS:
         raise UserError(f"Column {quoted(name)} holds {contents.holds}. Save the whole vectors.")
     if levels is None:
         raise UserError(

@@ -6,6 +6,7 @@ from mstcluster.errors import UserError, option
 from mstcluster.features.contents import Look
 from mstcluster.features.feature import Feature, FeatureSet
 from mstcluster.features.names import Names
+from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Features
 from mstcluster.settings.kinds import split_list
 from mstcluster.wording import quoted
@@ -68,10 +69,11 @@ class Request:
             if name not in closed and (not named or name in named or name in coded)
         }
 
-    def role_of(self, name: str) -> str:
-        """Of a column that is not open."""
-        roles = {self.weights: "weights", self.truth: "truth"} | dict.fromkeys(self.by, "group")
-        return roles.get(name, "excluded" if name in self.excluded else "not chosen")
+    def role_of(self, name: str) -> Reason:
+        """Say why the options keep a column out of the features."""
+        roles = {self.weights: Reason.WEIGHTS, self.truth: Reason.TRUTH}
+        roles |= dict.fromkeys(self.by, Reason.GROUP)
+        return roles.get(name, Reason.EXCLUDED if name in self.excluded else Reason.NOT_CHOSEN)
 
 
 def _orders(entry: str, names: Names) -> list[tuple[str, tuple[str, ...]]]:

@@ -10,6 +10,7 @@ from mstcluster.data.prepare import Prepared, gappy_features, total_gaps
 from mstcluster.data.survey import Input
 from mstcluster.errors import option
 from mstcluster.features.amounts import amount
+from mstcluster.features.choose import in_words
 from mstcluster.features.feature import Feature, value_starts
 from mstcluster.features.recipe import Recipe, undo_logs
 from mstcluster.points.sample import Sample
@@ -61,9 +62,10 @@ def features_section(groups: Sequence[Prepared]) -> Report:
     capped = sum((Counter(p.capped) for p in groups), Counter())
     damped = list(dict.fromkeys(name for p in groups for name in p.damped))
     order = {name: index for index, name in enumerate(prepared.source.survey.names)}
+    left_out = in_words(prepared.left_out, prepared.source.survey.contents)
     data = {
         "columns": sorted(recipe.names, key=lambda name: order.get(name, len(order))),
-        "left_out": prepared.left_out,
+        "left_out": left_out,
         "hints": prepared.hints,
         "scale": recipe.scale,
         "metric": recipe.metric.name,
@@ -77,7 +79,7 @@ def features_section(groups: Sequence[Prepared]) -> Report:
         scaling.append(f"rare values count less in {listed(damped, 6)}")
     lines = [
         ("Features", _features(recipe)),
-        ("Left out", by_reason(prepared.left_out)),
+        ("Left out", by_reason(left_out)),
         ("Hint", " ".join(prepared.hints)),
         ("Scaling", "; ".join(scaling)),
         ("Capped", _caps(capped, recipe if len(groups) == 1 else None)),

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from mstcluster.errors import UserError
+from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Reading
 from mstcluster.tables.arrow_types import value_type, with_plain_types
 from mstcluster.tables.header import require_width
@@ -25,7 +26,7 @@ def table_from(data: Any, reading: Reading) -> Table:
     refuse_text_options(reading, NAME)
     if is_pandas(data):
         cells, index = _from_frame(data if data.ndim == 2 else data.to_frame())
-        return replace(_table(cells, reading), indexes=dict.fromkeys(index, "row index"))
+        return replace(_table(cells, reading), indexes=dict.fromkeys(index, Reason.ROW_INDEX))
     if isinstance(data, dict) or hasattr(data, "__arrow_c_stream__"):
         return _table(_from_columns(data), reading)
     if hasattr(data, "collect"):

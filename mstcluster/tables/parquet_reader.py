@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mstcluster.errors import UserError
+from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Reading
 from mstcluster.tables.arrow_types import with_plain_types
 from mstcluster.tables.contents import require_room
@@ -52,7 +53,7 @@ def read_parquet(
         reading,
         notes=notes,
         codec=CODECS.get(codec, codec.lower()),
-        indexes=dict.fromkeys(index_names, "row index"),
+        indexes=dict.fromkeys(index_names, Reason.ROW_INDEX),
     )
 
 

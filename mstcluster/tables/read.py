@@ -6,6 +6,7 @@ from functools import partial
 import pyarrow as pa
 
 from mstcluster.errors import UserError
+from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Reading
 from mstcluster.tables.contents import read_contents, require_room
 from mstcluster.tables.csv_reader import read_csv
@@ -49,5 +50,5 @@ def with_folder_values(table: Table, file: File) -> Table:
     cells = table.cells
     for name, value in values.items():
         cells = cells.append_column(name, pa.repeat(pa.scalar(value, pa.string()), table.rows))
-    indexes = table.indexes | dict.fromkeys(values, "from folder names")
+    indexes = table.indexes | dict.fromkeys(values, Reason.FOLDER)
     return replace(table, cells=cells, indexes=indexes)

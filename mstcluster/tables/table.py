@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from mstcluster.arrays import Flags
 from mstcluster.errors import UserError, option
+from mstcluster.reasons import Reason
 from mstcluster.settings.declare import options_of
 from mstcluster.settings.inputs import Reading
 from mstcluster.tables.arrow_types import as_strings, is_text, value_type
@@ -28,7 +29,7 @@ class Table:
     notes: list[str] = field(default_factory=list)  # what was read past
     blank: Flags | None = None  # the rows of a text file that have no cell at all
     codec: str | None = None  # of a Parquet file
-    indexes: dict[str, str] = field(default_factory=dict)  # columns that index or file the rows
+    indexes: dict[str, Reason] = field(default_factory=dict)  # columns that index or file the rows
     is_array: bool = False  # then every column is a feature
     _parsed: dict[str, Numbers] = field(default_factory=dict, init=False)
 
