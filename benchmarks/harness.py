@@ -127,7 +127,7 @@ def dataset_from(source: Path | np.ndarray, scale: str = "none", **options: Any)
 def seed_and_fit(dataset: Dataset, k: int, **options: Any) -> Fit:
     """As the command runs it, sampling included."""
     with using_threads(None):
-        return run_method(replace(dataset, drawn=None), k, method_from(options, dataset.metric)).fit
+        return run_method(replace(dataset, drawn=None), k, method_from(options, dataset.metric))
 
 
 def sse_of(points: np.ndarray, centers: np.ndarray, labels: np.ndarray) -> float:

@@ -25,13 +25,8 @@ class Fit:
     facts: dict[str, float] = field(default_factory=dict)  # particular to the algorithm
     prices: Floats | None = None  # under size limits, what each center adds to a row's key
     reach: float | None = None  # the distance beyond which rows were trimmed
-
-
-@dataclass(frozen=True)
-class Run:
-    seeds: Seeds | None
-    fit: Fit
-    evaluations: int  # the distances that the fit measured
+    seeds: Seeds | None = None  # that it started from
+    evaluations: int = 0  # the distances that it measured, beyond those of the seeding
 
 
 def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.algorithms.fit import Fit, Run
+from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats, sum_by
 from mstcluster.errors import option
 from mstcluster.kernels.distances import paired_rdists
@@ -18,26 +18,25 @@ from mstcluster.settings.catalog import ALGORITHMS
 from mstcluster.settings.method import Method
 
 
-def run_method(dataset: Dataset, k: int, method: Method, starts: Floats | None = None) -> Run:
+def run_method(dataset: Dataset, k: int, method: Method, starts: Floats | None = None) -> Fit:
     if method.trim:
         from mstcluster.algorithms.trimming import trimmed
 
-        def solve(inner: Dataset, centers: Floats | None) -> Run:
-            return _run(
-                inner, k, replace(method, polish=method.polish and centers is None), centers
-            )
+        def solve(inner: Dataset, centers: Floats | None) -> Fit:
+            polishes = method.polish and centers is None
+            return _run(inner, k, replace(method, polish=polishes), centers)
 
         return trimmed(dataset, k, method.trim, solve, starts)
-    run = _run(dataset, k, method, starts)
+    fit = _run(dataset, k, method, starts)
     if method.limits_sizes:
         from mstcluster.algorithms.sizes import within_limits
 
         with watch.stage("fit"):
-            return replace(run, fit=within_limits(dataset, run.fit, method))
-    return run
+            return within_limits(dataset, fit, method)
+    return fit
 
 
-def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Run:
+def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Fit:
     algorithm = ALGORITHMS[method.algorithm].load()
     centers = ALGORITHMS[method.algorithm].centers
     with watch.stage("seed"):
@@ -50,7 +49,7 @@ def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Run
             fit = _as_a_model_labels(dataset, whole, fit)
         if centers and dataset.metric.is_angular:
             fit = _beyond_rounding(dataset, fit)
-    return Run(seeds, fit, watch.distances_counted() - before)
+    return replace(fit, seeds=seeds, evaluations=watch.distances_counted() - before)
 
 
 def _beyond_rounding(dataset: Dataset, fit: Fit) -> Fit:

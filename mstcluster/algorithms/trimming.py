@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.algorithms.fit import Run
+from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.distances import Targets
 from mstcluster.kernels.metrics import Metric
@@ -22,17 +22,16 @@ from mstcluster.points.quantiles import column_quantiles, weighted_quantiles
 from mstcluster.points.sample import Sample
 from mstcluster.seeding.seeds import sample_for
 
-Solve = Callable[[Dataset, Floats | None], Run]  # from these centers, or from its own seeding
+Solve = Callable[[Dataset, Floats | None], Fit]  # from these centers, or from its own seeding
 
 ROUNDS = 30
 GUESS_ROWS, GUESS_ROWS_A_CLUSTER = 3000, 30
 
 
-def trimmed(dataset: Dataset, k: int, share: float, solve: Solve, starts: Floats | None) -> Run:
+def trimmed(dataset: Dataset, k: int, share: float, solve: Solve, starts: Floats | None) -> Fit:
     if starts is None:
-        sample = sample_for(
-            dataset, k, max(GUESS_ROWS, GUESS_ROWS_A_CLUSTER * k)
-        ).in_canonical_order()
+        rows = max(GUESS_ROWS, GUESS_ROWS_A_CLUSTER * k)
+        sample = sample_for(dataset, k, rows).in_canonical_order()
         starts = _robust_starts(_uncapped(dataset, sample), sample, k, share, solve)
         if dataset.metric.is_columnwise:  # back within the caps, even where no row will move one
             starts = starts.clip(dataset.moments.extent.low, dataset.moments.extent.high)
@@ -41,18 +40,18 @@ def trimmed(dataset: Dataset, k: int, share: float, solve: Solve, starts: Floats
 
 def _concentrate(
     dataset: Dataset, centers: Floats, share: float, solve: Solve
-) -> tuple[Run, float]:
+) -> tuple[Fit, float]:
     """Also the error of the rows within reach."""
     error, metric = np.inf, dataset.metric
     inner, reach, _ = _within_reach(dataset, centers, share)
     for _ in watch.track(iter(range(ROUNDS)), "Trimming"):
-        run, before = solve(inner, centers), error
-        centers = run.fit.centers
+        fit, before = solve(inner, centers), error
+        centers = fit.centers
         inner, reach, error = _within_reach(dataset, centers, share)
         if error >= before * (1 - 1e-5):
             break
     length = float(metric.lengths(np.array([reach]))[0])
-    return replace(run, fit=replace(run.fit, reach=length)), error
+    return replace(fit, reach=length), error
 
 
 def _within_reach(dataset: Dataset, centers: Floats, share: float) -> tuple[Dataset, float, float]:
@@ -88,15 +87,15 @@ def _real_points(rows: Ints, partition: Partition) -> Floats:
 def _robust_starts(dataset: Dataset, sample: Sample, k: int, share: float, solve: Solve) -> Floats:
     points, weights, metric = dataset.whole.points, sample.weights, dataset.metric
 
-    def seeded_without(oddness: Floats, dropped: float) -> tuple[Run, float]:
+    def seeded_without(oddness: Floats, dropped: float) -> tuple[Fit, float]:
         limit = weighted_quantiles(oddness, weights, np.array((1 - dropped) * weights.sum()))
         is_kept = oddness <= max(limit, np.partition(oddness, k - 1)[k - 1])
         seeded = solve(Dataset.of(points, weights * is_kept, metric), None)
-        return _concentrate(dataset, seeded.fit.centers, share, solve)
+        return _concentrate(dataset, seeded.centers, share, solve)
 
     near, far = _room_needed(points, weights, metric, (min(share, 0.5 / k), 0.5))
     guesses = (near, share), (near, min(2 * share, 0.6)), (far, min(2 * share, 0.6)), (far, 0.0)
-    return min((seeded_without(*guess) for guess in guesses), key=lambda t: t[1])[0].fit.centers
+    return min((seeded_without(*guess) for guess in guesses), key=lambda t: t[1])[0].centers
 
 
 def _room_needed(points: Floats, weights: Floats, metric: Metric, shares: tuple) -> Floats:

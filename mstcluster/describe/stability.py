@@ -46,7 +46,7 @@ def cluster_stability(
         weights = drawn.weights * (dataset.moments.weight / drawn.weights.sum())
         rows = Dataset.of(drawn.points, weights, dataset.metric)
         most = min(k, len(drawn)) if starts is None else k
-        return run_method(rows, most, again, starts).fit.labels.whole
+        return run_method(rows, most, again, starts).labels.whole
 
     return _stability(sample.in_canonical_order(), known[sample.hashes.argsort()], k, refit)
 

@@ -30,7 +30,7 @@ class Trial:
         """A large input is spared the last steps on all rows, which move the seeds very little."""
         try:
             if self.dataset.size <= CHEAP_ROWS:
-                return run_method(self.dataset, self.k, self.method).fit.centers
+                return run_method(self.dataset, self.k, self.method).centers
             return choose_seeds(self.dataset, self.k, self.method).centers
         except TooAlikeError:
             return None

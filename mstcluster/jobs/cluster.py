@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from mstcluster import watch
-from mstcluster.algorithms.fit import Run, largest_first
+from mstcluster.algorithms.fit import Fit, largest_first
 from mstcluster.algorithms.run import run_method, warn_if_unfinished
 from mstcluster.arrays import Floats
 from mstcluster.data.groups import Groups
@@ -53,7 +53,7 @@ class ClusterRun:
     prepared: Prepared
     choice: ElbowRun | None  # if K was not given
     asked_k: int
-    run: Run
+    fit: Fit
     tally: Tally
     centers: Centers
     earlier: GroupModel | None
@@ -72,17 +72,17 @@ class ClusterRun:
     @cached_property
     def silhouette(self) -> Silhouette:
         with watch.stage("score"):
-            return silhouette(self.prepared.dataset, self.run.fit.labels)
+            return silhouette(self.prepared.dataset, self.fit.labels)
 
     @cached_property
     def ari(self) -> float | None:
         with watch.stage("score"):
-            return agreement(self.prepared, self.run.fit.labels)
+            return agreement(self.prepared, self.fit.labels)
 
     @cached_property
     def stability(self) -> Floats:
         with watch.stage("score"):
-            fit, dataset = self.run.fit, self.prepared.dataset
+            fit, dataset = self.fit, self.prepared.dataset
             return cluster_stability(
                 dataset, fit.labels, fit.centers, self.plan.method, self.starts
             )
@@ -108,7 +108,7 @@ class ClusterRun:
 
     @cached_property
     def cutoffs(self) -> Floats:
-        fit = self.run.fit
+        fit = self.fit
         if fit.reach is not None:
             return np.full(len(self.centers), fit.reach)
         return find_cutoffs(self.prepared.dataset, fit.labels, fit.centers, self.centers.sizes)
@@ -119,7 +119,7 @@ class ClusterRun:
         spread = dataset.moments.mean, dataset.moments.deviation
         return Description(
             self.prepared,
-            self.run.fit.labels,
+            self.fit.labels,
             centers.points,
             centers.numbers,
             centers.sizes,
@@ -132,19 +132,19 @@ class ClusterRun:
         legend = Legend(
             centers.recipe, centers.points, centers.sizes, centers.numbers, centers.names, cutoffs
         )
-        return self.prepared.dataset, self.run.fit.labels, legend
+        return self.prepared.dataset, self.fit.labels, legend
 
     @cached_property
     def model_labels(self) -> Labels:
         """As `predict` will give them. Size limits may have split rows that are alike to it."""
-        fit = self.run.fit
+        fit = self.fit
         if fit.prices is None:
             return fit.labels
         return self.prepared.dataset.nearest(fit.centers, fit.prices)
 
     def fitted(self) -> GroupModel:
         next_number = self.match.next_number if self.match else len(self.centers)
-        fit = replace(self.run.fit, labels=self.model_labels)
+        fit = replace(self.fit, labels=self.model_labels)
         known = self.centers, fit, self.cutoffs, next_number, self.asked_stability
         return make_model(self.prepared, self.plan.method.name, *known)
 
@@ -187,11 +187,11 @@ def _cluster(prepared: Prepared, plan: Plan, earlier: GroupModel | None) -> Clus
             and steady.tally.sse <= NEARLY_AS_GOOD * result.tally.sse
         ):
             result = replace(steady, is_continued=True)
-    warn_if_unfinished(result.run.fit, method)
+    warn_if_unfinished(result.fit, method)
     return result
 
 
-def _run_at_most(dataset: Dataset, k: int, method: Method) -> Run:
+def _run_at_most(dataset: Dataset, k: int, method: Method) -> Fit:
     """A small group does not stop the run. Rows that differ only by their gaps may count as one."""
     for fewer in range(min(k, len(dataset.sample(k))), 1, -1):
         with suppress(TooAlikeError):
@@ -205,9 +205,8 @@ def _numbered(
     choice: ElbowRun | None,
     asked_k: int,
     earlier: GroupModel | None,
-    run: Run,
+    fit: Fit,
 ) -> ClusterRun:
-    fit = run.fit
     with watch.stage("score"):
         counts = tally(prepared.dataset, fit.labels, fit.centers)
         numbers, match = largest_first(counts.weights, fit.centers), None
@@ -219,7 +218,7 @@ def _numbered(
     centers = Centers(
         prepared, numbers, counts.sizes, fit.centers, fit.center_rows, weights, names, lacking
     )
-    return ClusterRun(plan, prepared, choice, asked_k, run, counts, centers, earlier, match)
+    return ClusterRun(plan, prepared, choice, asked_k, fit, counts, centers, earlier, match)
 
 
 def _given_k(k: int | None, starts: Floats | None, earlier: GroupModel | None) -> int:

@@ -105,7 +105,7 @@ def _trial(prepared: Prepared, k: int, method: Method) -> Scores:
         entry.load()  # off the clock
     fresh = replace(prepared.dataset, drawn=None)  # every method pays for its own sample
     started, counted = watch.clock(), watch.distances_counted()
-    fit = run_method(fresh, k, method).fit
+    fit = run_method(fresh, k, method)
     seconds, evaluations = watch.clock() - started, watch.distances_counted() - counted
     with watch.stage("score"):
         errors = tally(fresh, fit.labels, describe_labels(fresh.completed(), fit.labels.whole)[0])

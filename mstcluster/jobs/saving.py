@@ -22,8 +22,8 @@ def model_of(results: Groups[ClusterRun], earlier: SavedModel | None) -> SavedMo
     if earlier:  # a group that is absent today keeps its clusters
         members |= {key: fit for key, fit in earlier.members.items() if key not in members}
     method, rows = plan.method, results.source.survey.rows
-    limited = (result for result in results if result.run.fit.prices is not None)
-    if strays := sum(int((r.model_labels.whole != r.run.fit.labels.whole).sum()) for r in limited):
+    limited = (result for result in results if result.fit.prices is not None)
+    if strays := sum(int((r.model_labels.whole != r.fit.labels.whole).sum()) for r in limited):
         watch.warn(
             f"The size limits placed {counted(strays, 'row')} across a border, such as copies "
             "that had to be split. The model cannot repeat that, and labels each by where it lies."

@@ -69,7 +69,7 @@ def cluster_points(
 ) -> ArrayFit:
     """Numbered largest first, unless there are `starts`, whose order is kept."""
     method = replace(method_from(given, dataset.metric), **stopping)
-    fit = run_method(dataset, k, method, starts).fit
+    fit = run_method(dataset, k, method, starts)
     labels, whole = fit.labels.whole, dataset.whole
     order, centers = np.arange(k), fit.centers
     if starts is None:

@@ -62,7 +62,7 @@ def segments_of(result: ClusterRun, stability: Floats | None) -> Segments:
 def heading_of(results: Groups[ClusterRun]) -> Report:
     """The title, and what was done to the data."""
     first, total = results.first, sum(len(result.centers) for result in results)
-    lead, seeds = f"{counted(total, 'cluster')} in", first.run.seeds
+    lead, seeds = f"{counted(total, 'cluster')} in", first.fit.seeds
     if results.by:
         lead = f"{counted(len(results.members), 'group')} with {lead}"
         facts = [("Groups", _groups(results)), ("Method", _effort(first))]
@@ -80,11 +80,11 @@ def verdict_of(result: ClusterRun, shows_stability: bool = False) -> Report:
         if result.is_one_cloud:
             lines.append(("Clarity", f"{ONE_CLOUD} A stable cluster here is a slice of one cloud."))
         data["one_cloud"] = result.is_one_cloud
-    if (free := result.run.fit.facts.get("sse_without_limits")) is not None:
+    if (free := result.fit.facts.get("sse_without_limits")) is not None:
         rise = f", or {percent(max(result.tally.sse / free - 1, 0))}" if free else ""
         lines.append(("Limits", f"cost {number(max(result.tally.sse - free, 0), 3)} in SSE{rise}"))
     if result.plan.added.outlier_name:
-        fit, dataset = result.run.fit, result.prepared.dataset
+        fit, dataset = result.fit, result.prepared.dataset
         data["outliers"] = count = int(
             count_outliers(dataset, fit.labels, fit.centers, result.cutoffs).sum()
         )
@@ -145,7 +145,7 @@ def _by_group(results: Groups[ClusterRun]) -> Report:
 
 
 def _data(result: ClusterRun) -> dict[str, Any]:
-    method, fit, seeds = result.plan.method, result.run.fit, result.run.seeds
+    method, fit, seeds = result.plan.method, result.fit, result.fit.seeds
     described = segments_of(result, result.asked_stability).records()
     return {
         "k": len(result.centers),
@@ -161,7 +161,7 @@ def _data(result: ClusterRun) -> dict[str, Any]:
         **({"ari": result.ari} if result.prepared.truth else {}),
         "iterations": fit.iterations,
         "converged": fit.converged,
-        "distance_evaluations": result.run.evaluations,
+        "distance_evaluations": result.fit.evaluations,
         **fit.facts,
         "clusters": list(map(or_, result.centers.records(), described)),
     }
@@ -205,7 +205,7 @@ def _choice(result: ClusterRun) -> str:
 
 
 def _method(result: ClusterRun) -> str:
-    fit, notes = result.run.fit, [result.plan.method.name]
+    fit, notes = result.fit, [result.plan.method.name]
     if result.is_continued:
         notes.append("started from the matched centers, which a fresh start would have left")
     if result.plan.method.algorithm != "tree":
@@ -226,7 +226,7 @@ def _scores(result: ClusterRun) -> str:
     shape, scores = result.silhouette, [f"SSE {number(result.tally.sse, 5)}"]
     if result.explained is not None:
         scores.append(f"{percent(result.explained)} of variance explained")
-    if result.run.fit.center_rows is not None:
+    if result.fit.center_rows is not None:
         scores.append(f"total distance {number(result.tally.total_distance, 5)}")
     if shape.value is not None:
         scores.append(f"silhouette {shape.value:.3f}{' (estimate)' if shape.is_estimate else ''}")

@@ -53,9 +53,8 @@ def within_limits(dataset: Dataset, free: Fit, method: Method) -> Fit:
         heaviest = int(suspects.argmax() if suspects.any() else amounts.argmax())
         raise unmet(band, rows, heaviest, "fits nowhere")
     prices = _off_the_borders(rows.points, labels, end.centers, prices)
-    return Fit(
-        Partitioned.of(labels), end.centers, None, end.iterations, end.converged, facts, prices
-    )
+    fit = replace(free, labels=Partitioned.of(labels), centers=end.centers, prices=prices)
+    return replace(fit, iterations=end.iterations, converged=end.converged, facts=facts)
 
 
 class _Allotter:
