@@ -120,7 +120,7 @@ def save(points: np.ndarray, path: Path) -> Path:
 def dataset_from(source: Path | np.ndarray, scale: str = "none", **options: Any) -> Dataset:
     """The points as the command would prepare them, without any incomplete row."""
     plan = plan_cluster(accept("cluster", {"scale": scale, "missing": "skip", **options}))
-    with Context(source, plan).starting() as origin, watch.watching(watch.Watch()):
+    with Context(source, plan, {}).starting() as origin, watch.watching(watch.Watch()):
         return prepare(origin, plan.features, 0).first.dataset
 
 

@@ -12,7 +12,6 @@ from mstcluster.model.checks import Check, worst_checks
 from mstcluster.model.drift import Drift, find_drift, guessed_range
 from mstcluster.model.drift.rows import new_groups, row_count
 from mstcluster.model.model import GroupModel, SavedModel
-from mstcluster.settings.declare import build
 from mstcluster.settings.results import Limits
 from mstcluster.wording import listed
 
@@ -29,9 +28,9 @@ class CheckRun:
 def check(origin: Origin, plan: Plan, saved: SavedModel) -> CheckRun:
     with watch.stage("read"):
         source = open_input(origin, lambda _: {})
-    inspection = _inspect(source, saved, build(Limits, plan.given))
+    inspection = _inspect(source, saved, plan.limits)
     if saved.first.distributions is None:
-        _explain_format_1(plan)
+        _explain_format_1(plan.limits)
     return inspection
 
 
@@ -72,10 +71,10 @@ def _counting_gaps(model: GroupModel) -> GroupModel:
     return replace(model, recipe=replace(model.recipe, missing="skip"))
 
 
-def _explain_format_1(plan: Plan) -> None:
+def _explain_format_1(limits: Limits) -> None:
     lacking = "range", "spike", "distribution", "duplicates"
     for name in lacking:
-        if f"max_{name}" in plan.given:
+        if getattr(limits, f"max_{name}") is not None:
             raise UserError(f"{option(f'max_{name}')} needs a newer model. Fit and save it again.")
     watch.warn(
         "This model is from an earlier release. Fit and save it again to add the checks "

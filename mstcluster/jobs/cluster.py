@@ -104,7 +104,7 @@ class ClusterRun:
 
     @property
     def asked_stability(self) -> Floats | None:
-        return self.stability if "stability" in self.plan.given else None
+        return self.stability if self.plan.stability else None
 
     @cached_property
     def cutoffs(self) -> Floats:
@@ -155,7 +155,7 @@ def cluster(origin: Origin, plan: Plan, earlier: SavedModel | None = None) -> Gr
     )
     if earlier:
         require_comparable(groups, earlier)
-    if len(groups.members) > MANY_GROUPS and "effort" not in plan.given:
+    if len(groups.members) > MANY_GROUPS and not plan.effort:
         plan = replace(plan, method=replace(plan.method, effort="quick"))
     models = earlier.members if earlier else {}
     return groups.map(lambda key, prepared: _cluster(prepared, plan, models.get(key)), "Clustering")
@@ -164,7 +164,7 @@ def cluster(origin: Origin, plan: Plan, earlier: SavedModel | None = None) -> Gr
 def _cluster(prepared: Prepared, plan: Plan, earlier: GroupModel | None) -> ClusterRun:
     method, dataset = plan.method, prepared.dataset
     starts = read_starts(method.init_file, prepared, plan.reading.decimal)
-    asked_k, choice = _given_k(plan.given.get("k"), starts, earlier), None
+    asked_k, choice = _given_k(plan.k, starts, earlier), None
     if not asked_k and method.init:
         choice = trace_curve(prepared, plan, tabulated=False)
         asked_k = choice.verdict.suggested
@@ -221,11 +221,11 @@ def _numbered(
     return ClusterRun(plan, prepared, choice, asked_k, fit, counts, centers, earlier, match)
 
 
-def _given_k(k: int | None, starts: Floats | None, earlier: GroupModel | None) -> int:
+def _given_k(k: int, starts: Floats | None, earlier: GroupModel | None) -> int:
     """Zero if nothing settles it."""
     if starts is None:
         return k or (len(earlier.centers) if earlier else 0)
-    if k not in (None, len(starts)):
+    if k not in (0, len(starts)):
         raise UserError(
             f"{option('init_file')} has {len(starts)} centers, but {option('k')} is {k}. "
             f"Leave out {option('k')}."

@@ -14,12 +14,11 @@ from mstcluster.describe.agreement import agreement
 from mstcluster.describe.error import tally
 from mstcluster.describe.silhouette import silhouette
 from mstcluster.errors import UserError
-from mstcluster.jobs.rules import Plan, entrants, method_from
+from mstcluster.jobs.rules import Plan, method_from
 from mstcluster.seeding.seeds import sample_for
 from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS
 from mstcluster.settings.method import Method
 
-RUNS = 5
 ERRORS = ("sse", "total_distance")
 HIGHER_IS_BETTER = ("silhouette", "ari")
 # Scores this close, relatively or absolutely, are a tie.
@@ -51,18 +50,18 @@ class CompareRun:
 
 def compare(origin: Origin, plan: Plan) -> CompareRun:
     prepared = prepare(origin, plan.features, plan.method.random_state).first
-    k = plan.given["k"]
+    k = plan.k
     metric = prepared.dataset.metric
     # A K that no method can reach is one error.
     sample_for(prepared.dataset, k, Method().rows_to_sample(k))
     methods: dict[str, Method] = {}
     entries = []
-    for name, given in watch.track(entrants(plan).items(), "Comparing"):
+    for name, given in watch.track(plan.entrants.items(), "Comparing"):
         try:
             method = method_from(given, metric)
             if method.name not in methods:
                 methods[method.name] = method
-                runs = plan.given.get("runs", RUNS) if method.is_random else 1
+                runs = plan.runs if method.is_random else 1
                 entries.append(_summarise(prepared, k, method, runs))
         except UserError as error:
             entries.append({"method": name, "error": error.message})

@@ -92,7 +92,7 @@ class _Traced(NamedTuple):
 
 
 def _traced(prepared: Prepared, plan: Plan, reach: int = 0) -> _Traced:
-    dataset, k_min = prepared.dataset, plan.given.get("k_min", 1)
+    dataset, k_min = prepared.dataset, plan.k_min
     if not dataset.metric.has_means:
         raise UserError(
             f"K is chosen from squared errors, which {option('metric', dataset.metric.name)} "
@@ -101,7 +101,7 @@ def _traced(prepared: Prepared, plan: Plan, reach: int = 0) -> _Traced:
     if plan.features.by:  # a small group does not stop the run
         k_min = min(k_min, len(dataset.sample(k_min)))
     usual = min(math.isqrt(dataset.size), DEFAULT_K_MAX)
-    k_max = plan.given.get("k_max") or max(usual, k_min + 1, reach)
+    k_max = plan.k_max or max(usual, k_min + 1, reach)
     rows = plan.method.sample_size or max(
         plan.method.rows_to_sample(min(k_max, LONG)), ROWS_A_CLUSTER * k_max
     )

@@ -41,14 +41,14 @@ def refuse_distortion(features: Features, running: Running) -> None:
         )
 
 
-def refuse_beside_groups(features: Features, running: Running, given: Given) -> None:
+def refuse_beside_groups(features: Features, running: Running, added: Added) -> None:
     if not features.by:
         return
     if running.uses_dask:
         raise UserError(
             f"{option('by')} needs all rows in memory. Use {option('engine', 'memory')}."
         )
-    if "names" in given:
+    if added.names:
         raise UserError(
             f"With {option('by')}, a number means another cluster in each group, so "
             f"{option('names')} cannot name it. Remove it."
@@ -57,7 +57,7 @@ def refuse_beside_groups(features: Features, running: Running, given: Given) -> 
         raise UserError(f"{option('by')} cannot split a distance matrix. Remove it.")
 
 
-def refuse_limits(method: Method, running: Running, given: Given) -> None:
+def refuse_limits(method: Method, running: Running, k: int) -> None:
     if not method.limits_sizes:
         return
     limit = option("sizes" if method.balance is None else "balance")
@@ -65,7 +65,7 @@ def refuse_limits(method: Method, running: Running, given: Given) -> None:
         raise UserError(f"{limit} needs all rows in memory. Use {option('engine', 'memory')}.")
     if method.trim:
         raise UserError(f"{limit} counts every row, and {option('trim')} does not. Remove one.")
-    if given.get("k", 1) > MAX_LIMITED_CLUSTERS:
+    if k > MAX_LIMITED_CLUSTERS:
         raise UserError(f"{limit} takes a K of at most {MAX_LIMITED_CLUSTERS:,}. Lower it.")
 
 

@@ -4,7 +4,7 @@ This loads no heavy library, so a usage error is instant.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.refusals import (
@@ -20,7 +20,7 @@ from mstcluster.settings.declare import Given, belonging_to, build
 from mstcluster.settings.inputs import Features, Reading, Running
 from mstcluster.settings.limits import ALL_ROWS
 from mstcluster.settings.method import Method
-from mstcluster.settings.results import Added
+from mstcluster.settings.results import Added, Gates, Limits
 
 WITH_MEANS = (
     "kmeans,kmeans:mst:longest,variance-distance,kmeans:prim-sample,kmeans:kmeans++,"
@@ -34,14 +34,25 @@ WITHOUT_MEANS = (
 
 @dataclass(frozen=True)
 class Plan:
-    """A job's options, with every default known."""
+    """A command's options, checked against each other and with every default filled in."""
 
-    given: Given
     reading: Reading
     running: Running
     features: Features
     added: Added
     method: Method
+    gates: Gates
+    limits: Limits
+    # These options belong to no group of settings.
+    k: int = 0  # zero if it is to be found
+    k_min: int = 1
+    k_max: int | None = None
+    effort: str | None = None  # None unless the user chose one
+    stability: bool = False
+    edges: bool = False
+    renew: bool = False
+    runs: int = 5
+    entrants: dict[str, Given] = field(default_factory=dict)  # the options of each compared method
 
 
 def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
@@ -49,7 +60,7 @@ def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
     plan = _plan(given, inherited)
     metric = METRIC_INFO[plan.features.metric]
     method = method_from(_remembered(given, inherited or {}) | belonging_to(Method, given), metric)
-    if "k" in given and not method.init:
+    if plan.k and not method.init:
         raise UserError(
             f"{option('algorithm', method.algorithm)} finds the number of clusters itself. "
             f"Remove {option('k')}."
@@ -63,7 +74,7 @@ def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
     outliers = plan.added.outliers or bool(method.trim)
     plan = replace(plan, method=method, added=replace(plan.added, outliers=outliers))
     refuse_twin_columns(plan.added, bool(plan.added.names))
-    refuse_limits(method, plan.running, given)
+    refuse_limits(method, plan.running, plan.k)
     if "match" in given:
         require_model(plan, option("match"))
     elif idle := sorted(given.keys() & {"max_move", "accept_change", "renew"}):
@@ -77,7 +88,7 @@ def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
 
 def plan_seed(given: Given) -> Plan:
     plan, chosen = _plan(given), belonging_to(Method, given)
-    if "edges" in given:
+    if plan.edges:
         if chosen.setdefault("sample_size", ALL_ROWS) == ALL_ROWS and plan.running.uses_dask:
             raise UserError(
                 f"{option('edges')} needs all rows in memory. "
@@ -95,7 +106,7 @@ def plan_seed(given: Given) -> Plan:
 
 def plan_elbow(given: Given) -> Plan:
     plan = _plan(given)
-    if given.get("k_max", math.inf) < given.get("k_min", 1):
+    if plan.k_max and plan.k_max < plan.k_min:
         raise UserError(f"{option('k_max')} is below {option('k_min')}. Raise it.")
     if not METRIC_INFO[plan.features.metric].has_means:
         raise UserError(
@@ -111,8 +122,7 @@ def plan_compare(given: Given) -> Plan:
         raise UserError(
             f"compare needs all rows in memory. Run it on one part, without {option('engine')}."
         )
-    entrants(plan)
-    return plan
+    return replace(plan, entrants=_entrants(given, METRIC_INFO[plan.features.metric]))
 
 
 def plan_predict(given: Given, inherited: Given) -> Plan:
@@ -121,12 +131,12 @@ def plan_predict(given: Given, inherited: Given) -> Plan:
     return _plan(given, {name: inherited[name] for name in ("na", "by")})
 
 
-def entrants(plan: Plan) -> dict[str, Given]:
+def _entrants(given: Given, metric: MetricInfo) -> dict[str, Given]:
     """The options of each method to compare, under the name that the user gave it."""
-    usual = WITH_MEANS if METRIC_INFO[plan.features.metric].has_means else WITHOUT_MEANS
+    usual = WITH_MEANS if metric.has_means else WITHOUT_MEANS
     found = {}
-    for name in ",".join(plan.given.get("methods", [usual])).split(","):
-        chosen = _parse_method(name) | belonging_to(Method, plan.given)
+    for name in ",".join(given.get("methods", [usual])).split(","):
+        chosen = _parse_method(name) | belonging_to(Method, given)
         if not ALGORITHMS[chosen["algorithm"]].init:
             chosen.pop("sample_size", None)
         found[name.strip()] = chosen
@@ -165,11 +175,9 @@ def method_from(given: Given, metric: MetricInfo, seeds_only: bool = False) -> M
     pick = given.get("pick", "mean" if by_means else "medoid")
     method = replace(Method(**given), algorithm=name, init=init, cut=cut, polish=polish, pick=pick)
     is_exact = cut != "gain" or not polish or given.keys() & {"mst", "sample_size"}
+    is_usual = not given.keys() & {"tol", "max_iter"}
     method = replace(
-        method,
-        rough_tree=not is_exact,
-        shows_tree=seeds_only,
-        stops_as_usual=not given.keys() & {"tol", "max_iter"},
+        method, rough_tree=not is_exact, shows_tree=seeds_only, stops_as_usual=is_usual
     )
     refuse_ignored(method, given)
     refuse_unsound(method, metric)
@@ -208,14 +216,17 @@ def _plan(given: Given, inherited: Given | None = None) -> Plan:
             "column that it names. Remove one."
         )
     refuse_distortion(features, running)
-    refuse_beside_groups(features, running, given)
+    refuse_beside_groups(features, running, added)
     metric = METRIC_INFO[features.metric]
     features = replace(
         features,
         scale=features.scale or ("auto" if metric.is_columnwise else "none"),
         missing=features.missing or ("skip" if metric.has_fixed_units else "available"),
     )
-    return Plan(given, reading, running, features, added, build(Method, given))
+    method, gates, limits = build(Method, given), build(Gates, given), build(Limits, given)
+    return Plan(
+        reading, running, features, added, method, gates, limits, **belonging_to(Plan, given)
+    )
 
 
 def _parse_method(name: str) -> Given:

@@ -9,9 +9,7 @@ from mstcluster.jobs.rules import Plan, require_model
 from mstcluster.model.checks import Check, apply_gates, worst_checks
 from mstcluster.model.model import REMEMBERED, SavedModel
 from mstcluster.model.numbering import check_moves
-from mstcluster.settings.declare import build
 from mstcluster.settings.method import Method
-from mstcluster.settings.results import Gates
 from mstcluster.wording import counted
 
 
@@ -38,7 +36,7 @@ def gates_of(
     results: Groups[ClusterRun], earlier: SavedModel | None, is_renewal: bool
 ) -> list[Check]:
     """A renewal is a run whose model is to replace the one that it matched."""
-    gates = build(Gates, results.first.plan.given)
+    gates = results.first.plan.gates
     is_guarded = is_renewal and not gates.accept_change
 
     def checks_of(_: Key, result: ClusterRun) -> list[Check]:

@@ -27,7 +27,7 @@ class SeedRun:
     def edges(self) -> pa.Table:
         """The tree over rows of the input. On all rows, a copy hangs from its first at length 0."""
         dataset, sample, tree = self.prepared.dataset, self.seeds.sample, self.seeds.tree
-        if tree is None or "edges" not in self.plan.given:
+        if tree is None or not self.plan.edges:
             raise UserError(f"The tree's edges were not kept. Ask with {option('edges', True)}.")
         rows = sample.rows
         starts, ends, lengths = rows[tree.edges.low], rows[tree.edges.high], tree.lengths
@@ -45,9 +45,9 @@ class SeedRun:
 
 def seed(origin: Origin, plan: Plan) -> SeedRun:
     prepared = prepare(origin, plan.features, plan.method.random_state).first
-    k = plan.given["k"]
+    k = plan.k
     with watch.stage("seed"):
-        seeds = choose_seeds(prepared.dataset, k, plan.method, by_row="edges" in plan.given)
+        seeds = choose_seeds(prepared.dataset, k, plan.method, by_row=plan.edges)
     sample = seeds.sample
     running = np.cumsum(sum_by(seeds.parts, sample.row_counts, k))
     running = np.round(running * prepared.dataset.size / running[-1])

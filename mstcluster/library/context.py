@@ -33,11 +33,11 @@ class PythonWatch(watch.Watch):
 
 
 class Context:
-    def __init__(self, data: Any, plan: Plan, named: Given | None = None) -> None:
+    def __init__(self, data: Any, plan: Plan, given: Given) -> None:
         """`named` is what a command would be given beside the options."""
         if isinstance(data, str | os.PathLike):
             data = find_files(os.fsdecode(data))
-        self.data, self.plan, self.named = data, plan, named or {}
+        self.data, self.plan, self.given = data, plan, given
         self.listing = data if isinstance(data, Listing) else None
         self.index = getattr(data, "index", None) if hasattr(data, "iloc") else None
         self.record = watch.installed() or PythonWatch()
@@ -49,7 +49,7 @@ class Context:
         """For the job itself. If it fails there is no result to close the engine later."""
         from mstcluster.data.survey import Origin
 
-        added, is_asked = self.plan.added, "label_column" in self.plan.given
+        added, is_asked = self.plan.added, "label_column" in self.given
         reserved = dict(added.columns(bool(added.names))) if is_asked else {}
         data, self.data = self.data, None
         try:

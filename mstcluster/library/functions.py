@@ -34,7 +34,7 @@ def cluster(data: Any, k: int | None = None, **options: Any) -> Clustering:
 
         matched = as_model(given["match"])
     earlier = matched.saved if matched else None
-    context = Context(data, rules.plan_cluster(given, earlier.options if earlier else None))
+    context = Context(data, rules.plan_cluster(given, earlier.options if earlier else None), given)
 
     from mstcluster.jobs import cluster as job
     from mstcluster.library.results import Clustering
@@ -51,7 +51,8 @@ def seed(data: Any, k: int, **options: Any) -> Seeding:
     >>> mstcluster.seed({"spend": [10, 12, 11, 95, 99, 96]}, k=2).seeds["spend"].tolist()
     [11.0, 96.0]
     """
-    context = Context(data, rules.plan_seed(accept("seed", {"k": k, **options})))
+    given = accept("seed", {"k": k, **options})
+    context = Context(data, rules.plan_seed(given), given)
 
     from mstcluster.jobs import seed as job
     from mstcluster.library.results import Seeding
@@ -71,7 +72,8 @@ def elbow(data: Any, **options: Any) -> Elbow:
     >>> found.suggested_k, found.clear
     (3, True)
     """
-    context = Context(data, rules.plan_elbow(accept("elbow", options)))
+    given = accept("elbow", options)
+    context = Context(data, rules.plan_elbow(given), given)
 
     from mstcluster.jobs import elbow as job
     from mstcluster.library.results import Elbow
@@ -90,7 +92,8 @@ def compare(data: Any, k: int, **options: Any) -> Comparison:
     >>> found.methods["method"].tolist()
     ['kmeans:mst:gain', 'tree:mst:sparse']
     """
-    context = Context(data, rules.plan_compare(accept("compare", {"k": k, **options})))
+    given = accept("compare", {"k": k, **options})
+    context = Context(data, rules.plan_compare(given), given)
 
     from mstcluster.jobs import compare as job
     from mstcluster.library.results import Comparison

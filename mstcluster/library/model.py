@@ -111,8 +111,12 @@ class Model:
                 file.write(model_json(self.saved).encode())
 
     def _context(self, job: str, data: Any, options: dict[str, Any]) -> Context:
-        plan = rules.plan_predict(accept(job, options), self.saved.options)
-        return Context(data, plan, {"model": self._name or "MODEL"})
+        given = accept(job, options)
+        return Context(
+            data,
+            rules.plan_predict(given, self.saved.options),
+            given | {"model": self._name or "MODEL"},
+        )
 
 
 def as_model(model: Any) -> Model:

@@ -142,7 +142,7 @@ class Result(Generic[J]):
     def _save_page(self, job: str, make: Callable[[], Report], path: OutputPath) -> None:
         from mstcluster.report.page import as_page
 
-        given = repeatable(self._context.plan.given) | self._context.named
+        given = repeatable(self._context.given)
         with staged_file(path, self._context.listing) as destination, self._context.working():
             page = make() + Report(blocks=[self._command("To repeat this", job, given)])
             name = self._source.survey.name

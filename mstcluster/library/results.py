@@ -64,7 +64,7 @@ class Clustering(Labelled[cluster.ClusterRun]):
                 return Model(saved)
             guards = (
                 self._checks
-                if "renew" in self._context.plan.given
+                if self._context.plan.renew
                 else saving.gates_of(self._run, self._earlier, True)
             )
             return Model(saved, objections={path: [check for check in guards if not check.passed]})
@@ -85,7 +85,7 @@ class Clustering(Labelled[cluster.ClusterRun]):
     @cached_property
     def _checks(self) -> list[Check]:
         with self._context.working():
-            return saving.gates_of(self._run, self._earlier, "renew" in self._context.plan.given)
+            return saving.gates_of(self._run, self._earlier, self._context.plan.renew)
 
     def _centers(self) -> pa.Table:
         return self._run.table(lambda member: member.centers.table())
@@ -184,7 +184,7 @@ class Elbow(Result[Groups[elbow.ElbowRun]]):
         plots.draw_groups(plots.draw_curve, self._run, figure)
 
     def _make_report(self) -> Report:
-        given = next_options(self._context.plan, None if self._run.by else self.suggested_k)
+        given = next_options(self._context.given, None if self._run.by else self.suggested_k)
         return elbow_report.report(self._run, self._command("Next", "cluster", given))
 
 
@@ -226,5 +226,5 @@ class Comparison(Result[compare.CompareRun]):
 
     def _make_report(self) -> Report:
         run = self._run
-        given = next_options(run.plan, run.k, run.winners[0])
+        given = next_options(self._context.given, run.k, run.winners[0])
         return compare_report.report(run, self._command("Next", "cluster", given))

@@ -8,7 +8,6 @@ from pathlib import PurePath
 from typing import Any
 
 from mstcluster.errors import without_secrets
-from mstcluster.jobs.rules import Plan
 from mstcluster.settings.catalog import ALGORITHMS
 from mstcluster.settings.declare import Given
 from mstcluster.settings.jobs import options_for
@@ -68,9 +67,9 @@ def without_folders(path: Any) -> Any:
     return PurePath(path).name or path
 
 
-def next_options(plan: Plan, k: int | None, method: Method | None = None) -> Given:
+def next_options(earlier: Given, k: int | None, method: Method | None = None) -> Given:
     """The options of a `cluster` run that reads and prepares the input as this plan did."""
-    given = {name: value for name, value in plan.given.items() if name in options_for("cluster")}
+    given = {name: value for name, value in earlier.items() if name in options_for("cluster")}
     given.pop("threads", None)
     if k:
         given["k"] = k

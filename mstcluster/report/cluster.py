@@ -26,7 +26,7 @@ GATES = "silhouette", "size"  # the other checks guard a model
 
 def report(results: Groups[ClusterRun], checks: list[Check]) -> Report:
     found = _by_group(results) if results.by else _alone(results.first)
-    failed, given = [check for check in checks if not check.passed], results.first.plan.given
+    failed, plan = [check for check in checks if not check.passed], results.first.plan
     if not failed:
         return found + checks_section(checks)
     # This is what cron mails, so the verdict and its causes come first.
@@ -34,11 +34,11 @@ def report(results: Groups[ClusterRun], checks: list[Check]) -> Report:
         f"{len(failed)} of {counted(len(checks), 'check')} failed on {results.source.survey.name}"
     )
     table, *causes = checks_section(checks).blocks
-    if "renew" in given:
+    if plan.renew:
         title += ", so the model was not replaced"
-    if "renew" in given and any(check.name not in GATES for check in failed):
+    if plan.renew and any(check.name not in GATES for check in failed):
         remedy = f"If the change is real, run once with {option('accept_change', True)}."
-        if "max_move" in given:
+        if plan.gates.max_move is not None:
             remedy += f" That does not lift {option('max_move')}."
         causes.append(Facts([("To accept", remedy)]))
     blocks = [*causes, table, Heading(f"What was found: {found.title}"), *found.blocks]
@@ -76,7 +76,7 @@ def verdict_of(result: ClusterRun, shows_stability: bool = False) -> Report:
     """The scores, and what else was found of the clustering as a whole."""
     lines = [("Scores", _scores(result))]
     data: dict[str, Any] = {}
-    if shows_stability or "stability" in result.plan.given:
+    if shows_stability or result.plan.stability:
         if result.is_one_cloud:
             lines.append(("Clarity", f"{ONE_CLOUD} A stable cluster here is a slice of one cloud."))
         data["one_cloud"] = result.is_one_cloud
@@ -104,7 +104,7 @@ def groups_grid(results: Groups[ClusterRun], most: int = groups.MOST_LISTED) -> 
         "K": lambda result: str(len(result.centers)),
         "explained": lambda result: percent(result.explained),
     }
-    if "stability" in results.first.plan.given:
+    if results.first.plan.stability:
         columns["least stability"] = lambda result: number(np.fmin.reduce(result.stability), 2)
     return groups.grid(results, rows_of, columns | {"sizes": sizes}, most)
 
@@ -190,7 +190,7 @@ def _too_small(results: Groups[ClusterRun]) -> str:
 
 def _effort(result: ClusterRun) -> str:
     method = result.plan.method
-    is_lowered = method.effort == "quick" and method.polish and "effort" not in result.plan.given
+    is_lowered = method.effort == "quick" and method.polish and not result.plan.effort
     return method.name + (
         f"; a quick search in each group, unless {option('effort')} is given" if is_lowered else ""
     )
