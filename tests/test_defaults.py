@@ -13,7 +13,7 @@ from inputs import DASK, PENGUINS, UNSCALED, blobs, centers_of, same_groups, siz
 from sklearn.metrics import adjusted_rand_score
 
 import mstcluster
-from mstcluster.describe.choice_of_k import usable_k
+from mstcluster.evidence.choice_of_k import usable_k
 from mstcluster.settings.catalog import ALGORITHMS
 
 pytestmark = pytest.mark.filterwarnings("ignore::mstcluster.ClusterWarning")

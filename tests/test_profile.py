@@ -9,7 +9,7 @@ import pytest
 from inputs import ENGINES, PENGUINS, UNSCALED, blobs, column, table, text_file, written
 
 import mstcluster
-from mstcluster.describe.stability import in_words
+from mstcluster.evidence.stability import in_words
 
 SAVE, MODEL = ("--save-model", "model.json"), ("--model", "model.json")
 

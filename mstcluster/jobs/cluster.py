@@ -22,8 +22,8 @@ from mstcluster.describe.error import Tally, explained_variance, tally
 from mstcluster.describe.names import cluster_names
 from mstcluster.describe.outliers import find_cutoffs
 from mstcluster.describe.silhouette import Silhouette, silhouette
-from mstcluster.describe.stability import cluster_stability
 from mstcluster.errors import TooAlikeError, UserError, option
+from mstcluster.evidence.stability import cluster_stability
 from mstcluster.jobs.elbow import ElbowRun, has_clear_k, trace_curve
 from mstcluster.jobs.rules import Plan
 from mstcluster.model.baseline import make_model

@@ -11,14 +11,14 @@ from mstcluster import watch
 from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared, prepare
 from mstcluster.data.survey import Origin
-from mstcluster.describe.choice_of_k import SMALL_KS, Verdict, clear_k, usable_k
-from mstcluster.describe.clarity import ColumnOrigins, is_clear
-from mstcluster.describe.curve import LOOK_AHEAD, TOLERANCE, Curve, calinski_harabasz, solutions
 from mstcluster.describe.error import one_cluster_sse
-from mstcluster.describe.long_curve import LONG, PIECES_A_CLUSTER, ROWS_A_CLUSTER, long_curve
 from mstcluster.describe.silhouette import mean_silhouette
-from mstcluster.describe.trial import Trial
 from mstcluster.errors import UserError, option
+from mstcluster.evidence.choice_of_k import SMALL_KS, Verdict, clear_k, usable_k
+from mstcluster.evidence.clarity import ColumnOrigins, is_clear
+from mstcluster.evidence.curve import LOOK_AHEAD, TOLERANCE, Curve, calinski_harabasz, solutions
+from mstcluster.evidence.long_curve import LONG, PIECES_A_CLUSTER, ROWS_A_CLUSTER, long_curve
+from mstcluster.evidence.trial import Trial
 from mstcluster.features.feature import owners, values_of_kind
 from mstcluster.jobs.rules import Plan, method_from
 from mstcluster.kernels.distinct import count_distinct

@@ -8,9 +8,9 @@ import numpy as np
 
 from mstcluster.arrays import Floats
 from mstcluster.data.groups import Groups
-from mstcluster.describe.choice_of_k import ONE_CLOUD
 from mstcluster.describe.outliers import count_outliers
 from mstcluster.errors import option
+from mstcluster.evidence.choice_of_k import ONE_CLOUD
 from mstcluster.jobs.cluster import ClusterRun
 from mstcluster.model.checks import Check
 from mstcluster.model.numbering import in_words

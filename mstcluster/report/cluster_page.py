@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from mstcluster.data.groups import Groups
-from mstcluster.describe.stability import DRAWS, in_words
 from mstcluster.describe.traits import Line
+from mstcluster.evidence.stability import DRAWS, in_words
 from mstcluster.jobs.cluster import ClusterRun
 from mstcluster.jobs.predict import PredictRun
 from mstcluster.model.checks import Check

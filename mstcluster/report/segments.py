@@ -8,9 +8,9 @@ import numpy as np
 
 from mstcluster.arrays import Floats
 from mstcluster.describe.description import Description
-from mstcluster.describe.stability import in_words
 from mstcluster.describe.traits import FEW_CLUSTERS, Line, Traits
 from mstcluster.errors import option
+from mstcluster.evidence.stability import in_words
 from mstcluster.features.times import as_dates
 from mstcluster.report.colors import color_of
 from mstcluster.report.value import Bar, Block, Cell, Grid, Matrix, Phrases, Toned

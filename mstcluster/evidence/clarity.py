@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mstcluster.arrays import Flags, Floats, Ints, sum_by
-from mstcluster.describe.curve import LOOK_AHEAD, Curve, Solution, bend, solutions
+from mstcluster.evidence.curve import LOOK_AHEAD, Curve, Solution, bend, solutions
 from mstcluster.kernels.distances import Targets, paired_rdists
 from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.metrics import EUCLIDEAN, Metric

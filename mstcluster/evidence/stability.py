@@ -13,8 +13,8 @@ import numpy as np
 from mstcluster import watch
 from mstcluster.algorithms.run import run_method
 from mstcluster.arrays import Floats, Ints, sum_by
-from mstcluster.describe.curve import TOLERANCE
 from mstcluster.errors import UserError
+from mstcluster.evidence.curve import TOLERANCE
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.sample import Sample

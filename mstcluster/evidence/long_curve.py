@@ -10,7 +10,7 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Floats, Ints
-from mstcluster.describe.curve import Curve
+from mstcluster.evidence.curve import Curve
 from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.groups import group_means
 from mstcluster.kernels.metrics import Metric

@@ -10,8 +10,8 @@ from mstcluster.algorithms.run import run_method
 from mstcluster.arrays import Floats, sum_by
 from mstcluster.describe.error import one_cluster_sse
 from mstcluster.describe.silhouette import mean_silhouette
-from mstcluster.describe.stability import stability_of_means
 from mstcluster.errors import TooAlikeError
+from mstcluster.evidence.stability import stability_of_means
 from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import FIRST_DRAW, Dataset

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mstcluster.describe.curve import Curve, bend, calinski_harabasz
-from mstcluster.describe.stability import STABLE
-from mstcluster.describe.trial import Trial
+from mstcluster.evidence.curve import Curve, bend, calinski_harabasz
+from mstcluster.evidence.stability import STABLE
+from mstcluster.evidence.trial import Trial
 
 SHARP_BEND = 3.0
 STEEP = 0.5  # the SSE falls at least half as fast as K grows
