@@ -9,7 +9,7 @@ import pytest
 from inputs import ENGINES, PENGUINS, UNSCALED, blobs, column, table, text_file, written
 
 import mstcluster
-from mstcluster.evidence.stability import in_words
+from mstcluster.evidence.stability import Grade
 
 SAVE, MODEL = ("--save-model", "model.json"), ("--model", "model.json")
 
@@ -304,7 +304,7 @@ def test_a_cut_off_is_the_distance_that_holds_99_percent_widened_for_a_small_clu
 
 
 def test_the_words_for_stability_are_the_manuals():
-    words = list(map(in_words, (0.85, 0.84, 0.75, 0.74, 0.6, 0.59)))
+    words = list(map(Grade.of, (0.85, 0.84, 0.75, 0.74, 0.6, 0.59)))
     assert words == ["very stable", "stable", "stable", "loose", "loose", "unstable"]
 
 

@@ -17,6 +17,7 @@ from mstcluster.features.contents import Contents, Look, contents_of
 from mstcluster.points.partition import RowNumbers
 from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Reading
+from mstcluster.settings.results import AddedColumn
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.frames import table_from
 from mstcluster.tables.listing import Listing, find_files
@@ -57,7 +58,7 @@ class Origin:
     data: Any  # a listing of files, or the caller's frame or array
     reading: Reading
     engine: Engine
-    reserved: dict[str, str]  # names that no column may have, and the option that changes each
+    reserved: dict[AddedColumn, str]  # the names of ours, which no column of the input may have
 
 
 @dataclass(frozen=True)
@@ -88,12 +89,12 @@ def surveyed_again(source: Input, interest: Interest) -> Input:
     return replace(source, survey=_combined(surveys))
 
 
-def require_free_names(survey: Survey, reserved: dict[str, str]) -> None:
-    for name, renaming in reserved.items():
+def require_free_names(survey: Survey, reserved: dict[AddedColumn, str]) -> None:
+    for column, name in reserved.items():
         if name in survey.names:
             raise UserError(
                 f"The input already has a column {quoted(name)}. "
-                f"Rename ours with {option(renaming)}."
+                f"Rename ours with {option(column.option)}."
             )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import zip_longest
 
 import pyarrow.compute as pc
 
@@ -36,9 +37,9 @@ def cluster_names(
     return found if any(found) else None
 
 
-def spelled_names(numbers: Ints, names: list[str | None]) -> list[str]:
+def spelled_names(numbers: Ints, names: list[str | None] | None) -> list[str]:
     """A cluster with no name goes by its number, so that grouping by name drops no row."""
-    return [name or str(number) for number, name in zip(numbers, names, strict=True)]
+    return [name or str(number) for number, name in zip_longest(numbers, names or ())]
 
 
 def row_names(prepared: Prepared, rows: Ints) -> list[str] | None:

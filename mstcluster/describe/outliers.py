@@ -43,13 +43,12 @@ def find_cutoffs(dataset: Dataset, labels: Labels, centers: Floats, sizes: Ints)
     return np.where(sizes < min(FEW_ROWS, STRAY * sizes.mean()), -np.inf, cutoffs)
 
 
-def count_outliers(dataset: Dataset, labels: Labels, centers: Floats, cutoffs: Floats) -> Ints:
-    """In each cluster."""
+def count_outliers(dataset: Dataset, labels: Labels, centers: Floats, cutoffs: Floats) -> int:
     metric = dataset.metric
 
-    def count(partition: Partition, labels: Ints) -> Ints:
-        is_beyond = metric.lengths(partition.real_rdists(centers, labels, metric)) > cutoffs[labels]
-        return np.bincount(labels[is_beyond], minlength=len(centers))
+    def count(partition: Partition, labels: Ints) -> int:
+        lengths = metric.lengths(partition.real_rdists(centers, labels, metric))
+        return int((lengths > cutoffs[labels]).sum())
 
     return dataset.partitions.add_up("Finding outliers", count, labels)
 

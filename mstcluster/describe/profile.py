@@ -19,7 +19,7 @@ from mstcluster.describe.measures import (
     ProfileSpec,
     measure_table,
 )
-from mstcluster.features.choose import ANSWERS, EARLIER_COLUMNS, EARLIER_LABELS
+from mstcluster.features.choose import ANSWERS, EARLIER_LABELS
 from mstcluster.features.feature import Feature
 from mstcluster.features.identifiers import names_things
 from mstcluster.features.kinds import possible_codes
@@ -29,6 +29,7 @@ from mstcluster.features.times import as_dates
 from mstcluster.points.dataset import Labels
 from mstcluster.reasons import Reason
 from mstcluster.settings.limits import MAX_LEVELS
+from mstcluster.settings.results import USUAL_NAMES, AddedColumn
 
 # A column that was left out for one of these reasons cannot describe a cluster.
 DULL = {
@@ -39,6 +40,8 @@ DULL = {
     Reason.CONSTANT,
     Reason.EMPTY,
 }
+RESTATING = {USUAL_NAMES[AddedColumn.NAME], USUAL_NAMES[AddedColumn.OUTLIER]}  # an earlier label
+OVERALL = -1  # the index, after those of the clusters, of the entry for all rows
 MOST_ANSWERS = 20  # different numbers in a column of answers that is profiled by level too
 
 
@@ -123,7 +126,7 @@ def _may_tell(name: str, prepared: Prepared, weights: str | None) -> bool:
     survey, reason = prepared.source.survey, prepared.left_out.get(name)
     if reason in DULL or name == weights or survey.indexes.get(name) is Reason.ROW_INDEX:
         return False
-    is_ours = EARLIER_LABELS.fullmatch(name) or name in EARLIER_COLUMNS[::2]
+    is_ours = EARLIER_LABELS.fullmatch(name) or name in RESTATING
     is_unnamed = not survey.typed[name].strip()
     is_identifier = names_things(name, prepared.source.all_contents()[name])
     return name == prepared.truth or not (is_unnamed or is_identifier or (is_ours and not reason))

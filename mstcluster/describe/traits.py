@@ -20,7 +20,7 @@ NOTABLE = 0.35  # in standard deviations, or for a share in Cohen's h
 CHANCE = 2.0  # standard errors, which a column that is no feature must clear first
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
     """A column's mean, or one level's share, in each cluster and last in all rows."""
 

@@ -7,6 +7,7 @@ rows that were drawn, averaged over the draws.
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from enum import StrEnum
 
 import numpy as np
 
@@ -25,12 +26,25 @@ from mstcluster.settings.method import Method
 from mstcluster.threads import stream_in_threads
 
 STABLE = 0.75
-WORDS = ((0.85, "very stable"), (STABLE, "stable"), (0.6, "loose"), (0.0, "unstable"))
 DRAWS = 20
 MOST_SEARCHED = 12  # clusters; among more, the tree of each draw is rival enough
 ROWS, ROWS_A_CLUSTER = 3000, 30  # of the sample that is drawn from
 
 Refit = Callable[[Sample], Ints]
+
+
+class Grade(StrEnum):
+    VERY_STABLE = "very stable"
+    STABLE = "stable"
+    LOOSE = "loose"
+    UNSTABLE = "unstable"
+    UNKNOWN = "too small to tell"
+
+    @classmethod
+    def of(cls, stability: float) -> "Grade":
+        floors = {cls.VERY_STABLE: 0.85, cls.STABLE: STABLE, cls.LOOSE: 0.6, cls.UNSTABLE: 0}
+        reached = (grade for grade, floor in floors.items() if round(stability, 2) >= floor)
+        return next(reached, cls.UNKNOWN)
 
 
 def cluster_stability(
@@ -101,12 +115,6 @@ def best_jaccard(labels: Ints, others: Ints, weights: Floats, k: int) -> Floats:
     best = np.full(k, np.nan)
     np.fmax.at(best, ours, shared / either)
     return best.clip(max=1)
-
-
-def in_words(stability: float) -> str:
-    return next(
-        (word for least, word in WORDS if round(stability, 2) >= least), "too small to tell"
-    )
 
 
 def _mean_known(values: Floats) -> Floats:

@@ -14,10 +14,11 @@ from mstcluster.features.request import Request
 from mstcluster.reasons import Reason
 from mstcluster.settings.catalog import MetricInfo
 from mstcluster.settings.limits import MAX_FEATURES
+from mstcluster.settings.results import USUAL_NAMES, AddedColumn
 from mstcluster.wording import listed, quoted
 
 EARLIER_LABELS = re.compile(r"(?i)cluster([_ ]?\d+)?")
-EARLIER_COLUMNS = ("cluster_name", "distance", "outlier", "outlier_column")
+EARLIER_COLUMNS = {name for column, name in USUAL_NAMES.items() if column is not AddedColumn.LABEL}
 ANSWERS = ("label", "target", "class")
 CALENDAR_PARTS = {
     "year": (1800, 2200),

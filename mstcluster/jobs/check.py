@@ -28,22 +28,22 @@ class CheckRun:
 def check(origin: Origin, plan: Plan, saved: SavedModel) -> CheckRun:
     with watch.stage("read"):
         source = open_input(origin, lambda _: {})
-    inspection = _inspect(source, saved, plan.limits)
+    run = _inspect(source, saved, plan.limits)
     if saved.first.distributions is None:
         _explain_format_1(plan.limits)
-    return inspection
+    return run
 
 
 def guards(source: Input, saved: SavedModel) -> list[Check]:
     """Return the checks that a table must pass before a model of it replaces this one."""
     try:
         with watch.watching(watch.Watch()):  # its warnings are about labels that nobody gets
-            inspection = _inspect(source, saved, Limits())
+            run = _inspect(source, saved, Limits())
     except UserError as error:  # such as a column in another unit
         return [Check("values", None, 0, error.message)]
-    checks = [check for check in inspection.checks if check.name not in FOLLOWED]
+    checks = [check for check in run.checks if check.name not in FOLLOWED]
     if saved.first.distributions is None:
-        checks.append(guessed_range(inspection.predictions.first.prepared, saved.first))
+        checks.append(guessed_range(run.predictions.first.prepared, saved.first))
     return checks
 
 
@@ -52,15 +52,12 @@ def _inspect(source: Input, saved: SavedModel, limits: Limits) -> CheckRun:
     found = label_rows(source, replace(saved, members=members))
     with watch.stage("score"):
         count, rows = len(found.members), found.source.survey.rows
-        drifts = found.map(
-            lambda _, p: find_drift(p.prepared, p.model, p.labels, limits, count), "Checking"
-        )
+        drifts = found.map(lambda _, p: find_drift(p.labelled, p.model, limits, count), "Checking")
         checks = worst_checks(drifts.map(lambda _, drift: drift.checks))
     if found.by:
         example = found.name_of(next(iter(found.passed_over))) if found.passed_over else ""
-        checks.append(
-            new_groups(sum(found.passed_over.values()), rows, example, saved.ungrouped_share)
-        )
+        unknown = sum(found.passed_over.values())
+        checks.append(new_groups(unknown, rows, example, saved.ungrouped_share))
     return CheckRun(found, drifts, checks + row_count(rows, limits))
 
 

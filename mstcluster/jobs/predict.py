@@ -1,60 +1,33 @@
 """`predict`: label new rows with a saved model."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from typing import NamedTuple
 
 from mstcluster import watch
-from mstcluster.arrays import Ints
 from mstcluster.data.groups import Groups, Key
 from mstcluster.data.prepare import Prepared, prepare_like
 from mstcluster.data.survey import Input, Origin, open_input
-from mstcluster.describe.added import Legend
-from mstcluster.describe.description import Description
+from mstcluster.describe.labelled import Baseline, LabelledTable
 from mstcluster.describe.names import cluster_names
 from mstcluster.errors import option
 from mstcluster.features.feature import value_starts
 from mstcluster.jobs.rules import Plan
 from mstcluster.model.model import GroupModel, SavedModel
-from mstcluster.points.dataset import Dataset, Labels, cluster_sizes
-from mstcluster.settings.results import Added
+from mstcluster.points.dataset import Dataset, cluster_sizes
 from mstcluster.wording import quoted
 
 LATER = 0.1  # of the time that the baseline spans
 
 
-@dataclass(frozen=True)
-class PredictRun:
-    """For one group."""
+class PredictRun(NamedTuple):
+    """The rows of one group, labelled by that group's model."""
 
-    prepared: Prepared
+    labelled: LabelledTable
     model: GroupModel
-    labels: Labels
-    sizes: Ints
 
     @property
-    def names(self) -> list[str | None] | None:
-        return self.model.names
-
-    @cached_property
-    def description(self) -> Description:
-        model = self.model
-        spread = model.spread.mean, model.spread.deviation
-        return Description(
-            self.prepared,
-            self.labels,
-            model.centers,
-            model.numbers,
-            self.sizes,
-            spread,
-            model.weights,
-        )
-
-    def labelling(self, _: Added) -> tuple[Dataset, Labels, Legend]:
-        model = self.model
-        legend = Legend(
-            model.recipe, model.centers, model.shares, model.numbers, model.names, model.cutoffs
-        )
-        return self.prepared.dataset, self.labels, legend
+    def prepared(self) -> Prepared:
+        return self.labelled.prepared
 
 
 def predict(origin: Origin, plan: Plan, saved: SavedModel) -> Groups[PredictRun]:
@@ -72,7 +45,12 @@ def label_rows(source: Input, saved: SavedModel, names: tuple[str, ...] = ()) ->
         _warn_of_later_dates(prepared.dataset, model)
         labels = prepared.dataset.nearest(model.centers, model.prices)
         sizes = cluster_sizes(labels, len(model.centers))
-        return PredictRun(prepared, model, labels, sizes)
+        mean, deviation = model.spread.mean, model.spread.deviation
+        baseline = Baseline(mean, deviation, model.shares, model.cutoffs, model.weights)
+        labelled = LabelledTable(
+            prepared, labels, model.centers, model.numbers, sizes, model.names, baseline
+        )
+        return PredictRun(labelled, model)
 
     with watch.stage("fit"):
         return groups.map(label, "Labelling")

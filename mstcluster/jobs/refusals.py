@@ -14,11 +14,11 @@ from mstcluster.wording import quoted
 
 
 def refuse_twin_columns(added: Added, are_named: bool) -> None:
-    for (name, first), (other, second) in combinations(added.columns(are_named), 2):
+    for (first, name), (second, other) in combinations(added.columns(are_named).items(), 2):
         if name == other:
             raise UserError(
                 f"Two added columns would be the same, {quoted(name)}. "
-                f"Give {option(first)} or {option(second)} another name."
+                f"Give {option(first.option)} or {option(second.option)} another name."
             )
 
 

@@ -81,7 +81,7 @@ def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
         raise UserError(f"{option(idle[0])} has no effect without {option('match')}. Remove it.")
     if "model" in given:
         require_model(plan, "A model")
-    if plan.added.outlier_name:
+    if plan.added.has_outliers:
         require_centers(plan, option("outliers"))
     return plan
 

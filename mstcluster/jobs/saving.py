@@ -6,54 +6,66 @@ from mstcluster.errors import option
 from mstcluster.jobs.check import guards
 from mstcluster.jobs.cluster import ClusterRun
 from mstcluster.jobs.rules import Plan, require_model
+from mstcluster.model.baseline import make_model
 from mstcluster.model.checks import Check, apply_gates, worst_checks
-from mstcluster.model.model import REMEMBERED, SavedModel
+from mstcluster.model.model import REMEMBERED, GroupModel, SavedModel
 from mstcluster.model.numbering import check_moves
 from mstcluster.settings.method import Method
 from mstcluster.wording import counted
 
 
-def model_of(results: Groups[ClusterRun], earlier: SavedModel | None) -> SavedModel:
-    plan = results.first.plan
+def model_of(runs: Groups[ClusterRun], earlier: SavedModel | None) -> SavedModel:
+    plan = runs.first.plan
     require_model(plan, "A model")
-    members = results.map(lambda _, result: result.fitted()).members
+    made = runs.map(lambda _, run: _group_model(run)).members
+    members = {key: model for key, (model, _) in made.items()}
     if earlier:  # a group that is absent today keeps its clusters
         members |= {key: fit for key, fit in earlier.members.items() if key not in members}
-    method, rows = plan.method, results.source.survey.rows
-    limited = (result for result in results if result.fit.prices is not None)
-    if strays := sum(int((r.model_labels.whole != r.fit.labels.whole).sum()) for r in limited):
+    method, rows = plan.method, runs.source.survey.rows
+    if strays := sum(count for _, count in made.values()):
         watch.warn(
             f"The size limits placed {counted(strays, 'row')} across a border, such as copies "
             "that had to be split. The model cannot repeat that, and labels each by where it lies."
         )
     chosen = [name for name in REMEMBERED if getattr(method, name) != getattr(Method, name)]
     fitting = {name: getattr(method, name) for name in ("algorithm", *chosen)}
-    ungrouped = sum(n for key, n in results.passed_over.items() if key not in members) / rows
-    return SavedModel(results.by, members, plan.reading.na, fitting, ungrouped)
+    ungrouped = sum(n for key, n in runs.passed_over.items() if key not in members) / rows
+    return SavedModel(runs.by, members, plan.reading.na, fitting, ungrouped)
 
 
-def gates_of(
-    results: Groups[ClusterRun], earlier: SavedModel | None, is_renewal: bool
-) -> list[Check]:
+def gates_of(runs: Groups[ClusterRun], earlier: SavedModel | None, is_renewal: bool) -> list[Check]:
     """A renewal is a run whose model is to replace the one that it matched."""
-    gates = results.first.plan.gates
+    gates = runs.first.plan.gates
     is_guarded = is_renewal and not gates.accept_change
 
-    def checks_of(_: Key, result: ClusterRun) -> list[Check]:
-        checks = apply_gates(gates, result.centers, lambda: result.silhouette.value)
-        if result.earlier and result.match and (is_guarded or gates.max_move is not None):
-            checks.append(check_moves(result.match, result.earlier, gates.max_move))
+    def checks_of(_: Key, run: ClusterRun) -> list[Check]:
+        checks = apply_gates(gates, run.labelled, lambda: run.silhouette.value)
+        if run.earlier and run.match and (is_guarded or gates.max_move is not None):
+            checks.append(check_moves(run.match, run.earlier, gates.max_move))
         return checks
 
     with watch.stage("score"):
-        checks = worst_checks(results.map(checks_of))
+        checks = worst_checks(runs.map(checks_of))
     if not (earlier and is_guarded):
         return checks
-    return [
-        *guards(results.source, earlier),
-        *_forgotten_limits(earlier, results.first.plan),
-        *checks,
-    ]
+    return guards(runs.source, earlier) + _forgotten_limits(earlier, runs.first.plan) + checks
+
+
+def _group_model(run: ClusterRun) -> tuple[GroupModel, int]:
+    """Make one group's model, and count the rows that it will label otherwise than the fit did."""
+    fit, labels, strays = run.fit, run.fit.labels, 0
+    if fit.prices is not None:  # size limits may have split rows that are alike to the model
+        labels = run.prepared.dataset.nearest(fit.centers, fit.prices)
+        strays = int((labels.whole != fit.labels.whole).sum())
+    model = make_model(
+        run.labelled,
+        labels,
+        method=run.plan.method.name,
+        prices=fit.prices,
+        next_number=run.match.next_number if run.match else run.labelled.k,
+        stability=run.stability.by_cluster if run.stability else None,
+    )
+    return model, strays
 
 
 def _forgotten_limits(earlier: SavedModel, plan: Plan) -> list[Check]:

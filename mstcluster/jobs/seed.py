@@ -8,9 +8,9 @@ import pyarrow as pa
 from mstcluster import watch
 from mstcluster.algorithms.fit import largest_first
 from mstcluster.arrays import sum_by
-from mstcluster.data.prepare import Prepared, prepare
+from mstcluster.data.prepare import prepare
 from mstcluster.data.survey import Origin
-from mstcluster.describe.centers import Centers
+from mstcluster.describe.labelled import LabelledTable
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.rules import Plan
 from mstcluster.kernels.distinct import first_copies
@@ -20,13 +20,12 @@ from mstcluster.seeding.seeds import Seeds, choose_seeds
 @dataclass(frozen=True)
 class SeedRun:
     plan: Plan
-    prepared: Prepared
     seeds: Seeds
-    centers: Centers  # sized by their parts, which is an estimate if the tree is on a sample
+    labelled: LabelledTable  # sized by their parts, which is an estimate if the tree is on a sample
 
     def edges(self) -> pa.Table:
         """The tree over rows of the input. On all rows, a copy hangs from its first at length 0."""
-        dataset, sample, tree = self.prepared.dataset, self.seeds.sample, self.seeds.tree
+        dataset, sample, tree = self.labelled.prepared.dataset, self.seeds.sample, self.seeds.tree
         if tree is None or not self.plan.edges:
             raise UserError(f"The tree's edges were not kept. Ask with {option('edges', True)}.")
         rows = sample.rows
@@ -54,5 +53,5 @@ def seed(origin: Origin, plan: Plan) -> SeedRun:
     sizes = np.diff(running, prepend=0).astype(np.int64)
     numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
     rows = None if seeds.indices is None else sample.rows[seeds.indices]
-    centers = Centers(prepared, numbers, sizes, seeds.centers, rows)
-    return SeedRun(plan, prepared, seeds, centers)
+    labelled = LabelledTable(prepared, None, seeds.centers, numbers, sizes, center_rows=rows)
+    return SeedRun(plan, seeds, labelled)

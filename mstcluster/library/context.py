@@ -50,7 +50,7 @@ class Context:
         from mstcluster.data.survey import Origin
 
         added, is_asked = self.plan.added, "label_column" in self.given
-        reserved = dict(added.columns(bool(added.names))) if is_asked else {}
+        reserved = added.columns(bool(added.names)) if is_asked else {}
         data, self.data = self.data, None
         try:
             with self.working(reading=True):

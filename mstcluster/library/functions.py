@@ -59,7 +59,7 @@ def seed(data: Any, k: int, **options: Any) -> Seeding:
 
     with context.starting() as origin:
         found = job.seed(origin, context.plan)
-        return Seeding(context, found, found.prepared.source)
+        return Seeding(context, found, found.labelled.prepared.source)
 
 
 @keywords_of("elbow")

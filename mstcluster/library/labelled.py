@@ -13,6 +13,7 @@ from mstcluster.data.groups import Groups
 from mstcluster.data.output import Additions, added_table, write_rows
 from mstcluster.data.survey import require_free_names
 from mstcluster.describe.added import additions_for
+from mstcluster.describe.labelled import LabelledTable
 from mstcluster.engines.engine import Partitioned
 from mstcluster.jobs import check, cluster, predict
 from mstcluster.jobs.refusals import refuse_twin_columns
@@ -35,6 +36,7 @@ M = TypeVar("M", bound=cluster.ClusterRun | predict.PredictRun)
 class Labelled(Result[Groups[M]], Generic[M]):
     def __init__(self, context: Context, run: Groups[M]) -> None:
         super().__init__(context, run, run.source)
+        self._labelled = run.map(lambda _, member: member.labelled)
 
     @cached_property
     def labels(self) -> pd.Series:
@@ -62,17 +64,19 @@ class Labelled(Result[Groups[M]], Generic[M]):
     def save_rows(self, path: OutputPath) -> None:
         """Write the input with the added columns, in the format that the name asks for."""
         plan, listing = self._context.plan, self._context.listing
-        are_named = any(member.names for member in self._run)
+        are_named = any(labelled.names for labelled in self._labelled)
         with staged_rows(path, listing, plan.running.uses_dask) as target, self._writing():
-            require_free_names(self._source.survey, dict(plan.added.columns(are_named)))
+            require_free_names(self._source.survey, plan.added.columns(are_named))
             write_rows(target, self._source, self._additions(plan.added))
 
     def _profile(self) -> pa.Table:
-        return self._run.table(lambda member: member.description.table())
+        return self._labelled.table(LabelledTable.profile_table)
 
     def _additions(self, added: Added) -> Partitioned[Additions]:
-        refuse_twin_columns(added, any(member.names for member in self._run))  # a model's names
-        return additions_for(self._run, added, lambda member: member.labelling(added))
+        refuse_twin_columns(
+            added, any(labelled.names for labelled in self._labelled)
+        )  # a model's names
+        return additions_for(self._labelled, added)
 
     def _added(self, added: Added) -> pd.DataFrame:
         import pandas as pd
@@ -86,7 +90,9 @@ class Labelled(Result[Groups[M]], Generic[M]):
         """For a page, which names no row."""
         from mstcluster.report import plots
 
-        draw = partial(plots.draw_groups, partial(plots.draw_clusters, names_rows=False), self._run)
+        draw = partial(
+            plots.draw_groups, partial(plots.draw_clusters, names_rows=False), self._labelled
+        )
         return self._picture("A map of the rows, coloured by cluster", draw)
 
 
@@ -105,7 +111,9 @@ class Prediction(Labelled[predict.PredictRun]):
     def save_report(self, path: OutputPath) -> None:
         """Write one HTML page that needs nothing else."""
         self._save_page(
-            "predict", lambda: cluster_page.of_predictions(self._run, self._report, self._map), path
+            "predict",
+            lambda: cluster_page.of_predictions(self._run, self._context.plan.added, self._map),
+            path,
         )
 
     def _make_report(self) -> Report:

@@ -22,6 +22,8 @@ from mstcluster.report import compare as compare_report
 from mstcluster.report import elbow as elbow_report
 from mstcluster.report import seed as seed_report
 from mstcluster.report.as_json import plain_data
+from mstcluster.report.centers import centers_table
+from mstcluster.report.labelled import MOST_CLUSTERS
 from mstcluster.report.value import Report
 from mstcluster.tables.staging import OutputPath
 
@@ -42,7 +44,7 @@ class Clustering(Labelled[cluster.ClusterRun]):
     @property
     def k(self) -> int:
         """With groups, the clusters of all together."""
-        return sum(len(member.centers) for member in self._run)
+        return sum(labelled.k for labelled in self._labelled)
 
     @property
     def passed(self) -> bool:
@@ -78,22 +80,27 @@ class Clustering(Labelled[cluster.ClusterRun]):
 
     def save_report(self, path: OutputPath) -> None:
         """Write one HTML page that needs nothing else."""
-        self._save_page(
-            "cluster", lambda: cluster_page.of_clusters(self._run, self._checks, self._map()), path
-        )
+        self._save_page("cluster", self._page, path)
 
     @cached_property
     def _checks(self) -> list[Check]:
         with self._context.working():
             return saving.gates_of(self._run, self._earlier, self._context.plan.renew)
 
+    def _page(self) -> Report:
+        first, picture = self._run.first, self._map()
+        stability = first.stability
+        if not (stability or self._run.by) and first.labelled.k <= MOST_CLUSTERS:
+            stability = cluster.measure_stability(first)
+        return cluster_page.of_clusters(self._run, self._checks, stability, picture)
+
     def _centers(self) -> pa.Table:
-        return self._run.table(lambda member: member.centers.table())
+        return self._labelled.table(centers_table)
 
     def _draw(self, figure: Figure) -> None:
         from mstcluster.report import plots
 
-        plots.draw_groups(plots.draw_clusters, self._run, figure)
+        plots.draw_groups(plots.draw_clusters, self._labelled, figure)
 
     def _make_report(self) -> Report:
         return cluster_report.report(self._run, self._checks)
@@ -105,7 +112,7 @@ class Seeding(Result[seed.SeedRun]):
     @cached_property
     def seeds(self) -> pd.DataFrame:
         """A row for each seed. It can start a run, as `init_file`."""
-        return self._frame(self._run.centers.table)
+        return self._frame(lambda: centers_table(self._run.labelled))
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -113,7 +120,7 @@ class Seeding(Result[seed.SeedRun]):
         return self._frame(self._run.edges)
 
     def save_seeds(self, path: OutputPath) -> None:
-        self._save_table(self._run.centers.table, path)
+        self._save_table(lambda: centers_table(self._run.labelled), path)
 
     def save_edges(self, path: OutputPath) -> None:
         self._save_table(self._run.edges, path)

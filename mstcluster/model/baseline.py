@@ -4,48 +4,46 @@ from dataclasses import replace
 
 import numpy as np
 
-from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats
-from mstcluster.data.prepare import Prepared
-from mstcluster.describe.centers import Centers
+from mstcluster.describe.labelled import LabelledTable
 from mstcluster.describe.outliers import count_outliers
 from mstcluster.model.copies import unique_row_shares
 from mstcluster.model.distributions import distributions_of
 from mstcluster.model.model import GroupModel, Spread
-from mstcluster.points.dataset import FIRST_DRAW, Dataset, cluster_sizes
+from mstcluster.points.dataset import FIRST_DRAW, Dataset, Labels, cluster_sizes
 
 
 def make_model(
-    prepared: Prepared,
+    labelled: LabelledTable,
+    labels: Labels,
+    *,
     method: str,
-    centers: Centers,
-    fit: Fit,
-    cutoffs: Floats,
+    prices: Floats | None,
     next_number: int,
     stability: Floats | None,
 ) -> GroupModel:
+    """Record these clusters. The `labels` are those that the model will give the same rows."""
     # Later rows may come without weights, so here too each row counts once.
-    prepared = replace(prepared, dataset=prepared.dataset.unweighted)
-    dataset = prepared.dataset
-    sizes = cluster_sizes(fit.labels, len(centers))
+    prepared = replace(labelled.prepared, dataset=labelled.prepared.dataset.unweighted)
+    dataset, rows = prepared.dataset, prepared.source.survey.rows
+    outliers = count_outliers(dataset, labels, labelled.centers, labelled.cutoffs)
     return GroupModel(
         method=method,
         recipe=prepared.recipe,
         weights=prepared.weights,
-        centers=centers.points,
-        lacking=centers.lacking,
-        prices=fit.prices,
-        numbers=centers.numbers,
-        names=centers.names,
+        centers=labelled.centers,
+        lacking=labelled.lacking,
+        prices=prices,
+        numbers=labelled.numbers,
+        names=labelled.names,
         next_number=next_number,
         rows=dataset.size,
-        shares=sizes / sizes.sum(),
-        cutoffs=cutoffs,
+        shares=cluster_sizes(labels, labelled.k) / dataset.size,
+        cutoffs=labelled.cutoffs,
         stability=stability,
-        missing_share=prepared.gaps.rows / prepared.source.survey.rows,
-        missing_by_feature=prepared.gaps.by_feature / prepared.source.survey.rows,
-        outlier_share=count_outliers(dataset, fit.labels, centers.points, cutoffs).sum()
-        / dataset.size,
+        missing_share=prepared.gaps.rows / rows,
+        missing_by_feature=prepared.gaps.by_feature / rows,
+        outlier_share=outliers / dataset.size,
         spread=spread_of(dataset),
         distributions=distributions_of(prepared, {}),
         unique_rows=unique_row_shares(prepared)[0],

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from mstcluster.data.groups import Groups, Key
-from mstcluster.describe.centers import Centers
+from mstcluster.describe.labelled import LabelledTable
 from mstcluster.settings.results import Gates
 from mstcluster.wording import counted
 
@@ -33,14 +33,14 @@ class Check:
 
 
 def apply_gates(
-    gates: Gates, centers: Centers, silhouette: Callable[[], float | None]
+    gates: Gates, labelled: LabelledTable, silhouette: Callable[[], float | None]
 ) -> list[Check]:
-    checks, sizes = [], centers.sizes
+    checks, sizes = [], labelled.sizes
     if (least := gates.min_silhouette) is not None:
         checks.append(Check("silhouette", silhouette(), least, is_minimum=True, is_share=False))
     if (least := gates.min_size) is not None:
         smallest = sizes.min() / sizes.sum() if least < 1 else int(sizes.min())
-        detail = f"Cluster {centers.numbers[sizes.argmin()]} is the smallest."
+        detail = f"Cluster {labelled.numbers[sizes.argmin()]} is the smallest."
         checks.append(Check("size", smallest, least, detail, is_minimum=True, is_share=least < 1))
     return checks
 

@@ -12,7 +12,8 @@ from mstcluster.model.distributions import NEW_LEVEL, Distribution
 from mstcluster.report import predict
 from mstcluster.report.checks import checks_section
 from mstcluster.report.colors import FIRST, GREY
-from mstcluster.report.segments import MOST_CLUSTERS
+from mstcluster.report.labelled import MOST_CLUSTERS
+from mstcluster.report.overview import page_of
 from mstcluster.report.value import Bar, Block, Card, Cards, Cell, Grid, Heading, Report
 from mstcluster.wording import percent, shortened
 
@@ -20,32 +21,24 @@ MOST_COLUMNS, MOST_LEVELS, BINS = 24, 10, 8
 TODAY, FAILED = FIRST[0], FIRST[3]
 
 
-def page(inspection: CheckRun) -> Report:
-    heading, results = predict.check_heading(inspection), inspection.predictions
-    blocks: list[Block] = [*checks_section(inspection.checks).blocks]
-    if results.by:
-        blocks += [Heading("Groups"), predict.check_report(inspection).blocks[len(heading.blocks)]]
+def page(run: CheckRun) -> Report:
+    blocks: list[Block] = [*checks_section(run.checks).blocks]
+    if run.predictions.by:
+        blocks += [Heading("Groups"), predict.groups_grid(run.predictions)]
     else:
-        model = results.first.model
-        sizes = results.first.sizes
-        order = results.first.model.numbers.argsort()[:MOST_CLUSTERS]
-        shares = _paired(
-            list(map(str, model.numbers[order])),
-            model.shares[order],
-            sizes[order] / max(sizes.sum(), 1),
-            "cluster",
-        )
-        blocks += [*_columns(inspection), Heading("The clusters' shares of the rows"), shares]
-    return Report(
-        blocks=[*blocks, Heading("What was done to the data"), *heading.blocks], title=heading.title
-    )
+        labelled, model = run.predictions.first
+        order, today = labelled.order[:MOST_CLUSTERS], labelled.sizes / max(labelled.sizes.sum(), 1)
+        numbers = list(map(str, labelled.numbers[order]))
+        shares = _paired(numbers, model.shares[order], today[order], "cluster")
+        blocks += [*_columns(run), Heading("The clusters' shares of the rows"), shares]
+    return page_of(blocks, predict.check_heading(run))
 
 
-def _columns(inspection: CheckRun) -> list[Block]:
-    model, today = inspection.predictions.first.model, inspection.drifts.first.today
+def _columns(run: CheckRun) -> list[Block]:
+    model, today = run.predictions.first.model, run.drifts.first.today
     then = model.distributions or {}
     failures = {
-        f.name: [c.name for c in inspection.checks if not c.passed and f.name in c.columns]
+        f.name: [c.name for c in run.checks if not c.passed and f.name in c.columns]
         for f in model.recipe.features
     }
     features = [f for f in model.recipe.features if f.name in then and f.name in today]

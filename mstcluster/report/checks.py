@@ -6,12 +6,18 @@ from mstcluster.model.checks import Check
 from mstcluster.report.value import Cell, Facts, Grid, Report, Toned
 from mstcluster.wording import listed, number, percent
 
-KEYS = "name", "value", "limit", "passed", "detail", "columns", "rows"
+FIELDS = "name", "value", "limit", "passed", "detail", "columns", "rows"
 
 
 def checks_section(checks: list[Check]) -> Report:
     if not checks:
         return Report()
+    causes = [cause_of(check) for check in checks if not check.passed]
+    data = {"passed": not causes, "checks": check_records(checks)}
+    return Report(data, [checks_grid(checks), *causes])
+
+
+def checks_grid(checks: list[Check]) -> Grid:
     rows: list[list[Cell]] = [
         [
             check.name,
@@ -21,26 +27,20 @@ def checks_section(checks: list[Check]) -> Report:
         ]
         for check in checks
     ]
-    causes = [_cause(check) for check in checks if not check.passed]
-    data = {"passed": not causes, "checks": check_records(checks)}
-    return Report(data, [Grid(["check", "value", "limit", "result"], rows, [0, 3]), *causes])
+    return Grid(["check", "value", "limit", "result"], rows, [0, 3])
+
+
+def cause_of(check: Check) -> Facts:
+    detail = check.detail or (
+        "It cannot be computed." if check.value is None else "It is past its limit."
+    )
+    examples = f"{', '.join(map(str, check.rows))} (counted from 0)" if check.rows else ""
+    return Facts([(check.name, detail), ("columns", listed(check.columns)), ("rows", examples)])
 
 
 def check_records(checks: list[Check]) -> list[dict[str, Any]]:
-    return [{key: getattr(check, key) for key in KEYS} for check in checks]
+    return [{name: getattr(check, name) for name in FIELDS} for check in checks]
 
 
 def _amount(check: Check, value: float | None) -> str:
     return percent(value) if check.is_share else number(value, 3)
-
-
-def _cause(check: Check) -> Facts:
-    plain = "It cannot be computed." if check.value is None else "It is past its limit."
-    examples = f"{', '.join(map(str, check.rows))} (counted from 0)" if check.rows else ""
-    return Facts(
-        [
-            (check.name, check.detail or plain),
-            ("columns", listed(check.columns)),
-            ("rows", examples),
-        ]
-    )

@@ -23,41 +23,41 @@ CRITERIA = {
 }
 
 
-def report(result: CompareRun, next_step: CommandLine) -> Report:
-    scores = [s for s in result.best if s == result.error_score or s not in ERRORS]
-    rows = [row for entry in result.entries for row in _rows(result, entry, scores)]
+def report(run: CompareRun, next_step: CommandLine) -> Report:
+    scores = [s for s in run.best if s == run.error_score or s not in ERRORS]
+    rows = [row for entry in run.entries for row in _rows(run, entry, scores)]
     key = (
         "* best, or tied for it. Random methods show their mean. "
         "Distances measured (dists) and seconds include seeding."
     )
-    if result.silhouette_is_estimate:
+    if run.silhouette_is_estimate:
         key += " Silhouettes are estimates."
-    notes = [_note(entry, result.k) for entry in result.entries]
+    notes = [_note(entry, run.k) for entry in run.entries]
     blocks: list[Block] = [
         Grid(["method", *(HEADINGS[score] for score in scores)], rows, [0]),
-        Facts([("Key", key), *notes, ("Winner", _verdict(result))]),
+        Facts([("Key", key), *notes, ("Winner", _verdict(run))]),
         next_step,
     ]
     data = {
-        "k": result.k,
-        "methods": [{"ari": None} | entry for entry in result.entries],
-        "best": result.best,
-        "criterion": result.criterion,
-        "winners": [method.name for method in result.winners],
+        "k": run.k,
+        "methods": [{"ari": None} | entry for entry in run.entries],
+        "best": run.best,
+        "criterion": run.criterion,
+        "winners": [method.name for method in run.winners],
         "command": next_step.text,
     }
-    lead = f"{len(result.entries)} methods at K = {result.k} on"
-    return overview(lead, [result.prepared]) + Report(data, blocks)
+    lead = f"{len(run.entries)} methods at K = {run.k} on"
+    return overview(lead, [run.prepared]) + Report(data, blocks)
 
 
-def _rows(result: CompareRun, entry: Scores, scores: list[str]) -> list[list[Cell]]:
-    name, error = entry["method"], result.error_score
+def _rows(run: CompareRun, entry: Scores, scores: list[str]) -> list[list[Cell]]:
+    name, error = entry["method"], run.error_score
     if entry["error"]:
         return [[name, "not run"]]
     rows: list[list[Cell]] = [[_short(name)]]
     for score in scores:
         text = _spelled(score, entry[score])
-        rows[0].append(Toned(f"*{text}", "good") if name in result.best[score] else text)
+        rows[0].append(Toned(f"*{text}", "good") if name in run.best[score] else text)
     if entry["runs"] > 1:
         for label, end in ((f"  best of {entry['runs']}", "min"), ("  worst", "max")):
             extreme = _spelled(error, entry[f"{error}_{end}"])
@@ -72,8 +72,8 @@ def _note(entry: Scores, k: int) -> tuple[str, str]:
     return "Other K", "" if entry["k"] == k else other
 
 
-def _verdict(result: CompareRun) -> str:
-    names, why = [method.name for method in result.winners], CRITERIA[result.criterion]
+def _verdict(run: CompareRun) -> str:
+    names, why = [method.name for method in run.winners], CRITERIA[run.criterion]
     return (
         f"{names[0]}, with the {why}."
         if len(names) == 1

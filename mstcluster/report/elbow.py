@@ -23,59 +23,51 @@ from mstcluster.settings.limits import MAX_CURVE
 from mstcluster.wording import counted, number, percent
 
 
-def report(results: Groups[ElbowRun], next_step: CommandLine) -> Report:
-    if not results.by:
-        return _alone(results.first, next_step)
+def report(runs: Groups[ElbowRun], next_step: CommandLine) -> Report:
+    if not runs.by:
+        return _alone(runs.first, next_step)
     columns: dict[str, Callable[[ElbowRun], Cell]] = {
-        "suggested K": lambda result: str(result.verdict.suggested),
-        "clusters": lambda result: "clear" if result.verdict.clear else "not clearly separate",
+        "suggested K": lambda run: str(run.verdict.suggested),
+        "clusters": lambda run: "clear" if run.verdict.clear else "not clearly separate",
     }
-    data = {
-        "by": results.by,
-        "groups": groups.records(
-            results, lambda r: groups.counts(r.prepared) | {"k": r.verdict.suggested} | _data(r)
-        ),
-        "command": next_step.text,
-    }
-    grid = groups.grid(results, lambda result: result.prepared.dataset.size, columns)
-    lead = f"K for {counted(len(results.members), 'group')} in"
-    return overview(lead, [r.prepared for r in results], (), results.source) + Report(
-        data, [grid, next_step]
-    )
+    data = groups.records(runs, lambda run: {"k": run.verdict.suggested} | _data(run))
+    found = Report(data | {"command": next_step.text}, [groups.grid(runs, columns), next_step])
+    lead = f"K for {counted(len(runs.members), 'group')} in"
+    return overview(lead, [r.prepared for r in runs], (), runs.source) + found
 
 
-def _data(result: ElbowRun) -> dict[str, Any]:
-    verdict = result.verdict
+def _data(run: ElbowRun) -> dict[str, Any]:
+    verdict = run.verdict
     return {
         "suggested_k": verdict.suggested,
         "clear": verdict.clear,
         "reason": verdict.reason,
         "runner_up": verdict.runner_up,
-        "advice": advice(result) or None,
-        "sample_rows": None if result.sample.is_complete else len(result.sample),
-        "curve": [step._asdict() for step in result.curve],
+        "advice": advice(run) or None,
+        "sample_rows": None if run.sample.is_complete else len(run.sample),
+        "curve": [step._asdict() for step in run.curve],
     }
 
 
-def _alone(result: ElbowRun, next_step: CommandLine) -> Report:
-    verdict, curve = result.verdict, result.curve
-    estimates = "silhouettes are estimates" if len(result.sample) > SILHOUETTE_ROWS else ""
-    sample = "; ".join(filter(None, [sampling(result.sample, "the curve is estimated"), estimates]))
-    data = _data(result) | {"command": next_step.text}
+def _alone(run: ElbowRun, next_step: CommandLine) -> Report:
+    verdict, curve = run.verdict, run.curve
+    estimates = "silhouettes are estimates" if len(run.sample) > SILHOUETTE_ROWS else ""
+    sample = "; ".join(filter(None, [sampling(run.sample, "the curve is estimated"), estimates]))
+    data = _data(run) | {"command": next_step.text}
     facts = [
         ("Suggested", f"K = {verdict.suggested}. {verdict.reason}"),
         ("Runner-up", f"K = {verdict.runner_up}" if verdict.runner_up else ""),
-        ("Range", advice(result)),
+        ("Range", advice(run)),
     ]
     chart = Chart([step.k for step in curve], [step.sse for step in curve], verdict.suggested)
-    blocks: list[Block] = [chart, _table(result), Facts(facts), next_step]
+    blocks: list[Block] = [chart, _table(run), Facts(facts), next_step]
     lead = f"K from {curve[0].k} to {curve[-1].k} on"
-    return overview(lead, [result.prepared], [("Sample", sample)]) + Report(data, blocks)
+    return overview(lead, [run.prepared], [("Sample", sample)]) + Report(data, blocks)
 
 
-def advice(result: ElbowRun) -> str:
-    wider = min(2 * result.curve[-1].k, MAX_CURVE)
-    if not result.verdict.look_further or wider == result.curve[-1].k:
+def advice(run: ElbowRun) -> str:
+    wider = min(2 * run.curve[-1].k, MAX_CURVE)
+    if not run.verdict.look_further or wider == run.curve[-1].k:
         return ""
     return (
         f"Try a wider range, such as {option('k_max', wider)}: "
@@ -83,11 +75,11 @@ def advice(result: ElbowRun) -> str:
     )
 
 
-def _table(result: ElbowRun) -> Grid:
-    notes = {result.verdict.runner_up: "runner-up", result.verdict.suggested: "suggested"}
+def _table(run: ElbowRun) -> Grid:
+    notes = {run.verdict.runner_up: "runner-up", run.verdict.suggested: "suggested"}
     rows: list[list[Cell]] = []
-    for step in result.curve:
-        if step.k in result.notable:
+    for step in run.curve:
+        if step.k in run.notable:
             cells = (
                 str(step.k),
                 number(step.sse, 5),
@@ -98,7 +90,7 @@ def _table(result: ElbowRun) -> Grid:
                 percent(step.smallest),
                 notes.get(step.k, ""),
             )
-            tone: Tone = "strong" if step.k == result.verdict.suggested else ""
+            tone: Tone = "strong" if step.k == run.verdict.suggested else ""
             rows.append([Toned(cell, tone) for cell in cells])
     headings = ["K", "SSE", "drop", "CH index", "silhouette", "stability", "smallest", ""]
     return Grid(

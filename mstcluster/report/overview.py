@@ -14,7 +14,7 @@ from mstcluster.features.choose import in_words
 from mstcluster.features.feature import Feature, value_starts
 from mstcluster.features.recipe import Recipe, undo_logs
 from mstcluster.points.sample import Sample
-from mstcluster.report.value import Facts, Report
+from mstcluster.report.value import Block, Facts, Heading, Report
 from mstcluster.wording import counted, listed
 
 
@@ -30,6 +30,12 @@ def overview(
     if groups:
         report = report.joined(features_section(groups))
     return report.joined(Report(blocks=[Facts(more)]))
+
+
+def page_of(blocks: Sequence[Block], heading: Report) -> Report:
+    """Lay out a page, on which the findings come first and the overview last."""
+    last = [Heading("What was done to the data"), *heading.blocks]
+    return Report(blocks=[*blocks, *last], title=heading.title)
 
 
 def reading_section(lead: str, source: Input, used: int) -> Report:

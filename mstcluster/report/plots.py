@@ -17,25 +17,25 @@ from mstcluster import watch
 from mstcluster.data.groups import Groups
 from mstcluster.data.prepare import Prepared
 from mstcluster.data.survey import Input
+from mstcluster.describe.labelled import LabelledTable
 from mstcluster.describe.names import row_names
-from mstcluster.jobs.cluster import ClusterRun
 from mstcluster.jobs.compare import CompareRun
 from mstcluster.jobs.elbow import ElbowRun, Step
-from mstcluster.jobs.predict import PredictRun
 from mstcluster.jobs.seed import SeedRun
 from mstcluster.report.colors import FIRST, GREY
 from mstcluster.report.fonts import add_fallback_fonts, keep_word_order
-from mstcluster.report.groups import largest
+from mstcluster.report.groups import Member, largest
 from mstcluster.report.plane import plane_for
-from mstcluster.report.scatter import Marks, add_legend, add_names, scatter
+from mstcluster.report.scatter import add_names, scatter
 from mstcluster.wording import counted, printable, quoted, shortened
 
-T = TypeVar("T", bound=ClusterRun | PredictRun | ElbowRun)
+T = TypeVar("T", bound=Member)
 Canvas = Figure | SubFigure
 
 MOST_POINTS, MOST_NAMED, MOST_PANELS = 20_000, 80, 9
 AXES = {
     "sse": "SSE",
+    "calinski_harabasz": "Calinski-Harabasz",
     "total_distance": "total distance",
     "silhouette": "silhouette",
     "ari": "adjusted Rand index",
@@ -68,106 +68,80 @@ def draw_groups(draw: Callable[[Canvas, T], str], groups: Groups[T], figure: Fig
     if not groups.by:
         _title(figure, draw(figure, groups.first), groups.source)
         return
-    keys = largest(groups, lambda member: member.prepared.dataset.size, MOST_PANELS)
+    keys = largest(groups, MOST_PANELS)
     across = math.ceil(math.sqrt(len(keys)))
     down = math.ceil(len(keys) / across)
     figure.set_size_inches(max(5.6 * across, 9), max(4 * down, 6))
     for key, panel in zip(keys, figure.subfigures(down, across, squeeze=False).flat, strict=False):
-        panel.suptitle(
-            printable(f"{groups.name_of(key)}: {draw(panel, groups.members[key])}"),
-            fontsize=10,
-            parse_math=False,
-        )
+        title = f"{groups.name_of(key)}: {draw(panel, groups.members[key])}"
+        panel.suptitle(printable(title), fontsize=10, parse_math=False)
     some = f"The {len(keys)} largest of " if len(keys) < len(groups.members) else ""
     _title(figure, f"{some}{counted(len(groups.members), 'group')}", groups.source)
 
 
-def draw_seeds(seeding: SeedRun, figure: Figure) -> None:
-    seeds, centers, axes = seeding.seeds, seeding.centers, figure.subplots()
-    plane = plane_for(seeding.prepared.recipe, seeds.sample)
+def draw_seeds(run: SeedRun, figure: Figure) -> None:
+    seeds, prepared, axes = run.seeds, run.labelled.prepared, figure.subplots()
+    plane = plane_for(prepared.recipe, seeds.sample)
     xy = plane.project(seeds.sample.points)
     stride = len(xy) // (5 * MOST_POINTS) + 1
     if seeds.tree and seeds.cut_parts is not None:
         ends = np.column_stack([seeds.tree.edges.low, seeds.tree.edges.high])
         is_cut = seeds.cut_parts[ends[:, 0]] != seeds.cut_parts[ends[:, 1]]
         kept, cut = list(xy[ends[~is_cut][::stride]]), list(xy[ends[is_cut]])
-        axes.add_collection(
-            LineCollection(kept, colors=GREY, linewidths=0.6, label="tree", rasterized=True)
-        )
-        axes.add_collection(
-            LineCollection(cut, colors=RED, linewidths=2, label="cut edges", zorder=3)
-        )
+        tree = LineCollection(kept, colors=GREY, linewidths=0.6, label="tree", rasterized=True)
+        cuts = LineCollection(cut, colors=RED, linewidths=2, label="cut edges", zorder=3)
+        axes.add_collection(tree)
+        axes.add_collection(cuts)
         figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    marks = Marks(centers.points, centers.numbers, centers.sizes)
-    scatter(axes, plane, xy[::stride], seeds.parts[::stride], marks)
-    add_legend(axes, marks)
-    lead = counted(len(centers), "seed") + _drawn(len(xy[::stride]), seeding.prepared)
-    _title(figure, lead, seeding.prepared.source)
+    scatter(axes, plane, run.labelled, xy[::stride], seeds.parts[::stride], None)
+    lead = counted(run.labelled.k, "seed") + _drawn(len(xy[::stride]), prepared)
+    _title(figure, lead, prepared.source)
 
 
-def draw_clusters(canvas: Canvas, result: ClusterRun | PredictRun, names_rows: bool = True) -> str:
-    found, axes = result.description, canvas.subplots()
-    prepared, dataset = found.prepared, found.prepared.dataset
-    sample, labels = dataset.labelled_sample(MOST_POINTS, found.labels)
+def draw_clusters(canvas: Canvas, labelled: LabelledTable, names_rows: bool = True) -> str:
+    prepared, dataset, axes = labelled.prepared, labelled.prepared.dataset, canvas.subplots()
+    sample, labels = dataset.labelled_sample(MOST_POINTS, labelled.labels)
     plane = plane_for(prepared.recipe, sample)
     xy = plane.project(sample.points)
-    marks = Marks(
-        found.centers,
-        found.numbers,
-        found.sizes,
-        result.names,
-        found.profile.weights if prepared.weights else None,
-    )
-    scatter(axes, plane, xy, labels, marks, sample.weights if prepared.weights else None)
-    add_legend(axes, marks)
+    scatter(axes, plane, labelled, xy, labels, sample.weights if prepared.weights else None)
     if names_rows and dataset.size <= MOST_NAMED and (names := row_names(prepared, sample.rows)):
         add_names(axes, xy, names)
     areas = f", areas by {shortened(prepared.weights)}" if prepared.weights else ""
-    return counted(len(found.numbers), "cluster") + areas + _drawn(len(sample), prepared)
+    return counted(labelled.k, "cluster") + areas + _drawn(len(sample), prepared)
 
 
-def draw_curve(canvas: Canvas, result: ElbowRun) -> str:
-    curve = dict(zip(Step._fields, np.array(result.curve, float).T, strict=True))
+def draw_curve(canvas: Canvas, run: ElbowRun) -> str:
+    curve = dict(zip(Step._fields, np.array(run.curve, float).T, strict=True))
     upper, lower = canvas.subplots(2, sharex=True, height_ratios=(3, 2))
-    for axes, score, label in (
-        (upper, "sse", "SSE"),
-        (lower, "calinski_harabasz", "Calinski-Harabasz"),
-    ):
+    for axes, score in ((upper, "sse"), (lower, "calinski_harabasz")):
         axes.plot(curve["k"], curve[score], ".-", color=BLUE)
-        axes.axvline(result.verdict.suggested, color=RED, linestyle="--", linewidth=1)
-        axes.set_ylabel(label)
+        axes.axvline(run.verdict.suggested, color=RED, linestyle="--", linewidth=1)
+        axes.set_ylabel(AXES[score])
     if curve["sse"].min() > 0:
         upper.set_yscale("log")
     lower.set_xlabel("K")
     lower.xaxis.set_major_locator(MaxNLocator(integer=True))
-    k = result.verdict.suggested
-    return (
-        f"K = {k}" if result.verdict.clear else f"no clearly separate clusters; K = {k} is usable"
-    )
+    k = run.verdict.suggested
+    return f"K = {k}" if run.verdict.clear else f"no clearly separate clusters; K = {k} is usable"
 
 
-def draw_comparison(result: CompareRun, figure: Figure) -> None:
-    entries = [entry for entry in result.entries if not entry["error"]]
+def draw_comparison(run: CompareRun, figure: Figure) -> None:
+    entries = [entry for entry in run.entries if not entry["error"]]
     table = {key: [entry[key] for entry in entries] for key in entries[0]}
     scores = [
-        score for score in (result.error_score, "silhouette", "ari", "seconds") if score in table
+        score for score in (run.error_score, "silhouette", "ari", "seconds") if score in table
     ]
     figure.set_size_inches(10, 1.6 + 0.45 * len(entries))
     for axes, score in zip(figure.subplots(1, len(scores), sharey=True), scores, strict=True):
-        colors = [RED if name in result.best[score] else BLUE for name in table["method"]]
+        colors = [RED if name in run.best[score] else BLUE for name in table["method"]]
         axes.scatter(np.array(table[score], float), table["method"], c=colors, zorder=3)
-        if score == result.error_score:
-            axes.hlines(
-                table["method"],
-                table[f"{score}_min"],
-                table[f"{score}_max"],
-                color=GREY,
-                linewidth=3,
-            )
+        if score == run.error_score:
+            best, worst = table[f"{score}_min"], table[f"{score}_max"]
+            axes.hlines(table["method"], best, worst, color=GREY, linewidth=3)
         axes.set(xlabel=AXES[score], ylim=(len(entries) - 0.5, -0.5))
         axes.grid(axis="y", color="#e8e8e8")
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    _title(figure, f"Methods at K = {result.k}, best in red", result.prepared.source)
+    _title(figure, f"Methods at K = {run.k}, best in red", run.prepared.source)
 
 
 def _drawn(count: int, prepared: Prepared) -> str:

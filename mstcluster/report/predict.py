@@ -4,118 +4,85 @@ from operator import or_
 from typing import Any
 
 from mstcluster.data.groups import Groups
-from mstcluster.describe.outliers import count_outliers
 from mstcluster.jobs.check import CheckRun
 from mstcluster.jobs.predict import PredictRun
 from mstcluster.report import groups
 from mstcluster.report.checks import checks_section
+from mstcluster.report.labelled import MOST_CLUSTERS, and_more, cluster_records, clusters_grid
 from mstcluster.report.overview import overview
-from mstcluster.report.segments import MOST_CLUSTERS, Segments
 from mstcluster.report.value import Facts, Grid, Report
 from mstcluster.settings.results import Added
 from mstcluster.wording import counted, listed, percent
 
 
-def report(results: Groups[PredictRun], added: Added) -> Report:
-    found = heading_of(results, "Labelled")
-    if results.by:
-        found += _by_group(results, is_described=True)
-    else:
-        found += Report(
-            _data(results.first, is_described=True), [segments_of(results.first).grid()]
-        )
-    if not added.outlier_name:
-        return found
-    count = sum(
-        int(count_outliers(r.prepared.dataset, r.labels, r.model.centers, r.model.cutoffs).sum())
-        for r in results
-    )
-    share = percent(count / max(found.data["rows_used"], 1))
-    return found + Report(
-        {"outliers": count}, [Facts([("Outliers", f"{counted(count, 'row')} ({share})")])]
-    )
+def report(runs: Groups[PredictRun], added: Added) -> Report:
+    grid = groups_grid(runs) if runs.by else clusters_grid(runs.first.labelled)
+    clusters = Report(_data(runs, is_described=True), [grid])
+    return heading_of(runs, "Labelled") + clusters + outliers_section(runs, added)
 
 
-def check_report(inspection: CheckRun) -> Report:
-    results = inspection.predictions
-    if results.by:
-        sizes = _by_group(results, is_described=False)
-    else:
-        sizes = Report(_data(results.first, is_described=False), [_sizes(results.first)])
-    return check_heading(inspection) + sizes + checks_section(inspection.checks)
+def check_report(run: CheckRun) -> Report:
+    runs = run.predictions
+    grid = groups_grid(runs) if runs.by else _sizes_grid(runs.first)
+    sizes = Report(_data(runs, is_described=False), [grid])
+    return check_heading(run) + sizes + checks_section(run.checks)
 
 
-def check_heading(inspection: CheckRun) -> Report:
-    checks = inspection.checks
-    failed = sum(not check.passed for check in checks)
-    verdict = f"{failed} of {len(checks)} checks failed on" if failed else "Every check passed on"
-    return heading_of(inspection.predictions, verdict)
+def check_heading(run: CheckRun) -> Report:
+    failed = sum(not check.passed for check in run.checks)
+    lead = f"{failed} of {len(run.checks)} checks failed on" if failed else "Every check passed on"
+    return heading_of(run.predictions, lead)
 
 
-def heading_of(results: Groups[PredictRun], lead: str) -> Report:
-    new = results.passed_over
-    names = listed([results.name_of(key) for key in new], 3)
-    note = (
-        f"{counted(sum(new.values()), 'row')} in {counted(len(new), 'group')}, left without a "
-        f"cluster: {names}"
-    )
-    return overview(
-        lead,
-        [result.prepared for result in results],
-        [("New", note if new else "")],
-        results.source,
-    )
+def heading_of(runs: Groups[PredictRun], lead: str) -> Report:
+    note = ""
+    if new := runs.passed_over:
+        count = f"{counted(sum(new.values()), 'row')} in {counted(len(new), 'group')}"
+        note = f"{count}, left without a cluster: {listed(list(map(runs.name_of, new)), 3)}"
+    return overview(lead, [run.prepared for run in runs], [("New", note)], runs.source)
 
 
-def segments_of(result: PredictRun) -> Segments:
-    model = result.model
-    more = {"in the model": list(map(percent, model.shares))}
-    if model.weights:  # the model's shares are of rows
-        today = result.sizes / max(result.sizes.sum(), 1)
-        more = {"of rows": list(map(percent, today))} | more
-    return Segments(result.description, model.names, None, (), {**more})
+def outliers_section(runs: Groups[PredictRun], added: Added) -> Report:
+    if not added.has_outliers:
+        return Report()
+    count = sum(run.labelled.outliers for run in runs)
+    share = percent(count / max(sum(run.prepared.dataset.size for run in runs), 1))
+    facts = Facts([("Outliers", f"{counted(count, 'row')} ({share})")])
+    return Report({"outliers": count}, [facts])
 
 
-def _by_group(results: Groups[PredictRun], is_described: bool) -> Report:
-    def sizes(result: PredictRun) -> str:
-        return listed([f"{size:,}" for size in result.sizes[result.model.numbers.argsort()]], 6)
-
-    new = results.passed_over
-    data = {
-        "by": results.by,
-        "groups": groups.records(
-            results, lambda r: groups.counts(r.prepared) | _data(r, is_described)
-        ),
-        "new_groups": [
-            {"key": dict(zip(results.by, key, strict=True)), "rows": new[key]} for key in new
-        ],
-        "rows_in_new_groups": sum(new.values()),
-    }
-    return Report(data, [groups.grid(results, lambda r: r.prepared.dataset.size, {"sizes": sizes})])
+def groups_grid(runs: Groups[PredictRun]) -> Grid:
+    return groups.grid(runs, {"sizes": lambda run: groups.sizes(run.labelled)})
 
 
-def _data(result: PredictRun, is_described: bool) -> dict[str, Any]:
-    model, sizes = result.model, result.sizes
-    clusters = [
-        {
-            "cluster": model.numbers[n],
-            "size": sizes[n],
-            "share": sizes[n] / max(sizes.sum(), 1),
-            "model_share": model.shares[n],
-        }
-        for n in model.numbers.argsort()
+def _data(runs: Groups[PredictRun], is_described: bool) -> dict[str, Any]:
+    def of_group(run: PredictRun) -> dict[str, Any]:
+        clusters = _size_records(run)
+        if is_described:
+            clusters = list(map(or_, clusters, cluster_records(run.labelled, run.model.stability)))
+        return {"k": run.labelled.k, "clusters": clusters}
+
+    if not runs.by:
+        return of_group(runs.first)
+    new = runs.passed_over
+    records = [{"key": dict(zip(runs.by, key, strict=True)), "rows": new[key]} for key in new]
+    unlabelled = {"new_groups": records, "rows_in_new_groups": sum(new.values())}
+    return groups.records(runs, of_group) | unlabelled
+
+
+def _size_records(run: PredictRun) -> list[dict[str, Any]]:
+    numbers, sizes, before = run.labelled.numbers, run.labelled.sizes, run.model.shares
+    shares = sizes / max(sizes.sum(), 1)
+    return [
+        {"cluster": numbers[n], "size": sizes[n], "share": shares[n], "model_share": before[n]}
+        for n in run.labelled.order
     ]
-    if is_described:
-        described = Segments(result.description, model.names, model.stability).records()
-        clusters = list(map(or_, clusters, described))
-    return {"k": len(sizes), "clusters": clusters}
 
 
-def _sizes(result: PredictRun) -> Grid:
-    clusters = _data(result, is_described=False)["clusters"]
+def _sizes_grid(run: PredictRun) -> Grid:
     rows = [
         [str(c["cluster"]), f"{c['size']:,}", percent(c["share"]), percent(c["model_share"])]
-        for c in clusters[:MOST_CLUSTERS]
+        for c in _size_records(run)[:MOST_CLUSTERS]
     ]
-    rest = f"and {len(clusters) - len(rows):,} more clusters" if len(clusters) > len(rows) else ""
-    return Grid(["cluster", "rows", "share", "in the model"], rows, [], rest)
+    headings = ["cluster", "rows", "share", "in the model"]
+    return Grid(headings, rows, [], and_more(run.labelled, "clusters"))

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from mstcluster.describe.centers import Centers
+from mstcluster.describe.labelled import LabelledTable
 from mstcluster.features.amounts import amount, digits_for
 from mstcluster.features.feature import owners, value_names
 from mstcluster.jobs.seed import SeedRun
+from mstcluster.report.centers import center_records, shown_features
+from mstcluster.report.labelled import MOST_CLUSTERS, MOST_FEATURES, and_more
 from mstcluster.report.overview import overview, sampling
-from mstcluster.report.segments import MOST_CLUSTERS, MOST_FEATURES
 from mstcluster.report.value import Block, Grid, Matrix, Report
 from mstcluster.wording import counted, number, percent, shortened
 
 
-def report(result: SeedRun) -> Report:
-    sample, tree, method = result.seeds.sample, result.seeds.tree, result.plan.method
+def report(run: SeedRun) -> Report:
+    sample, tree, method = run.seeds.sample, run.seeds.tree, run.plan.method
     steps = [method.init, method.cut and f"{method.cut} cut", "polished" if method.polish else ""]
     about_tree, described = None, ""
     if tree:
@@ -29,41 +30,37 @@ def report(result: SeedRun) -> Report:
         ("Tree", described),
         ("Sample", sampling(sample, "seeded, and sizes estimated,")),
     ]
-    return (
-        overview(f"{counted(len(result.centers), 'seed')} from", [result.prepared], facts)
-        + Report({"k": len(result.centers), "init": method.init})
-        + Report({"seeds": result.centers.records()}, _seeds(result.centers))
-        + Report({"tree": about_tree})
-    )
+    labelled = run.labelled
+    data = {
+        "k": labelled.k,
+        "init": method.init,
+        "seeds": center_records(labelled),
+        "tree": about_tree,
+    }
+    heading = overview(f"{counted(labelled.k, 'seed')} from", [labelled.prepared], facts)
+    return heading + Report(data, _seeds(labelled))
 
 
-def _seeds(centers: Centers) -> list[Block]:
-    order, sizes = centers.numbers.argsort()[:MOST_CLUSTERS], centers.sizes
+def _seeds(labelled: LabelledTable) -> list[Block]:
+    order, sizes, rows = labelled.order[:MOST_CLUSTERS], labelled.sizes, labelled.center_rows
     columns = {
-        "seed": list(map(str, centers.numbers)),
+        "seed": list(map(str, labelled.numbers)),
         "rows": [f"{size:,}" for size in sizes],
         "share": list(map(percent, sizes / sizes.sum())),
-        **({} if centers.rows is None else {"at row": list(map(str, centers.rows))}),
-        **({"name": list(map(shortened, centers.row_names))} if centers.row_names else {}),
+        **({} if rows is None else {"at row": list(map(str, rows))}),
+        **({"name": list(map(shortened, labelled.center_names))} if labelled.center_names else {}),
     }
-    rest = f"and {len(sizes) - len(order):,} more seeds" if len(sizes) > len(order) else ""
-    grid = Grid(list(columns), [[cells[n] for cells in columns.values()] for n in order], [4], rest)
-    if not centers.features:
+    cells = [[column[n] for column in columns.values()] for n in order]
+    grid = Grid(list(columns), cells, [4], and_more(labelled, "seeds"))
+    if not (features := shown_features(labelled)):
         return [grid]
-    names = value_names(centers.features)
-    kinds = [centers.features[n].kind for n in owners(centers.features)]
-    spreads = np.ones(2) if centers.recipe.metric.is_geographic else centers.points.std(axis=0)
-    lines = {}
+    names, kinds = value_names(features), [features[n].kind for n in owners(features)]
+    is_geographic = labelled.prepared.recipe.metric.is_geographic
+    spreads, lines = np.ones(2) if is_geographic else labelled.centers.std(axis=0), {}
     for column in np.argsort(-spreads, kind="stable")[:MOST_FEATURES].tolist():
-        values = centers.values[order, column]
+        values = labelled.center_values[order, column]
         digits = 1 + digits_for(values)
-        lines[column] = [
-            shortened(names[column]),
-            *(amount(v, kinds[column], digits) for v in values),
-        ]
-    return [
-        grid,
-        Matrix(
-            ["value", *map(str, centers.numbers[order])], lines, len(names), "The file has all."
-        ),
-    ]
+        texts = [amount(value, kinds[column], digits) for value in values]
+        lines[column] = [shortened(names[column]), *texts]
+    headings = ["value", *map(str, labelled.numbers[order])]
+    return [grid, Matrix(headings, lines, len(names), "The file has all.")]

@@ -1,6 +1,7 @@
 """What to add to the rows, and what a result must meet."""
 
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 
 from mstcluster.settings.declare import setting
@@ -8,6 +9,19 @@ from mstcluster.settings.kinds import NAME, NAMES, SWITCH, real, whole
 
 rare = partial(setting, advanced=True)
 SHARE = real(0, 1)
+
+
+class AddedColumn(Enum):
+    """Every column that can be added to the rows. `describe/added.py` computes each."""
+
+    LABEL = "label_column", "", "int64"
+    NAME = "label_column", "_name", "string"
+    DISTANCE = "distance_column", "", "float64"
+    OUTLIER = "outlier_column", "", "bool"
+    BLAME = "outlier_column", "_column", "string"
+
+    def __init__(self, option: str, suffix: str, arrow_type: str) -> None:
+        self.option, self.suffix, self.arrow_type = option, suffix, arrow_type
 
 
 @dataclass(frozen=True)
@@ -22,22 +36,21 @@ class Added:
     outlier_column: str | None = rare(NAME, "Add the outlier flag under this name.")
 
     @property
-    def distance_name(self) -> str | None:
-        return self.distance_column or ("distance" if self.distance else None)
+    def has_outliers(self) -> bool:
+        return self.outliers or bool(self.outlier_column)
 
-    @property
-    def outlier_name(self) -> str | None:
-        return self.outlier_column or ("outlier" if self.outliers else None)
-
-    def columns(self, are_named: bool) -> list[tuple[str, str]]:
-        """Each added column, and the option that renames it."""
-        label, outlier = self.label_column, self.outlier_name
-        wanted = {
-            "label_column": [label, f"{label}_name"] if are_named else [label],
-            "distance_column": [self.distance_name] if self.distance_name else [],
-            "outlier_column": [outlier, f"{outlier}_column"] if outlier else [],
+    def columns(self, are_named: bool) -> dict[AddedColumn, str]:
+        """Return the columns that these options add, and the name of each."""
+        stems = {
+            "label_column": self.label_column,
+            "distance_column": self.distance_column or ("distance" if self.distance else None),
+            "outlier_column": self.outlier_column or ("outlier" if self.outliers else None),
         }
-        return [(name, renaming) for renaming, names in wanted.items() for name in names]
+        wanted = [column for column in AddedColumn if are_named or column is not AddedColumn.NAME]
+        return {c: f"{stems[c.option]}{c.suffix}" for c in wanted if stems[c.option] is not None}
+
+
+USUAL_NAMES = Added(distance=True, outliers=True).columns(are_named=True)
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from mstcluster.data.prepare import Prepared
+from mstcluster.describe.labelled import LabelledTable
 from mstcluster.model.checks import Check
 from mstcluster.model.distributions import Distribution, distributions_of
 from mstcluster.model.drift import clusters, rows, values
 from mstcluster.model.drift.allowance import Allowance
 from mstcluster.model.model import GroupModel
-from mstcluster.points.dataset import Labels
 from mstcluster.settings.results import Limits
 
 
@@ -18,18 +18,15 @@ class Drift:
     today: dict[str, Distribution]  # by feature
 
 
-def find_drift(
-    prepared: Prepared, model: GroupModel, labels: Labels, limits: Limits, groups: int
-) -> Drift:
+def find_drift(labelled: LabelledTable, model: GroupModel, limits: Limits, groups: int) -> Drift:
+    prepared = labelled.prepared
     allowance = Allowance(prepared.source.survey.rows, model.rows, groups)
     missing = rows.missing(prepared, model, allowance, limits.max_missing)
     if not prepared.dataset.size:
         return Drift([*clusters.unjudged(limits), missing], {})
     today = _today(prepared, model.distributions or {})
     allowance = replace(allowance, rows=prepared.dataset.size)
-    outliers, shift, shrink = clusters.check_clusters(
-        prepared.dataset, labels, model, allowance, limits
-    )
+    outliers, shift, shrink = clusters.check_clusters(labelled, model, allowance, limits)
     checks = [outliers, shift, missing, shrink]
     if model.distributions is not None:
         columns = values.columns_of(prepared, model.distributions, today, groups)

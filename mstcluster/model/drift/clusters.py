@@ -7,13 +7,13 @@ import numpy as np
 
 from mstcluster.arrays import Floats, Ints
 from mstcluster.data.encoded import EXAMPLES
+from mstcluster.describe.labelled import LabelledTable
 from mstcluster.describe.outliers import blame, references
 from mstcluster.features.feature import value_starts, values_of_kind
 from mstcluster.model.baseline import spread_of
 from mstcluster.model.checks import Check
 from mstcluster.model.drift.allowance import Allowance
 from mstcluster.model.model import GroupModel, Spread
-from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.partition import Partition
 from mstcluster.settings.results import Limits
 from mstcluster.wording import number, percent
@@ -26,17 +26,17 @@ SHRINK = 0.5, 0.75
 
 @dataclass(frozen=True)
 class _Findings:
-    sizes: Ints
     outliers: int
     blame: Floats  # by feature: its share of the outliers' squared distances
     worst: list[tuple[float, int]]  # how far beyond its cut-off, and the row
 
 
 def check_clusters(
-    dataset: Dataset, labels: Labels, model: GroupModel, allowance: Allowance, limits: Limits
+    labelled: LabelledTable, model: GroupModel, allowance: Allowance, limits: Limits
 ) -> list[Check]:
+    dataset, labels = labelled.prepared.dataset, labelled.labels
     findings = dataset.partitions.gather("Checking", partial(_inspect, model), labels)
-    changes = np.sum([found.sizes for found in findings], axis=0) / dataset.size - model.shares
+    changes = labelled.sizes / dataset.size - model.shares
     today, grown = spread_of(dataset), int(changes.argmax())
     examples = dataset.partitions.add_up("Checking", partial(_first_rows, grown), labels)
     return [
@@ -139,7 +139,6 @@ def _inspect(model: GroupModel, partition: Partition, labels: Ints) -> _Findings
     beyond = lengths[outliers] - model.cutoffs[labels[outliers]].clip(min=0)
     worst = np.argsort(-beyond)[:EXAMPLES]
     return _Findings(
-        np.bincount(labels, minlength=len(model.centers)),
         len(outliers),
         shares * len(outliers) / max(len(some), 1),
         list(zip(beyond[worst].tolist(), partition.rows_at(outliers[worst]).tolist(), strict=True)),
