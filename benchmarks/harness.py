@@ -19,10 +19,10 @@ from mstcluster import watch
 from mstcluster.algorithms.fit import Fit
 from mstcluster.algorithms.run import run_method
 from mstcluster.data.prepare import prepare
-from mstcluster.jobs.rules import method_from, plan_cluster
+from mstcluster.jobs.rules import method_from
 from mstcluster.library.context import Context
 from mstcluster.points.dataset import Dataset
-from mstcluster.settings.jobs import accept
+from mstcluster.settings.commands import accept
 from mstcluster.threads import using_threads
 
 MSTCLUSTER = str(Path(sys.executable).with_name("mstcluster"))
@@ -119,9 +119,10 @@ def save(points: np.ndarray, path: Path) -> Path:
 
 def dataset_from(source: Path | np.ndarray, scale: str = "none", **options: Any) -> Dataset:
     """The points as the command would prepare them, without any incomplete row."""
-    plan = plan_cluster(accept("cluster", {"scale": scale, "missing": "skip", **options}))
-    with Context(source, plan, {}).starting() as origin, watch.watching(watch.Watch()):
-        return prepare(origin, plan.features, 0).first.dataset
+    given = accept("cluster", {"scale": scale, "missing": "skip", **options})
+    context = Context("cluster", source, given)
+    with context.starting() as origin, watch.watching(watch.Watch()):
+        return prepare(origin, context.plan.features, 0).first.dataset
 
 
 def seed_and_fit(dataset: Dataset, k: int, **options: Any) -> Fit:

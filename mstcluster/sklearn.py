@@ -21,7 +21,7 @@ from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.library import arrays
 from mstcluster.points.dataset import Dataset
 from mstcluster.resources import require_memory
-from mstcluster.settings.jobs import accept
+from mstcluster.settings.commands import accept
 from mstcluster.settings.limits import MAX_CLUSTERS
 
 __all__ = ["KMeans", "KMedoids", "TreeClustering"]

@@ -9,9 +9,9 @@ import numpy as np
 from mstcluster import UserError
 from mstcluster.jobs import rules
 from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS
-from mstcluster.settings.jobs import SECTIONS, accept, options_for
+from mstcluster.settings.commands import COMMANDS, accept, options_for
 
-DECLARED = {name: entry for job in SECTIONS for name, entry in options_for(job).items()}
+DECLARED = {name: entry for job in COMMANDS for name, entry in options_for(job).items()}
 MOST_OPTIONS = 14  # in one case
 
 # By the placeholder in the help. The columns are those of `drawn_tables`.
@@ -80,7 +80,7 @@ def for_job(job, options):
 
 def is_allowed(options):
     try:
-        rules.plan_cluster(accept("cluster", for_job("cluster", options)))
+        rules.plan_for("cluster", accept("cluster", for_job("cluster", options)))
     except UserError:
         return False
     return True
@@ -106,7 +106,7 @@ def extended(options, name, rng):
 def random_options(rng):
     options = {}
     # Most trouble lies in how the table is prepared, so those options come more often.
-    features = [entry.name for entry in SECTIONS["cluster"]["Features"]] + [
+    features = [entry.name for entry in COMMANDS["cluster"].sections["Features"]] + [
         "by",
         "algorithm",
         "trim",
@@ -118,7 +118,7 @@ def random_options(rng):
 
 
 def all_pairs():
-    return {pair for job in SECTIONS for pair in combinations(sorted(options_for(job)), 2)}
+    return {pair for job in COMMANDS for pair in combinations(sorted(options_for(job)), 2)}
 
 
 @cache

@@ -69,7 +69,10 @@ def test_python_examples(shell, page):
     assert tried and not failed
 
 
-@pytest.mark.parametrize("name", ["", ".library.functions", ".library.model", ".sklearn"])
+@pytest.mark.parametrize(
+    "name",
+    ["", ".sklearn", *(f".library.{n}" for n in ("cluster", "seed", "elbow", "compare", "model"))],
+)
 def test_docstring_examples(cli, name):
     failed, tried = doctest.testmod(importlib.import_module(f"mstcluster{name}"))
     assert tried and not failed

@@ -20,7 +20,7 @@ from inputs import PENGUINS, ROOT, blobs, names, table
 import mstcluster
 from mstcluster.library.spelling import command_line
 from mstcluster.settings.catalog import ALGORITHMS, SEEDINGS
-from mstcluster.settings.jobs import SECTIONS, accept, options_for
+from mstcluster.settings.commands import COMMANDS, accept, options_for
 
 pytestmark = pytest.mark.filterwarnings("ignore::mstcluster.ClusterWarning")
 
@@ -156,7 +156,7 @@ def test_results_start_and_match_other_runs_and_write_files(cli):
         mstcluster.cluster("rows.parquet", 2).save_rows("rows.parquet")
 
 
-@pytest.mark.parametrize("job", SECTIONS)
+@pytest.mark.parametrize("job", COMMANDS)
 def test_every_option_is_a_documented_keyword(job):
     function = getattr(mstcluster, job, None) or getattr(mstcluster.Model, job)
     assert options_for(job).keys() <= inspect.signature(function).parameters.keys()

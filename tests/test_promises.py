@@ -15,7 +15,7 @@ from inputs import written
 
 import mstcluster
 from mstcluster import UserError
-from mstcluster.settings.jobs import options_for
+from mstcluster.settings.commands import options_for
 
 pytestmark = pytest.mark.filterwarnings("ignore::mstcluster.ClusterWarning")
 

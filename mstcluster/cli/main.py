@@ -7,15 +7,20 @@ from contextlib import suppress
 import click
 
 from mstcluster import __version__
-from mstcluster.cli import check, cluster, compare, elbow, predict, seed, sql
-from mstcluster.cli.process import CANNOT_RUN, INTERRUPTED, PIPE_CLOSED
+from mstcluster.cli import CANNOT_RUN, INTERRUPTED, PIPE_CLOSED
+from mstcluster.cli.options import click_command
+from mstcluster.cli.run import run_command
+from mstcluster.cli.sql import print_query
 from mstcluster.errors import UserError, spell, without_secrets
 from mstcluster.library.spelling import as_flag
+from mstcluster.settings.commands import COMMANDS, SQL
 from mstcluster.wording import printable
 
 
 @click.group(
-    commands=[module.command for module in (seed, cluster, elbow, compare, predict, check, sql)],
+    commands=[
+        click_command(c, print_query if c is SQL else run_command) for c in COMMANDS.values()
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="""\b
 Examples:
@@ -32,10 +37,17 @@ def group() -> None:
     """
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, owns_process: bool = False) -> int:
+    """Run a command and return its exit code. It `owns_process` if nothing else runs there."""
     try:
         # On Windows click would expand every glob, even a quoted pattern of columns.
-        code = group.main(arguments, "mstcluster", standalone_mode=False, windows_expand_args=False)
+        code = group.main(
+            arguments,
+            "mstcluster",
+            standalone_mode=False,
+            windows_expand_args=False,
+            obj=owns_process,
+        )
         return code or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

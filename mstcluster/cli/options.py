@@ -1,4 +1,4 @@
-"""A command whose flags are a job's declared options, and the flags that only the shell has."""
+"""A click command, made from the declaration of one in `settings/commands.py`."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -9,29 +9,12 @@ from click.shell_completion import CompletionItem
 
 from mstcluster.errors import spell
 from mstcluster.library.spelling import LETTERS, as_flag, long_flag
-from mstcluster.settings.declare import Option
-from mstcluster.settings.jobs import SECTIONS
+from mstcluster.settings.declare import Command, Option
 from mstcluster.settings.kinds import EITHER_WAY, FILE, MODEL, SWITCH
 
 Values = dict[str, Any]
 
 INPUT = "INPUT is a CSV or Parquet file, a folder, a glob, or - for standard input."
-PRINTING = (
-    Option("json", SWITCH, "Print one JSON object in place of the summary."),
-    Option("quiet", SWITCH, "Print nothing on success."),
-)
-MODEL_FILE = Option("model", FILE, "A file from cluster --save-model.", required=True)
-ROWS = Option(
-    "output", FILE, "Where the rows go; - for standard output. Default: NAME.clustered.csv."
-)
-
-
-PROFILE = Option("profile", FILE, "Write each cluster's means, medians and shares.")
-REPORT = Option("report", FILE, "Write one HTML page to hand over.")
-
-
-def plot(what: str) -> Option:
-    return Option("plot", FILE, f"Draw {what} (.png, .svg or .pdf).")
 
 
 class Flag(click.Option):
@@ -76,33 +59,25 @@ class SectionedCommand(click.Command):
                 formatter.write_dl(records, col_max=24)
 
 
-def command(
-    job: str, examples: str, *own: Option, gates: tuple[Option, ...] = ()
-) -> Callable[[Callable[[Values], None]], SectionedCommand]:
-    """`own` are the command's file options. One named as a job's option stands in for it."""
-    added = {"Options": own, "Models and gates": gates, "Running": PRINTING}
-    taken = {entry.name for entry in own} | {"model", "renew"}  # which --save-model settles
-    flags, reads = [], "Reading" in SECTIONS[job]
-    for section, declared in SECTIONS[job].items():
-        required = [entry for entry in declared if entry.required or entry.name == "k"]
-        others = [entry for entry in declared if entry not in required and entry.name not in taken]
-        flags += [Flag(entry, section) for entry in (*required, *added.get(section, ()), *others)]
-
-    def decorate(run: Callable[[Values], None]) -> SectionedCommand:
+def click_command(command: Command, run: Callable[[Command, Values], None]) -> click.Command:
+    params: list[click.Parameter] = [
+        Flag(entry, heading)
+        for heading, section in command.sections.items()
+        for entry in section
+        if entry.only_in != "python"
+    ]
+    details = command.details
+    if "Reading" in command.sections:
         path = click.Path(readable=False, allow_dash=True)
-        source = [click.Argument(["source"], metavar="INPUT", type=path)] if reads else []
-        summary, _, rest = (run.__doc__ or "").partition("\n\n")
-        return SectionedCommand(
-            job,
-            callback=lambda **values: run(values),
-            params=[*source, *flags, _help_all()],
-            help=" ".join([f"{summary}\n\n{INPUT if reads else ''}", *rest.split()]).replace(
-                "\n ", "\n"
-            ),
-            epilog=f"\b\nExamples:{examples}",
-        )
-
-    return decorate
+        params.insert(0, click.Argument(["source"], metavar="INPUT", type=path))
+        details = f"{INPUT} {details}"
+    return SectionedCommand(
+        command.name,
+        callback=lambda **values: run(command, values),
+        params=[*params, _help_all()],
+        help=f"{command.summary}\n\n{details}",
+        epilog="\n  mstcluster ".join(["\b\nExamples:", *command.examples]),
+    )
 
 
 def _help_all() -> click.Option:

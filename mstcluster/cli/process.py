@@ -9,19 +9,16 @@ import signal
 import sys
 from contextlib import suppress
 
+from mstcluster.cli import CANNOT_RUN
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-CHECK_FAILED, CANNOT_RUN, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 SHOW_CURSOR = b"\x1b[?25h"
-
-_is_ours = False  # whether the process exists only for the command
 
 
 def run() -> "NoReturn":
-    global _is_ours
-    _is_ours = True
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
@@ -31,7 +28,7 @@ def run() -> "NoReturn":
         _tune_libraries()
         from mstcluster.cli.main import main
 
-        code = main()
+        code = main(owns_process=True)
     except BaseException:  # Python would exit with 1, which here means a failed check
         sys.excepthook(*sys.exc_info())
     finally:
@@ -39,18 +36,6 @@ def run() -> "NoReturn":
             with suppress(Exception):
                 stream.flush()
         _leave(code)
-
-
-def do_without_pandas() -> None:
-    """Arrow imports it only to ask whether a value is one of pandas' own, which none here is."""
-    if _is_ours:
-        sys.meta_path.insert(0, _NoPandas())
-
-
-class _NoPandas:
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
 
 
 def _secure_streams() -> None:

@@ -1,27 +1,19 @@
-"""The `sql` command."""
+"""The `sql` command, which alone reads no table and writes no file."""
 
 import sys
 
 import mstcluster
 from mstcluster import watch
-from mstcluster.cli import options
+from mstcluster.cli.options import Values
 from mstcluster.errors import UserError
 from mstcluster.library.spelling import as_flag
 from mstcluster.report.progress import TerminalWatch
-from mstcluster.settings.jobs import options_for
-
-EXAMPLES = """
-  mstcluster sql --model model.json --table sales.customers > segments.sql
-  mstcluster sql --model model.json --table customers --dialect duckdb"""
+from mstcluster.settings.commands import options_for
+from mstcluster.settings.declare import Command
 
 
-@options.command("sql", EXAMPLES, options.MODEL_FILE)
-def command(values: options.Values) -> None:
-    """Print a model as one SELECT.
-
-    It returns the table's columns and `cluster`, as predict would label the rows.
-    """
-    keywords = {name: values[name] for name in options_for("sql")}
+def print_query(command: Command, values: Values) -> None:
+    keywords = {name: values[name] for name in options_for(command.name)}
     with watch.watching(TerminalWatch(as_flag)):
         query = mstcluster.load_model(values["model"]).sql(**keywords)
     if sys.stdout.isatty() and not all(line.isprintable() for line in query.split("\n")):

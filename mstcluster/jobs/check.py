@@ -24,6 +24,10 @@ class CheckRun:
     drifts: Groups[Drift]
     checks: list[Check]
 
+    @property
+    def source(self) -> Input:
+        return self.predictions.source
+
 
 def check(origin: Origin, plan: Plan, saved: SavedModel) -> CheckRun:
     with watch.stage("read"):

@@ -9,7 +9,7 @@ from mstcluster import watch
 from mstcluster.algorithms.fit import describe_labels
 from mstcluster.algorithms.run import run_method
 from mstcluster.data.prepare import Prepared, prepare
-from mstcluster.data.survey import Origin
+from mstcluster.data.survey import Input, Origin
 from mstcluster.describe.agreement import agreement
 from mstcluster.describe.error import tally
 from mstcluster.describe.silhouette import silhouette
@@ -46,6 +46,10 @@ class CompareRun:
     criterion: str
     winners: list[Method]
     silhouette_is_estimate: bool
+
+    @property
+    def source(self) -> Input:
+        return self.prepared.source
 
 
 def compare(origin: Origin, plan: Plan) -> CompareRun:

@@ -55,11 +55,21 @@ class Plan:
     entrants: dict[str, Given] = field(default_factory=dict)  # the options of each compared method
 
 
-def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
-    """`inherited` are the options of the model to match."""
-    plan = _plan(given, inherited)
+def plan_for(command: str, given: Given, inherited: Given | None = None) -> Plan:
+    """Apply the rules of all commands, then this one's. `inherited` has the options of a model."""
+    inherited = inherited or {}
+    if command == "cluster":
+        return _for_cluster(_plan(given, inherited), given, inherited)
+    if given.get("min_rows", 0) > given.get("max_rows", math.inf):
+        raise UserError(f"{option('min_rows')} is above {option('max_rows')}. Lower it.")
+    plan = _plan(given, {name: inherited[name] for name in inherited.keys() & {"na", "by"}})
+    own_rules = {"seed": _for_seed, "elbow": _for_elbow, "compare": _for_compare}.get(command)
+    return own_rules(plan, given) if own_rules else plan
+
+
+def _for_cluster(plan: Plan, given: Given, inherited: Given) -> Plan:
     metric = METRIC_INFO[plan.features.metric]
-    method = method_from(_remembered(given, inherited or {}) | belonging_to(Method, given), metric)
+    method = method_from(_remembered(given, inherited) | belonging_to(Method, given), metric)
     if plan.k and not method.init:
         raise UserError(
             f"{option('algorithm', method.algorithm)} finds the number of clusters itself. "
@@ -86,8 +96,8 @@ def plan_cluster(given: Given, inherited: Given | None = None) -> Plan:
     return plan
 
 
-def plan_seed(given: Given) -> Plan:
-    plan, chosen = _plan(given), belonging_to(Method, given)
+def _for_seed(plan: Plan, given: Given) -> Plan:
+    chosen = belonging_to(Method, given)
     if plan.edges:
         if chosen.setdefault("sample_size", ALL_ROWS) == ALL_ROWS and plan.running.uses_dask:
             raise UserError(
@@ -104,8 +114,7 @@ def plan_seed(given: Given) -> Plan:
     )
 
 
-def plan_elbow(given: Given) -> Plan:
-    plan = _plan(given)
+def _for_elbow(plan: Plan, _: Given) -> Plan:
     if plan.k_max and plan.k_max < plan.k_min:
         raise UserError(f"{option('k_max')} is below {option('k_min')}. Raise it.")
     if not METRIC_INFO[plan.features.metric].has_means:
@@ -116,19 +125,12 @@ def plan_elbow(given: Given) -> Plan:
     return plan
 
 
-def plan_compare(given: Given) -> Plan:
-    plan = _plan(given)
+def _for_compare(plan: Plan, given: Given) -> Plan:
     if plan.running.uses_dask:
         raise UserError(
             f"compare needs all rows in memory. Run it on one part, without {option('engine')}."
         )
     return replace(plan, entrants=_entrants(given, METRIC_INFO[plan.features.metric]))
-
-
-def plan_predict(given: Given, inherited: Given) -> Plan:
-    if given.get("min_rows", 0) > given.get("max_rows", math.inf):
-        raise UserError(f"{option('min_rows')} is above {option('max_rows')}. Lower it.")
-    return _plan(given, {name: inherited[name] for name in ("na", "by")})
 
 
 def _entrants(given: Given, metric: MetricInfo) -> dict[str, Given]:
@@ -194,9 +196,9 @@ def _remembered(given: Given, inherited: Given) -> Given:
     return fitting
 
 
-def _plan(given: Given, inherited: Given | None = None) -> Plan:
-    known = (inherited or {}) | given
-    known["na"] = tuple(dict.fromkeys([*(inherited or {}).get("na", ()), *given.get("na", ())]))
+def _plan(given: Given, inherited: Given) -> Plan:
+    known = inherited | given
+    known["na"] = tuple(dict.fromkeys([*inherited.get("na", ()), *given.get("na", ())]))
     reading = build(Reading, known)
     running = build(Running, given)
     added = build(Added, given)

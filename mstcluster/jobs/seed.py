@@ -9,7 +9,7 @@ from mstcluster import watch
 from mstcluster.algorithms.fit import largest_first
 from mstcluster.arrays import sum_by
 from mstcluster.data.prepare import prepare
-from mstcluster.data.survey import Origin
+from mstcluster.data.survey import Input, Origin
 from mstcluster.describe.labelled import LabelledTable
 from mstcluster.errors import UserError, option
 from mstcluster.jobs.rules import Plan
@@ -22,6 +22,10 @@ class SeedRun:
     plan: Plan
     seeds: Seeds
     labelled: LabelledTable  # sized by their parts, which is an estimate if the tree is on a sample
+
+    @property
+    def source(self) -> Input:
+        return self.labelled.prepared.source
 
     def edges(self) -> pa.Table:
         """The tree over rows of the input. On all rows, a copy hangs from its first at length 0."""

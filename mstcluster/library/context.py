@@ -7,19 +7,17 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mstcluster import watch
+from mstcluster.data.survey import Origin
 from mstcluster.engines.engine import Engine
 from mstcluster.errors import ClusterWarning, UserError, as_keyword, option, spell
-from mstcluster.jobs.rules import Plan
+from mstcluster.jobs.rules import plan_for
 from mstcluster.settings.declare import Given
 from mstcluster.settings.inputs import Running
 from mstcluster.tables.listing import Listing, find_files
 from mstcluster.threads import using_threads
-
-if TYPE_CHECKING:
-    from mstcluster.data.survey import Origin
 
 PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
@@ -33,22 +31,22 @@ class PythonWatch(watch.Watch):
 
 
 class Context:
-    def __init__(self, data: Any, plan: Plan, given: Given) -> None:
-        """`named` is what a command would be given beside the options."""
+    def __init__(
+        self, command: str, data: Any, given: Given, inherited: Given | None = None
+    ) -> None:
+        self.command, self.given, self.plan = command, given, plan_for(command, given, inherited)
         if isinstance(data, str | os.PathLike):
             data = find_files(os.fsdecode(data))
-        self.data, self.plan, self.given = data, plan, given
+        self.data = data
         self.listing = data if isinstance(data, Listing) else None
         self.index = getattr(data, "index", None) if hasattr(data, "iloc") else None
         self.record = watch.installed() or PythonWatch()
-        self.engine = _open_engine(plan.running, self.listing)
+        self.engine = _open_engine(self.plan.running, self.listing)
         self.close = weakref.finalize(self, self.engine.close)
 
     @contextmanager
-    def starting(self) -> Iterator["Origin"]:
+    def starting(self) -> Iterator[Origin]:
         """For the job itself. If it fails there is no result to close the engine later."""
-        from mstcluster.data.survey import Origin
-
         added, is_asked = self.plan.added, "label_column" in self.given
         reserved = added.columns(bool(added.names)) if is_asked else {}
         data, self.data = self.data, None

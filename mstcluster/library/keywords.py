@@ -6,16 +6,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from mstcluster.errors import as_keyword, spell
-from mstcluster.settings.jobs import options_for
+from mstcluster.settings.commands import options_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def keywords_of(job: str) -> Callable[[F], F]:
+def keywords_of(command: str) -> Callable[[F], F]:
     """Fill in the signature and the docstring of a function that takes `**options`."""
 
     def describe(function: F) -> F:
-        options, signature = options_for(job), inspect.signature(function)
+        options, signature = options_for(command), inspect.signature(function)
         named = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
         keywords = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-import numpy as np
 import pyarrow as pa
 
 from mstcluster.data.groups import Groups
@@ -15,14 +13,12 @@ from mstcluster.data.survey import require_free_names
 from mstcluster.describe.added import additions_for
 from mstcluster.describe.labelled import LabelledTable
 from mstcluster.engines.engine import Partitioned
-from mstcluster.jobs import check, cluster, predict
+from mstcluster.jobs.cluster import ClusterRun
+from mstcluster.jobs.predict import PredictRun
 from mstcluster.jobs.refusals import refuse_twin_columns
 from mstcluster.library.context import Context
 from mstcluster.library.result import Result
-from mstcluster.report import check_page, cluster_page
-from mstcluster.report import predict as predict_report
-from mstcluster.report.checks import check_records
-from mstcluster.report.value import Picture, Report
+from mstcluster.report.value import Picture
 from mstcluster.settings.results import Added
 from mstcluster.tables.staging import OutputPath, staged_rows
 
@@ -30,12 +26,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-M = TypeVar("M", bound=cluster.ClusterRun | predict.PredictRun)
+M = TypeVar("M", bound=ClusterRun | PredictRun)
 
 
-class Labelled(Result[Groups[M]], Generic[M]):
+class LabelledResult(Result[Groups[M]], Generic[M]):
     def __init__(self, context: Context, run: Groups[M]) -> None:
-        super().__init__(context, run, run.source)
+        super().__init__(context, run)
         self._labelled = run.map(lambda _, member: member.labelled)
 
     @cached_property
@@ -94,50 +90,3 @@ class Labelled(Result[Groups[M]], Generic[M]):
             plots.draw_groups, partial(plots.draw_clusters, names_rows=False), self._labelled
         )
         return self._picture("A map of the rows, coloured by cluster", draw)
-
-
-class Prediction(Labelled[predict.PredictRun]):
-    """What `Model.predict` returns. It also stands for its labels: `frame["segment"] = result`."""
-
-    def __len__(self) -> int:
-        return self._source.survey.rows
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.labels)
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.array(self.labels, dtype)
-
-    def save_report(self, path: OutputPath) -> None:
-        """Write one HTML page that needs nothing else."""
-        self._save_page(
-            "predict",
-            lambda: cluster_page.of_predictions(self._run, self._context.plan.added, self._map),
-            path,
-        )
-
-    def _make_report(self) -> Report:
-        return predict_report.report(self._run, self._context.plan.added)
-
-
-class CheckResult(Result[check.CheckRun]):
-    """What `Model.check` returns. It is true if every check passed."""
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    @property
-    def passed(self) -> bool:
-        return all(check.passed for check in self._run.checks)
-
-    @property
-    def checks(self) -> pd.DataFrame:
-        """A row for each check: its value, its limit and, if it failed, the cause."""
-        return self._frame(lambda: pa.Table.from_pylist(check_records(self._run.checks)))
-
-    def save_report(self, path: OutputPath) -> None:
-        """Write one HTML page that sets the baseline against today."""
-        self._save_page("check", lambda: check_page.page(self._run), path)
-
-    def _make_report(self) -> Report:
-        return predict_report.check_report(self._run)

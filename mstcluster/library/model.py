@@ -7,18 +7,20 @@ from typing import Any
 
 from mstcluster import watch
 from mstcluster.errors import UserError, option
-from mstcluster.jobs import rules
 from mstcluster.jobs.check import check
 from mstcluster.jobs.predict import predict, renamed
+from mstcluster.jobs.rules import plan_for
 from mstcluster.library.context import Context, PythonWatch
 from mstcluster.library.keywords import keywords_of
-from mstcluster.library.labelled import CheckResult, Prediction
+from mstcluster.library.predict import CheckResult, Prediction
 from mstcluster.model.checks import Check
 from mstcluster.model.file import model_json, read_model
 from mstcluster.model.model import SavedModel
-from mstcluster.settings.jobs import accept
+from mstcluster.settings.commands import accept
 from mstcluster.tables.staging import OutputPath, staged_file
 from mstcluster.wording import counted, listed
+
+Objections = dict[Path, list[Check]]  # the failed guards, by the file that they protect
 
 
 class Model:
@@ -30,10 +32,7 @@ class Model:
     """
 
     def __init__(
-        self,
-        saved: SavedModel,
-        name: str | None = None,
-        objections: dict[Path, list[Check]] | None = None,
+        self, saved: SavedModel, name: str = "", objections: Objections | None = None
     ) -> None:
         """`name` is the file that it came from. `objections` are why it should not replace one."""
         self.saved, self._name, self._objections = saved, name, objections or {}
@@ -70,8 +69,7 @@ class Model:
         """
         context = self._context("check", data, options)
         with context.starting() as origin:
-            found = check(origin, context.plan, self.saved)
-            return CheckResult(context, found, found.predictions.source)
+            return CheckResult(context, check(origin, context.plan, self.saved))
 
     @keywords_of("sql")
     def sql(self, table: str, **options: Any) -> str:
@@ -87,7 +85,7 @@ class Model:
         from mstcluster.model.sql import select
 
         given = accept("sql", {"table": table, **options})
-        added = rules.plan_predict(given, self.saved.options).added
+        added = plan_for("sql", given, self.saved.options).added
         members = {key: renamed(fit, added.names) for key, fit in self.saved.members.items()}
         with watch.watching(watch.installed() or PythonWatch()):
             return select(
@@ -110,13 +108,9 @@ class Model:
             with destination.open() as file:
                 file.write(model_json(self.saved).encode())
 
-    def _context(self, job: str, data: Any, options: dict[str, Any]) -> Context:
-        given = accept(job, options)
-        return Context(
-            data,
-            rules.plan_predict(given, self.saved.options),
-            given | {"model": self._name or "MODEL"},
-        )
+    def _context(self, command: str, data: Any, options: dict[str, Any]) -> Context:
+        given = accept(command, options) | {"model": self._name or "MODEL"}
+        return Context(command, data, given, self.saved.options)
 
 
 def as_model(model: Any) -> Model:
@@ -125,3 +119,14 @@ def as_model(model: Any) -> Model:
     if not isinstance(model, str | os.PathLike):
         raise UserError(f"A {type(model).__name__} is no model. Give a model, or the path of one.")
     return Model(read_model(os.fsdecode(model)), os.fsdecode(model))
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Open a model that this or an earlier release saved.
+
+    >>> import mstcluster
+    >>> mstcluster.cluster({"spend": [10, 12, 11, 95, 99]}, k=2).model.save("model.json")
+    >>> mstcluster.load_model("model.json").predict({"spend": [90, 15]}).labels.tolist()
+    [1, 0]
+    """
+    return as_model(path)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, Protocol, Self, TextIO, TypeVar
 
 import pyarrow as pa
 
@@ -23,6 +23,7 @@ from mstcluster.library.spelling import (
     repeatable,
     without_folders,
 )
+from mstcluster.model.checks import Check
 from mstcluster.report.as_json import plain_data
 from mstcluster.report.value import CommandLine, Picture, Report
 from mstcluster.settings.declare import Given
@@ -36,12 +37,18 @@ if TYPE_CHECKING:
 STAGES = ("read", "seed", "fit", "score", "write")
 FILE_OPTIONS = {"model", "match", "init_file"}
 
-J = TypeVar("J")
+
+class Run(Protocol):
+    @property
+    def source(self) -> Input: ...
+
+
+J = TypeVar("J", bound=Run)
 
 
 class Result(Generic[J]):
-    def __init__(self, context: Context, run: J, source: Input) -> None:
-        self._context, self._run, self._source = context, run, source
+    def __init__(self, context: Context, run: J) -> None:
+        self._context, self._run, self._source = context, run, run.source
         self._seconds = context.record.elapsed()
 
     def __repr__(self) -> str:
@@ -63,6 +70,11 @@ class Result(Generic[J]):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def passed(self) -> bool:
+        """Whether every check and gate passed, if there were any."""
+        return all(check.passed for check in self._checks)
 
     def close(self) -> None:
         """Release Dask's scratch folder or connection now. In memory there is nothing to do."""
@@ -89,17 +101,21 @@ class Result(Generic[J]):
         with self._context.working():
             return self._make_report()
 
+    @cached_property
+    def _checks(self) -> list[Check]:
+        return []
+
     def _make_report(self) -> Report:
         raise NotImplementedError
 
-    def _command(self, lead: str, job: str, given: Given) -> CommandLine:
+    def _command(self, lead: str, command: str, given: Given) -> CommandLine:
         listing = self._context.listing
 
         def line(shown: Callable[[Any], Any]) -> str:
             files = {name: shown(given[name]) for name in given.keys() & FILE_OPTIONS}
             if not listing:
-                return python_call(job, given | files)
-            return command_line(job, shown(listing.given), given | files)
+                return python_call(command, given | files)
+            return command_line(command, shown(listing.given), given | files)
 
         text = line(lambda path: path)
         lead += ", with URL set to the input:" if '"$URL"' in text else ":"
@@ -139,12 +155,17 @@ class Result(Generic[J]):
 
         return Picture(picture(draw or self._draw, "svg", for_page=True), description)
 
-    def _save_page(self, job: str, make: Callable[[], Report], path: OutputPath) -> None:
+    def _picture_and_report(self, description: str) -> Report:
+        return Report(blocks=[self._picture(description)]) + self._report
+
+    def _save_page(self, make: Callable[[], Report], path: OutputPath) -> None:
         from mstcluster.report.page import as_page
 
         given = repeatable(self._context.given)
         with staged_file(path, self._context.listing) as destination, self._context.working():
-            page = make() + Report(blocks=[self._command("To repeat this", job, given)])
+            page = make() + Report(
+                blocks=[self._command("To repeat this", self._context.command, given)]
+            )
             name = self._source.survey.name
             page = replace(page, title=page.title.replace(name, PurePath(name).name))
             text = as_page(page, as_flag if self._context.listing else as_keyword)

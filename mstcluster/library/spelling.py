@@ -9,8 +9,8 @@ from typing import Any
 
 from mstcluster.errors import without_secrets
 from mstcluster.settings.catalog import ALGORITHMS
+from mstcluster.settings.commands import options_for
 from mstcluster.settings.declare import Given
-from mstcluster.settings.jobs import options_for
 from mstcluster.settings.limits import ALL_ROWS
 from mstcluster.settings.method import Method
 
@@ -35,23 +35,24 @@ def as_flag(name: str, value: Any) -> str:
     return shell_line(_words(name, value))
 
 
-def command_line(job: str, source: str, given: Given) -> str:
+def command_line(command: str, source: str, given: Given) -> str:
     words = []
-    for name in filter(given.__contains__, dict.fromkeys(["model", *options_for(job)])):
+    for name in filter(given.__contains__, dict.fromkeys(["model", *options_for(command)])):
         for value in given[name] if isinstance(given[name], tuple) else [given[name]]:
             words += _words(name, value)
     if without_secrets(source) != source:
-        return f'mstcluster {job} "$URL" {shell_line(words)}'.rstrip()
+        return f'mstcluster {command} "$URL" {shell_line(words)}'.rstrip()
     source = f"./{source}" if source.startswith("-") and source != "-" else source
-    return shell_line(["mstcluster", job, source, *words])
+    return shell_line(["mstcluster", command, source, *words])
 
 
-def python_call(job: str, given: Given) -> str:
+def python_call(command: str, given: Given) -> str:
     keywords = [
-        f"{name}={_plain(given[name])!r}" for name in filter(given.__contains__, options_for(job))
+        f"{name}={_plain(given[name])!r}"
+        for name in filter(given.__contains__, options_for(command))
     ]
-    owner = "model" if job in ("predict", "check") else "mstcluster"
-    return f"{owner}.{job}({', '.join(['data', *keywords])})"
+    owner = "model" if command in ("predict", "check") else "mstcluster"
+    return f"{owner}.{command}({', '.join(['data', *keywords])})"
 
 
 def repeatable(given: Given) -> Given:

@@ -12,8 +12,8 @@ from mstcluster.kernels.metrics import METRICS
 from mstcluster.model.copies import UniqueRowShares
 from mstcluster.model.distributions import Distribution
 from mstcluster.model.model import REMEMBERED, GroupModel, SavedModel, Spread
+from mstcluster.settings.commands import accept
 from mstcluster.settings.inputs import MISSING_RULES, SCALES
-from mstcluster.settings.jobs import accept
 from mstcluster.settings.limits import LARGEST_COORDINATE, MAX_FEATURES
 
 LARGEST_NUMBER = 2**53

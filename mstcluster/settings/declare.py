@@ -2,10 +2,11 @@
 
 import reprlib
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from enum import IntEnum
+from typing import Any, Literal, TypeVar
 
 from mstcluster.errors import UserError, option
-from mstcluster.settings.kinds import Kind
+from mstcluster.settings.kinds import FILE, Kind
 
 S = TypeVar("S")
 
@@ -19,6 +20,7 @@ class Option:
     help: str
     required: bool = False
     advanced: bool = False  # left out of the short help
+    only_in: Literal["shell", "python", None] = None
 
     def convert(self, value: Any) -> Any:
         try:
@@ -27,6 +29,46 @@ class Option:
             raise UserError(
                 f"{option(self.name)} must be {self.kind.expected}, not {reprlib.repr(value)}."
             ) from None
+
+
+class Content(IntEnum):
+    """What an output holds. Outputs are reserved in this order, and written in the reverse."""
+
+    ROWS, SEEDS, CENTERS, TABLE, PLOT, PAGE, MODEL = range(7)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output(Option):
+    """A flag that names a file to write. In Python the user calls the result's `saver` instead."""
+
+    content: Content
+    saver: str
+
+
+@dataclass(frozen=True)
+class Command:
+    """All that the shell needs to offer the function, or the model's method, of the same name."""
+
+    name: str
+    summary: str
+    sections: dict[str, tuple[Option, ...]]  # under the headings of the help
+    examples: tuple[str, ...]
+    details: str = ""
+
+    @property
+    def options(self) -> list[Option]:
+        return [entry for section in self.sections.values() for entry in section]
+
+    @property
+    def outputs(self) -> list[Output]:
+        outputs = [entry for entry in self.options if isinstance(entry, Output)]
+        return sorted(outputs, key=lambda output: output.content)
+
+
+def output(name: str, content: Content, saver: str, text: str, advanced: bool = False) -> Output:
+    return Output(
+        name, FILE, text, advanced=advanced, only_in="shell", content=content, saver=saver
+    )
 
 
 def setting(kind: Kind, text: str, default: Any = None, advanced: bool = False) -> Any:
