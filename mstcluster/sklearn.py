@@ -43,9 +43,8 @@ class _Clusterer(base.ClusterMixin, base.BaseEstimator):
         if len(X) < k:
             raise ValueError(f"n_samples={len(X)} should be >= n_clusters={k}.")
         with arrays.running():
-            dataset = arrays.dataset_of(
-                X, _weights(sample_weight, len(X)), self.metric, self._seed()
-            )
+            weights = _weights(sample_weight, len(X))
+            dataset = arrays.dataset_of(X, weights, self.metric, self._seed())
             distinct = len(dataset.sample(k))
             if distinct < k:
                 message = f"X has only {distinct} distinct rows, so some clusters are empty."
@@ -119,9 +118,8 @@ class _WithCenters(base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin, 
         self._n_features_out = len(padded)
 
     def _nearest(self, X: np.ndarray) -> Ints:
-        return nearest_centers(
-            arrays.as_points(X, self.metric), self._centers, METRICS[self.metric]
-        )
+        points = arrays.as_points(X, self.metric)
+        return nearest_centers(points, self._centers, METRICS[self.metric])
 
     def _distances(self, X: np.ndarray) -> np.ndarray:
         return arrays.distances(X, self._centers, self.metric)
@@ -189,11 +187,8 @@ class KMeans(_WithCenters):
             else:
                 seeding, starts = {"init_file": "init"}, self._starts(X, state)[:k]
             options = given | seeding | {"random_state": state}
-            found.append(
-                arrays.cluster_points(
-                    dataset, k, options, starts, least_shift=shift, stops_as_usual=is_usual
-                )
-            )
+            stopping = {"least_shift": shift, "stops_as_usual": is_usual}
+            found.append(arrays.cluster_points(dataset, k, options, starts, **stopping))
         best = min(found, key=lambda clusters: clusters.error)
         if X.dtype == np.float32:  # so that the labels are those of the rounded centers
             centers = best.centers.astype(np.float32).astype(np.float64)
@@ -239,9 +234,8 @@ class KMedoids(_WithCenters):
     def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.ArrayFit:
         init = INITS[_require_choice("init", self.init, tuple(INITS))]
         options = {"init": init, "max_iter": self.max_iter, "random_state": dataset.salt}
-        return arrays.cluster_points(
-            dataset, k, accept("cluster", {"algorithm": "kmedoids", **options})
-        )
+        given = accept("cluster", {"algorithm": "kmedoids", **options})
+        return arrays.cluster_points(dataset, k, given)
 
     def _keep(self, X: np.ndarray, found: arrays.ArrayFit, padded: Ints) -> None:
         super()._keep(X, found, padded)
@@ -280,9 +274,8 @@ class TreeClustering(_Clusterer):
 
     def _cluster(self, X: np.ndarray, dataset: Dataset, k: int) -> arrays.ArrayFit:
         options = {"cut": self.cut, "max_gini": self.max_gini, "sample_size": self.sample_size}
-        return arrays.cluster_points(
-            dataset, k, accept("cluster", {"algorithm": "tree", **options})
-        )
+        given = accept("cluster", {"algorithm": "tree", **options})
+        return arrays.cluster_points(dataset, k, given)
 
 
 def _weights(sample_weight: Any, rows: int) -> Floats:

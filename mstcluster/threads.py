@@ -100,9 +100,8 @@ class _SingleBlas:
 
 def openmp_limit() -> int | None:
     """Return the threads that threadpoolctl or OMP_NUM_THREADS leave to scikit-learn's own code."""
-    return min(
-        (library.num_threads for library in _libraries("openmp").lib_controllers), default=None
-    )
+    libraries = _libraries("openmp").lib_controllers
+    return min((library.num_threads for library in libraries), default=None)
 
 
 @cache

@@ -45,14 +45,9 @@ def alternate(dataset: Dataset, medoid_rows: Ints, max_iter: int) -> Fit:
         if not len(stale):
             break
     saved = kept * (k - 1) / (assignments * len(points) * k)
-    centers = points[medoids]
+    rows_used, facts = rows.rows_at(medoids), {"pruned_share": saved}
     return Fit(
-        Partitioned.of(labels),
-        centers,
-        rows.rows_at(medoids),
-        iterations,
-        not len(stale),
-        {"pruned_share": saved},
+        Partitioned.of(labels), points[medoids], rows_used, iterations, not len(stale), facts
     )
 
 

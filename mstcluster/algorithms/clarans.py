@@ -28,9 +28,8 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
         swaps += search(medoids, max_tries, rng)
         searches.append((medoids.cost, medoids.indices))
         indices = draw_indices(sample.weights, len(indices), rng)
-    found = on_all_rows(
-        dataset, sample, min(searches, key=lambda pair: pair[0])[1], method.max_iter
-    )
+    _, best = min(searches, key=lambda pair: pair[0])
+    found = on_all_rows(dataset, sample, best, method.max_iter)
     return replace(found, iterations=swaps + found.iterations)
 
 

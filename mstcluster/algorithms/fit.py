@@ -33,14 +33,12 @@ def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None
     """The centers that suit a labelling best: means if the metric has them, else medoids."""
     rows, metric = dataset.whole, dataset.metric
     indices = np.flatnonzero(rows.weights)
-    points, weights = (
-        a if len(indices) == len(a) else a[indices] for a in (rows.points, rows.weights)
-    )
+    chosen = slice(None) if len(indices) == len(rows.points) else indices  # all need no copy
+    points, weights = rows.points[chosen], rows.weights[chosen]
     if metric.has_means:
         return metric.project(group_means(points, weights, labels[indices])[0]), None
-    medoids = medoids_of(
-        points, weights, members_of(labels[indices], int(labels.max()) + 1), metric
-    )
+    groups = members_of(labels[indices], int(labels.max()) + 1)
+    medoids = medoids_of(points, weights, groups, metric)
     return points[medoids], rows.rows_at(indices[medoids])
 
 

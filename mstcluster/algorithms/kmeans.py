@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from mstcluster.algorithms.fit import Fit
 from mstcluster.arrays import Floats, Ints, sum_by
 from mstcluster.engines.engine import Partitioned
@@ -11,7 +9,7 @@ from mstcluster.kernels.assignment import Assignment, farthest_point
 from mstcluster.kernels.lloyd import lloyd
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import nearest_centers
-from mstcluster.kernels.totals import Totals, extractors_for
+from mstcluster.kernels.totals import Totals
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.partition import Partition
 from mstcluster.seeding.seeds import Seeds
@@ -21,35 +19,25 @@ CHEAP_ROWS, CHEAP_TERMS = 100_000, 1e8  # up to which the last iterations cost n
 
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
-    centers, extent = seeds.centers, dataset.moments.extent
-    has_settled = bool(seeds.iterations) and method.stops_as_usual
+    centers, has_settled = seeds.centers, bool(seeds.iterations) and method.stops_as_usual
     if has_settled:
         labels = dataset.nearest(centers)
         if dataset.partitions.add_up("Counting", partial(_loads, len(centers)), labels).all():
             return Fit(labels, centers, None, seeds.iterations)
-    reach = np.maximum(extent.high, -extent.low)
-    extractors = extractors_for(
-        extent.rows, reach, extent.lightest, extent.heaviest, seeds.sample.points
-    )
+    extractors = dataset.extractors(seeds.sample)
     rows: Assignment | _Passes = _Passes(dataset.partitions, extractors)
     if dataset.in_memory:
         rows = Assignment(dataset.whole.points, dataset.whole.weights, extractors, centers)
     is_cheap = dataset.size <= CHEAP_ROWS and dataset.size * centers.size <= CHEAP_TERMS
+    max_iter = 0 if has_settled else method.max_iter  # then only to refill the empty clusters
+    step, goes_on = "K-Means" if dataset.in_memory else "", is_cheap and method.stops_as_usual
     found = lloyd(
-        rows,
-        centers,
-        dataset.metric,
-        0 if has_settled else method.max_iter,  # then only to refill the empty clusters
-        method.tol,
-        method.least_shift,
-        step="K-Means" if dataset.in_memory else "",
-        goes_on=is_cheap and method.stops_as_usual,
+        rows, centers, dataset.metric, max_iter, method.tol, method.least_shift, step, goes_on
     )
-    labels = (
-        Partitioned.of(rows.labels)
-        if isinstance(rows, Assignment)
-        else dataset.nearest(found.centers)
-    )
+    if isinstance(rows, Assignment):
+        labels = Partitioned.of(rows.labels)
+    else:
+        labels = dataset.nearest(found.centers)
     iterations = seeds.iterations if has_settled else found.iterations
     return Fit(labels, found.centers, None, iterations, found.converged or has_settled)
 

@@ -39,9 +39,8 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
         medoids = Medoids(sample, sample.indices_of(rows), metric)
         _swap_central_rows(medoids, method.max_iter)
     found = on_all_rows(dataset, sample, medoids.indices, method.max_iter)
-    return replace(
-        found, iterations=rounds + found.iterations, converged=converged and found.converged
-    )
+    converged &= found.converged
+    return replace(found, iterations=rounds + found.iterations, converged=converged)
 
 
 def swap_eagerly(medoids: Medoids, max_rounds: int) -> tuple[int, bool]:

@@ -49,9 +49,8 @@ class Medoids:
             changes = aligned_empty(len(self.indices) + 1, len(padded))
             changes.fill(0.0)
             for start in range(share.start, share.stop, POINTS_AT_ONCE):
-                lengths = offered.lengths_from(
-                    self.points[start : min(start + POINTS_AT_ONCE, share.stop)]
-                )
+                stop = min(start + POINTS_AT_ONCE, share.stop)
+                lengths = offered.lengths_from(self.points[start:stop])
                 _add_changes(lengths, start, self.weights, self.ranks, self.lengths, changes)
             return changes[:-1] + changes[-1]
 
@@ -74,9 +73,8 @@ class Medoids:
                 self.lengths[rank, indices[span]] = lengths[each, found]
                 lengths[each, found] = np.inf
 
-        Targets(self.points[self.indices], self.metric).map_blocks(
-            self.points[indices], two_nearest
-        )
+        medoids = Targets(self.points[self.indices], self.metric)
+        medoids.map_blocks(self.points[indices], two_nearest)
 
 
 def warn_if_slow(sample: Sample) -> None:

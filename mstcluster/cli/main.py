@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import click
 
@@ -41,14 +42,8 @@ def main(arguments: Sequence[str] | None = None, owns_process: bool = False) -> 
     """Run a command and return its exit code. It `owns_process` if nothing else runs there."""
     try:
         # On Windows click would expand every glob, even a quoted pattern of columns.
-        code = group.main(
-            arguments,
-            "mstcluster",
-            standalone_mode=False,
-            windows_expand_args=False,
-            obj=owns_process,
-        )
-        return code or 0
+        run = partial(group.main, standalone_mode=False, windows_expand_args=False)
+        return run(arguments, "mstcluster", obj=owns_process) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return CANNOT_RUN

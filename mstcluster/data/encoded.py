@@ -49,12 +49,12 @@ class Encoded(Partition):
 
 
 def read_partition(
-    table: Table,
-    rows: RowNumbers,
     features: FeatureSet,
     weights_column: str | None,
     missing: str,
     metric: Metric,
+    table: Table,
+    rows: RowNumbers,
 ) -> Encoded:
     """Logged values, with their gaps, not yet scaled."""
     values, holes = encode(table, features)

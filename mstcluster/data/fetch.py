@@ -21,18 +21,16 @@ def values_at(source: Input, features: FeatureSet, rows: Ints) -> Floats:
 
 
 def texts_at(source: Input, name: str, rows: Ints) -> list[str]:
-    pieces = source.tables.gather(
-        "Fetching rows", partial(_texts, np.sort(rows), name), source.rows
-    )
+    fetch = partial(_texts, np.sort(rows), name)
+    pieces = source.tables.gather("Fetching rows", fetch, source.rows)
     found = [(text or "").strip() for piece in pieces for text in piece]
     return [found[index] for index in rows.argsort().argsort()]
 
 
 def _values(rows: Ints, features: FeatureSet, table: Table, held: RowNumbers) -> Floats:
-    here = held.indices_of(rows)
-    return (
-        encode(table, features, here)[0] if len(here) else np.empty((0, len(value_names(features))))
-    )
+    if not len(here := held.indices_of(rows)):
+        return np.empty((0, len(value_names(features))))
+    return encode(table, features, here)[0]
 
 
 def _texts(rows: Ints, name: str, table: Table, held: RowNumbers) -> list[str | None]:

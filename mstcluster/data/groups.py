@@ -57,10 +57,8 @@ class Groups(Generic[T]):
         return Groups(self.source, self.by, members, self.first_rows, self.passed_over)
 
     def name_of(self, key: Key) -> str:
-        return ", ".join(
-            f"{name} {'blank' if level is None else quoted(level)}"
-            for name, level in zip(self.by, key, strict=True)
-        )
+        levels = ("blank" if level is None else quoted(level) for level in key)
+        return ", ".join(map("{} {}".format, self.by, levels))
 
     def about(self, key: Key, text: str) -> str:
         return f"For {self.name_of(key)}: {text}" if self.by and text else text
@@ -74,9 +72,8 @@ class Groups(Generic[T]):
         for index, name in enumerate(self.by):
             rows = np.repeat([self.first_rows[key] for key in self.members], list(map(len, tables)))
             heading = f"{name}_" if name in stacked.column_names else name
-            stacked = stacked.add_column(
-                index, heading, self.source.tables.whole.column(name).take(rows)
-            )
+            cells = self.source.tables.whole.column(name).take(rows)
+            stacked = stacked.add_column(index, heading, cells)
         return stacked
 
 
@@ -118,9 +115,8 @@ def _keys_of(table: Table, names: list[str], known: Collection[Key]) -> tuple[li
         found = levels_of(table.column(name), table.reading.missing_texts)
         usual = key_levels(known, n)
         levels, indices = Vocabulary(usual, (), marks_among(usual or found.names)).respelled(found)
-        pairs = pa.array(
-            codes * (len(levels) + 1) + indices % (len(levels) + 1)
-        ).dictionary_encode()
+        width = len(levels) + 1  # the last stands for a blank
+        pairs = pa.array(codes * width + indices % width).dictionary_encode()
         if len(pairs.dictionary) > MAX_GROUPS:
             raise UserError(
                 f"{option('by')} makes {len(pairs.dictionary):,} groups; the limit is "

@@ -45,9 +45,8 @@ def write_own_table(cells: pa.Table, target: Destination, source: Input) -> None
 
 
 def added_table(source: Input, additions: Partitioned[Additions]) -> pa.Table:
-    return pa.concat_tables(
-        additions.gather("Labelling", Additions.for_all, [*map(len, source.rows)])
-    )
+    rows = list(map(len, source.rows))
+    return pa.concat_tables(additions.gather("Labelling", Additions.for_all, rows))
 
 
 def write_rows(target: Destination, source: Input, additions: Partitioned[Additions]) -> None:
@@ -62,12 +61,8 @@ def write_rows(target: Destination, source: Input, additions: Partitioned[Additi
         return
     assert folder is not None
     paths = [folder / f"part-{n:05}{form.suffix}{form.packing}" for n in range(len(source.tables))]
-    write = partial(
-        _write_part,
-        extend,
-        partial(write_table, form=form, dialect=dialect, codec=source.survey.codec),
-    )
-    source.tables.gather("Writing", write, additions, paths)
+    write = partial(write_table, form=form, dialect=dialect, codec=source.survey.codec)
+    source.tables.gather("Writing", partial(_write_part, extend, write), additions, paths)
     for leftover in set(folder.iterdir()) - {*paths, folder / MARKER}:  # of a worker that died
         leftover.unlink()
 

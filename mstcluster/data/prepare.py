@@ -163,17 +163,14 @@ def _fit(
         )
     dataset = Dataset(encoded, metric, used, salt, moments)
     prepared = Prepared(source, recipe, dataset, gaps, _capped(encoded, recipe), damped)
-    return replace(
-        prepared, left_out=choice.left_out, hints=choice.hints, weights=weights, truth=request.truth
-    )
+    prepared = replace(prepared, left_out=choice.left_out, hints=choice.hints)
+    return replace(prepared, weights=weights, truth=request.truth)
 
 
 def _read(
     source: Input, features: FeatureSet, weights: str | None, missing: str, metric: Metric
 ) -> tuple[Partitioned[Encoded], int, Gaps]:
-    read = partial(
-        read_partition, features=features, weights_column=weights, missing=missing, metric=metric
-    )
+    read = partial(read_partition, features, weights, missing, metric)
     encoded = source.tables.keep("Encoding", read, source.rows)
     sizes, found = zip(*encoded.gather("Counting", lambda p: (len(p.points), p.gaps)), strict=True)
     return encoded, sum(sizes), reduce(add, found)
@@ -205,12 +202,8 @@ def _warn_of_gaps(groups: Groups[Prepared]) -> None:
             f"evidence. {option('missing', 'skip')} labels only complete rows."
         )
     if gaps.directionless:
-        flat = (
-            "of equal values, with no shape"
-            if metric.is_centered
-            else "of zeros, with no direction"
-        )
-        watch.warn(f"{counted(gaps.directionless, 'row')} {flat}: left without a cluster.")
+        flat = "equal values, with no shape" if metric.is_centered else "zeros, with no direction"
+        watch.warn(f"{counted(gaps.directionless, 'row')} of {flat}: left without a cluster.")
 
 
 def _capped(encoded: Partitioned[Encoded], recipe: Recipe) -> dict[str, int]:

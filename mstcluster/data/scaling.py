@@ -59,9 +59,8 @@ def find_scaling(
         shift = np.clip(0, moments.extent.low, moments.extent.high)
     indicators = values_of_kind(features, "category")
     shift = np.where(indicators, 0, shift)
-    factor = np.where(
-        indicators, _level_factors(features, moments) if scale == "auto" else 1, factor
-    )
+    level_factors = _level_factors(features, moments) if scale == "auto" else 1
+    factor = np.where(indicators, level_factors, factor)
     return Scaling(encoded, moments, caps, shift, np.where(factor > 0, factor, 1.0), damped)
 
 
@@ -108,9 +107,8 @@ def _caps_by_column(
         if not known.any():
             return Caps()
         count = max(rows * moments.present[column] / moments.weight, 2)
-        return find_caps(
-            sample.points[known, column], sample.weights[known], count, *ends[:, column]
-        )
+        low, high = ends[:, column]
+        return find_caps(sample.points[known, column], sample.weights[known], count, low, high)
 
     by_column = dict(zip(suspects, in_threads(caps_of, suspects, len(sample)), strict=True))
     for column, found in by_column.items():

@@ -12,6 +12,7 @@ from mstcluster.features.encode import encode, find_columns
 from mstcluster.features.feature import Feature
 from mstcluster.settings.inputs import Reading
 from mstcluster.settings.limits import MAX_CLUSTERS
+from mstcluster.tables.table import Table
 
 
 def read_starts(data: Any, prepared: Prepared, decimal: str | None) -> Floats | None:
@@ -22,9 +23,7 @@ def read_starts(data: Any, prepared: Prepared, decimal: str | None) -> Floats | 
     for feature in recipe.features:
         # A centers file gives a category as the shares of its levels, each in a column.
         by_level = feature.kind == "category" and feature.value_names[0] in table.positions
-        is_ranked = (
-            feature.kind == "ordinal" and table.numbers(find_columns(table, (feature,))[0]).is_clean
-        )
+        is_ranked = feature.kind == "ordinal" and _is_numbers(table, feature)
         is_numbers = by_level or is_ranked or feature.kind == "number"
         features += map(Feature, feature.value_names) if is_numbers else [feature]
     values, gaps = encode(table, tuple(features))
@@ -36,3 +35,8 @@ def read_starts(data: Any, prepared: Prepared, decimal: str | None) -> Floats | 
         )
     points = recipe.from_units(values)
     return prepared.dataset.filled(points) if gaps.any() else points
+
+
+def _is_numbers(table: Table, feature: Feature) -> bool:
+    [name] = find_columns(table, (feature,))
+    return table.numbers(name).is_clean

@@ -52,9 +52,8 @@ def _additions(labelled: LabelledTable, wanted: dict[AddedColumn, str]) -> Parti
                 shares = blame(partition.real_points(outliers), usual[labels[outliers]], recipe)
                 blamed[outliers] = shares.argmax(axis=1)
             cells[AddedColumn.OUTLIER] = flags
-            cells[AddedColumn.BLAME] = pa.array(recipe.names).take(
-                pa.array(blamed, mask=blamed < 0)
-            )
+            features = pa.array(recipe.names)
+            cells[AddedColumn.BLAME] = features.take(pa.array(blamed, mask=blamed < 0))
         table = pa.table({name: cells[column] for column, name in wanted.items()})
         return Additions(table, None if partition.kept.all() else np.flatnonzero(partition.kept))
 

@@ -53,11 +53,6 @@ def _cross(truth: str, table: Table, partition: Partition, labels: Ints) -> pa.T
     known = truths[partition.kept] >= 0
     codes, cell = _pairs(truths[partition.kept][known], labels[known])
     weights = partition.weights[known]
-    return pa.table(
-        {
-            "truth": pa.array(names, pa.string()).take(codes >> 32),
-            "label": codes & 0xFFFFFFFF,
-            "weight": sum_by(cell, weights),
-            "alone": sum_by(cell, weights * np.minimum(weights, 1)),
-        }
-    )
+    truths_met = pa.array(names, pa.string()).take(codes >> 32)
+    sums = {"weight": sum_by(cell, weights), "alone": sum_by(cell, weights * weights.clip(max=1))}
+    return pa.table({"truth": truths_met, "label": codes & 0xFFFFFFFF} | sums)

@@ -45,9 +45,8 @@ class Digest(NamedTuple):
         is_new = (np.diff(self.slots, prepend=-1) != 0) | (np.diff(steps, prepend=-1) != 0)
         starts = np.flatnonzero(is_new | is_heavy | (counts[self.slots] <= BUCKETS))
         middles = (starts + np.append(starts[1:], len(steps))) // 2
-        return Digest(
-            self.slots[middles], self.values[middles], np.add.reduceat(self.weights, starts)
-        )
+        weights = np.add.reduceat(self.weights, starts)
+        return Digest(self.slots[middles], self.values[middles], weights)
 
     def all_medians(self, count: int) -> Floats:
         """For each slot but the last, and then for all slots together."""

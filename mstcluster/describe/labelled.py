@@ -109,11 +109,8 @@ class LabelledTable:
     @cached_property
     def lines(self) -> list[Line]:
         """Every mean and share that might describe a cluster, those of the features first."""
-        recipe, usual, leanings = (
-            self.prepared.recipe,
-            self.baseline or self.prepared.dataset.moments,
-            {},
-        )
+        recipe, leanings = self.prepared.recipe, {}
+        usual = self.baseline or self.prepared.dataset.moments
         if not recipe.metric.has_fixed_units:
             deviation = np.where(usual.deviation > 0, usual.deviation, np.inf)
             by_value = (self.centers - usual.mean) / deviation

@@ -91,9 +91,8 @@ def _measure(spec: ProfileSpec, table: Table, slots: Ints, weights: Floats, name
     width = len(levels.names) + 1
     cells = sum_by(slots * width + levels.codes + 1, weights, spec.slots * width).reshape(-1, width)
     by_level = dict(zip(levels.names, cells.T[1:], strict=True))
-    return replace(
-        found, levels=by_level, present=cells[:, 1:].sum(axis=1), words=found.words or is_coded
-    )
+    present = cells[:, 1:].sum(axis=1)
+    return replace(found, levels=by_level, present=present, words=found.words or is_coded)
 
 
 def _numbers(
@@ -111,9 +110,8 @@ def _numbers(
         return numbers.values, Feature(name), numbers.words
     if spec.is_full and ISO in dates_by_pattern(column[:200], na):
         days, odd_row = days_of(column, ISO, na)
-        return (
-            (days, Feature(name, "date"), 0) if odd_row < 0 else (None, Feature(name), table.rows)
-        )
+        if odd_row < 0:
+            return days, Feature(name, "date"), 0
     if pa.types.is_duration(column.type):
         return seconds_of(column, na)[0], Feature(name, "duration"), 0
     return None, Feature(name), table.rows

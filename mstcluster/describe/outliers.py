@@ -29,9 +29,9 @@ def find_cutoffs(dataset: Dataset, labels: Labels, centers: Floats, sizes: Ints)
 
     def reaches(indices: Ints) -> Floats:
         ranks = np.multiply([BULK, INSIDE], counts[indices].sum())
-        return (
-            weighted_quantiles(lengths[indices], counts[indices], ranks) if len(indices) else ranks
-        )
+        if not len(indices):
+            return ranks
+        return weighted_quantiles(lengths[indices], counts[indices], ranks)
 
     overall = reaches(np.arange(len(sample)))
     bulk, inside = np.array([reaches(indices) for indices in members_of(sampled, len(sizes))]).T
@@ -58,12 +58,9 @@ def blame(points: Floats, centers: Floats, recipe: Recipe) -> Floats:
     offsets = points - centers
     if recipe.metric.is_geographic:
         east = np.cross([0, 0, 1], centers)
-        offsets = np.column_stack(
-            [
-                (offsets * np.cross(centers, east)).sum(axis=1),
-                (offsets * east).sum(axis=1) * np.linalg.norm(centers, axis=1),
-            ]
-        )
+        northward = (offsets * np.cross(centers, east)).sum(axis=1)
+        eastward = (offsets * east).sum(axis=1) * np.linalg.norm(centers, axis=1)
+        offsets = np.column_stack([northward, eastward])
     squares = np.add.reduceat(np.nan_to_num(offsets) ** 2, value_starts(recipe.features), axis=1)
     return squares / np.maximum(squares.sum(axis=1, keepdims=True), 1e-300)
 

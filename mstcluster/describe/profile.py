@@ -103,22 +103,14 @@ def profile_of(
         is_full=is_full,
         is_alone=len(source.tables) == 1,
     )
-    measure = partial(measure_table, spec)
-    totals, found = zip(
-        *source.tables.gather("Profiling", measure, prepared.dataset.partitions, labels),
-        strict=True,
-    )
-    total, rows = _with_all(np.sum(totals, axis=0)), source.survey.rows
+    measure, partitions = partial(measure_table, spec), prepared.dataset.partitions
+    by_partition = source.tables.gather("Profiling", measure, partitions, labels)
+    total = _with_all(np.sum([weights for weights, _ in by_partition], axis=0))
+    columns = []
     with np.errstate(all="ignore"):  # a cluster may have no value in a column
-        columns = [
-            column
-            for (name, feature), pieces in zip(
-                spec.columns.items(), zip(*found, strict=True), strict=True
-            )
-            for column in _pooled(
-                name, feature, name in telling, name in spec.answers, pieces, total, rows
-            )
-        ]
+        for index, name in enumerate(spec.columns):
+            pieces = [measures[index] for _, measures in by_partition]
+            columns += _pooled(spec, name, name in telling, pieces, total, source.survey.rows)
     return Profile(columns, total[:-1])
 
 
@@ -133,15 +125,10 @@ def _may_tell(name: str, prepared: Prepared, weights: str | None) -> bool:
 
 
 def _pooled(
-    name: str,
-    feature: Feature | None,
-    is_telling: bool,
-    is_answer: bool,
-    pieces: tuple[Measure, ...],
-    total: Floats,
-    rows: int,
+    spec: ProfileSpec, name: str, is_telling: bool, pieces: list[Measure], total: Floats, rows: int
 ) -> list[ColumnProfile]:
     """A vector gives a column for each of its values."""
+    feature = spec.columns[name]
     levels = _levels(pieces, rows, feature)
     words = sum(piece.words for piece in pieces)
     known = sum(levels.values(), np.zeros(len(total)))
@@ -151,16 +138,12 @@ def _pooled(
     sums = [piece.sums for piece in pieces if piece.sums is not None]
     if words and (levels or len(sums) < len(pieces) or 2 * words > rows):
         known = known if levels else _with_all(sum(piece.present for piece in pieces) + 0 * total)
-        return [
-            column(
-                name,
-                "category" if levels else "text",
-                missing=_missing(known, total),
-                shares=shares,
-            )
-        ]
+        kind = "category" if levels else "text"
+        return [column(name, kind, missing=_missing(known, total), shares=shares)]
     by_slot = _pool(np.array(sums))
     pooled = np.concatenate([by_slot[:-1], _pool(by_slot)[None]])
+    shares = shares if name in spec.answers and len(shares) <= MOST_ANSWERS else {}
+    names = feature.value_names if feature and feature.size else [name]
     return [
         column(
             value_name,
@@ -168,19 +151,15 @@ def _pooled(
             missing=_missing(sums[:, WEIGHT], total),
             mean=np.where(sums[:, WEIGHT] > 0, sums[:, MEAN], np.nan),
             median=_medians(pieces, len(total)),
-            deviation=float(np.sqrt(max(sums[-1, SQUARES], 0) / sums[-1, WEIGHT])),
-            is_flag=not sums[-1, NOT_FLAGS],
-            shares=shares if is_answer and len(shares) <= MOST_ANSWERS else {},
+            deviation=float(np.sqrt(max(sums[OVERALL, SQUARES], 0) / sums[OVERALL, WEIGHT])),
+            is_flag=not sums[OVERALL, NOT_FLAGS],
+            shares=shares,
         )
-        for value_name, sums in zip(
-            feature.value_names if feature and feature.size else [name],
-            pooled.swapaxes(0, 1),
-            strict=True,
-        )
+        for value_name, sums in zip(names, pooled.swapaxes(0, 1), strict=True)
     ]
 
 
-def _levels(pieces: tuple[Measure, ...], rows: int, feature: Feature | None) -> dict[str, Floats]:
+def _levels(pieces: list[Measure], rows: int, feature: Feature | None) -> dict[str, Floats]:
     """None of them if they are too many, or if each names one row."""
     if any(piece.levels is None for piece in pieces):
         return {}
@@ -217,7 +196,7 @@ def _pool(sums: Floats) -> Floats:
     return pooled
 
 
-def _medians(pieces: tuple[Measure, ...], count: int) -> Floats | None:
+def _medians(pieces: list[Measure], count: int) -> Floats | None:
     digests = [piece.digest for piece in pieces if piece.digest]
     if not digests:
         return pieces[0].medians
@@ -233,7 +212,6 @@ def _lines(column: ColumnProfile) -> list[tuple[str, str, list[str | None], Floa
         if values is not None
     ]
     lines.append((column.name, "missing", blank, column.missing))
-    return lines + [
-        (column.name, "share", [level] * len(blank), shares)
-        for level, shares in column.shares.items()
-    ]
+    for level, shares in column.shares.items():
+        lines.append((column.name, "share", [level] * len(blank), shares))
+    return lines

@@ -54,9 +54,8 @@ def mean_silhouette(sample: Sample, labels: Ints, scored: Sample, metric: Metric
         inside = sums[each, labels[here]] / np.where(has_peers[here], peers[here], 1)
         sums[each, labels[here]] = np.inf
         outside = (sums / mass).min(axis=1)
-        return (
-            has_peers[here] * (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300)
-        )
+        larger = np.maximum(np.maximum(inside, outside), 1e-300)
+        return has_peers[here] * (outside - inside) / larger
 
     values = Targets(sample.points[order], metric).map_blocks(scored.points, score)
     return float(np.average(np.concatenate(values), weights=scored.weights))

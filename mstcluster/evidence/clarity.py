@@ -70,9 +70,8 @@ def _second_nearest(points: Floats, settled: Solution) -> tuple[Ints, Floats]:
         sq_apart = paired_rdists(centers[own], centers, second, EUCLIDEAN)
         return second, 0.5 - (rdists[each, second] - nearest) / (2 * sq_apart)
 
-    seconds, ways = zip(
-        *Targets(centers, EUCLIDEAN).map_blocks(points, find, rdists=True), strict=True
-    )
+    blocks = Targets(centers, EUCLIDEAN).map_blocks(points, find, rdists=True)
+    seconds, ways = zip(*blocks, strict=True)
     return np.concatenate(seconds), np.concatenate(ways)
 
 

@@ -43,9 +43,8 @@ def solutions(
     """For rising values of K. From one to the next, the SSE never rises."""
     if not ks:
         return {}
-    pieces = pieces or Pieces.of(
-        points, weights, spanning_tree(points, metric).edges, ks[0], ks[-1]
-    )
+    if pieces is None:
+        pieces = Pieces.of(points, weights, spanning_tree(points, metric).edges, ks[0], ks[-1])
     settler, rng = Settler(points, weights, metric), np.random.default_rng(0)
 
     def solve(k: int) -> Settled:

@@ -55,30 +55,24 @@ class Merged:
 
 def long_curve(sample: Sample, metric: Metric, highest: int) -> Curve:
     dataset = Dataset.of(sample.points, sample.weights, metric)
-    descent = Descent(
-        dataset, sample, cut_forest(sample, PIECES_A_CLUSTER * highest, metric), FARTHER
-    )
+    regions = cut_forest(sample, PIECES_A_CLUSTER * highest, metric)
+    descent = Descent(dataset, sample, regions, FARTHER)
     curve: Curve = {}
     upper = _settled(descent, sample, metric)
     with watch.current().progress("Trying each K", None):
         while (count := len(upper.centers)) > 1:
-            merges = merge_order(
-                upper.centers, upper.weights, 1 + (count - 1) * (STEPS - 1) // STEPS
-            )
+            fewer = 1 + (count - 1) * (STEPS - 1) // STEPS
+            merges = merge_order(upper.centers, upper.weights, fewer)
             groups = merged_groups(count, merges, count - merges.shape[1])
             descent.fold(np.unique(groups, return_index=True)[1][groups])
             lower = _settled(descent, sample, metric)
-            merges = (
-                merges
-                if len(lower.centers) > groups.max()
-                else merge_order(upper.centers, upper.weights, len(lower.centers))
-            )
+            if len(lower.centers) <= groups.max():  # some centers fell empty as they settled
+                merges = merge_order(upper.centers, upper.weights, len(lower.centers))
             rises = np.cumsum([0, *merge_costs(upper.centers, upper.weights, merges)])
             floor = max(upper.sse, curve[count + 1].sse if count + 1 in curve else 0)
             sses = floor + rises / (rises[-1] or 1) * max(lower.sse - floor, 0)
-            curve |= {
-                count - n: Merged(upper, merges, count - n, sse) for n, sse in enumerate(sses[:-1])
-            }
+            for done, sse in enumerate(sses[:-1]):
+                curve[count - done] = Merged(upper, merges, count - done, sse)
             upper = lower
     return {k: curve.get(k, upper) for k in range(1, min(max(curve, default=1), highest) + 1)}
 

@@ -95,9 +95,8 @@ def _stability(sample: Sample, labels: Ints, k: int, refit: Refit) -> Floats:
     def one_draw(number: int) -> Floats:
         repeats = np.random.default_rng(number).poisson(sample.copies)
         indices = np.flatnonzero(repeats)
-        drawn = replace(sample, own_weights=sample.own_weights * repeats / sample.copies).take(
-            indices
-        )
+        weights = sample.own_weights * repeats / sample.copies
+        drawn = replace(sample, own_weights=weights).take(indices)
         # A draw may be unable to meet size limits, or to fill K clusters.
         with suppress(UserError), watch.watching(watch.Watch()):
             if len(indices):

@@ -79,12 +79,9 @@ def choose_features(columns: Candidates, request: Request, metric: MetricInfo) -
 
 def in_words(left_out: dict[str, Reason], contents: dict[str, Contents]) -> dict[str, str]:
     """Word the reason for each column. Codes come with an example."""
-    return {
-        name: f"codes, such as {quoted(contents[name].example, 20)}"
-        if why is Reason.CODES
-        else why.value
-        for name, why in left_out.items()
-    }
+    coded = [name for name, reason in left_out.items() if reason is Reason.CODES]
+    examples = {name: f"codes, such as {quoted(contents[name].example, 20)}" for name in coded}
+    return {name: examples.get(name, reason.value) for name, reason in left_out.items()}
 
 
 def require_usable(choice: Choice, request: Request, contents: dict[str, Contents]) -> None:
@@ -179,9 +176,8 @@ def _earlier_output(columns: Candidates, names: list[str]) -> dict[str, Reason]:
     ours, follows = [], False
     for name in names:
         found = columns.contents.get(name)
-        is_label = bool(
-            EARLIER_LABELS.fullmatch(name) and (not found or (found.integers and found.numbers))
-        )
+        may_be_labels = not found or (found.integers and found.numbers)
+        is_label = bool(EARLIER_LABELS.fullmatch(name) and may_be_labels)
         if follows := is_label or (follows and name in EARLIER_COLUMNS):
             ours.append(name)
     return dict.fromkeys(ours, Reason.EARLIER_OUTPUT)
@@ -213,17 +209,14 @@ def _hints(
         elif reason is Reason.CODES and not contents[name].integers:
             hints.append(f"To use {quoted(name)}, add {option('na', contents[name].example)}.")
         elif reason is Reason.VECTORS and not metric.has_fixed_units:
-            hints.append(
-                f"{quoted(name)} looks like an embedding. To cluster on it, add "
-                f"{option('columns', name)} {option('metric', 'cosine')}."
-            )
+            flags = f"{option('columns', name)} {option('metric', 'cosine')}"
+            hints.append(f"{quoted(name)} looks like an embedding. To cluster on it, add {flags}.")
     unmixed = sum(r in (*MIXABLE, Reason.CODES, Reason.PADDED_CODES) for r in left_out.values())
     if used and unmixed > used and metric.is_columnwise and not request.mixed:
         hints.append(f"Most columns are not numbers. To use them too, add {option('mixed', True)}.")
     if used and list(left_out.values()).count(Reason.MOSTLY_EMPTY) > used:
-        hints.append(
-            f"Most columns are mostly empty. To use some, name them with {option('columns')}."
-        )
+        columns = option("columns")
+        hints.append(f"Most columns are mostly empty. To use some, name them with {columns}.")
     if metric.is_columnwise and 0 < len(codes := possible_codes(features)) < used:
         flag = option("categorical", ",".join(codes))
         hints.append(f"If the few values of {listed(codes)} are codes and not amounts, add {flag}.")

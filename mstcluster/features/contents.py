@@ -33,12 +33,10 @@ class Others:
 
     def __add__(self, other: "Others") -> "Others":
         texts = None if self.texts is None or other.texts is None else self.texts + other.texts
-        return Others(
-            self.filled + other.filled,
-            texts if texts is None or len(texts) <= MAX_LEVELS else None,
-            self.dates + other.dates,
-            self.is_duration and other.is_duration,
-        )
+        if texts is not None and len(texts) > MAX_LEVELS:
+            texts = None
+        are_durations = self.is_duration and other.is_duration
+        return Others(self.filled + other.filled, texts, self.dates + other.dates, are_durations)
 
     @property
     def levels(self) -> list[str] | None:

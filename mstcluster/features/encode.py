@@ -39,9 +39,8 @@ def find_columns(table: Table, features: FeatureSet) -> list[str]:
 def encode(table: Table, features: FeatureSet, rows: Ints | None = None) -> tuple[Floats, Flags]:
     """The values of these rows or of all, and which rows have a gap in them."""
     names = find_columns(table, features)
-    columns = in_threads(
-        lambda n: read_feature(table, names[n], features[n]), range(len(names)), table.rows
-    )
+    pairs = list(zip(names, features, strict=True))
+    columns = in_threads(lambda pair: read_feature(table, *pair), pairs, table.rows)
     if rows is not None:
         columns = [column.take(rows) for column in columns]
     count, width = len(columns[0]), sum(feature.width for feature in features)
@@ -156,9 +155,8 @@ def _stray_word(table: Table, name: str, numbers: Numbers) -> UserError:
         more = option("skip_footer", (table.reading.skip_footer or 0) + 1)
         fix = f"If the line is a footer, add {more}. If not, {fix.lower()}"
     elif numbers.values is not None and pc.count_distinct(numbers.values).as_py() <= FEW_VALUES:
-        fix = (
-            f"If the column is a category, add {option('categorical', name)}. If not, {fix.lower()}"
-        )
+        flag = option("categorical", name)
+        fix = f"If the column is a category, add {flag}. If not, {fix.lower()}"
     fault = f"is not a number in {numbers.unit}" if numbers.unit else "is not a number"
     return cell_error(table, name, row, fault, fix)
 

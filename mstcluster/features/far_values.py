@@ -49,23 +49,16 @@ def find_caps(sampled: Floats, weights: Floats, rows: float, low: float, high: f
     caps = values[0], values[-1]
     for _ in range(50):
         mean, deviation = _moments(values.clip(*caps), shares)
-        caps = (
-            min(mean - CAP * deviation, bottom, grouped[0]),
-            max(mean + CAP * deviation, top, grouped[1]),
-        )
+        lower, upper = mean - CAP * deviation, mean + CAP * deviation
+        caps = min(lower, bottom, grouped[0]), max(upper, top, grouped[1])
     is_far = np.abs(np.array([low, high]) - mean) > far_deviations(rows) * deviation
     is_far |= [any(value < mean for value in marks), any(value > mean for value in marks)]
     edges = [max(caps[0], low) if is_far[0] else mean, min(caps[1], high) if is_far[1] else mean]
-    reach = max(
-        (abs(edge - mean) for edge, end in zip(edges, grouped, strict=True) if math.isinf(end)),
-        default=0.0,
-    )
-    return Caps(
-        caps[0] if is_far[0] and caps[0] > low else -math.inf,
-        caps[1] if is_far[1] and caps[1] < high else math.inf,
-        reach,
-        tuple(repeated),
-    )
+    tails = [edge for edge, end in zip(edges, grouped, strict=True) if math.isinf(end)]
+    reach = max((abs(edge - mean) for edge in tails), default=0.0)
+    lowest = caps[0] if is_far[0] and caps[0] > low else -math.inf
+    highest = caps[1] if is_far[1] and caps[1] < high else math.inf
+    return Caps(lowest, highest, reach, tuple(repeated))
 
 
 def _moments(values: Floats, shares: Floats) -> tuple[float, float]:

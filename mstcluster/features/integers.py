@@ -28,10 +28,8 @@ class Integers:
 
     def __add__(self, other: "Integers") -> "Integers":
         both = Counter(self.tally) + Counter(other.tally)
-        return Integers(
-            self.are_written_so and other.are_written_so,
-            {code: both[code] for code in sorted(both)[:TALLIED]},
-        )
+        tally = {code: both[code] for code in sorted(both)[:TALLIED]}
+        return Integers(self.are_written_so and other.are_written_so, tally)
 
     @property
     def repeats(self) -> np.ndarray:

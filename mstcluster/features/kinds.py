@@ -33,11 +33,8 @@ def kind_of(contents: Contents) -> FeatureKind:
 
 def possible_codes(contents: dict[str, Contents]) -> list[str]:
     """Return the columns that count from 1 to a few, unless several do so alike, as ratings do."""
-    tops = {
-        name: found.high
-        for name, found in contents.items()
-        if found.integers and not found.words and found.low == 1 < found.high <= MOST_CODES
-    }
+    whole = {name: c for name, c in contents.items() if c.integers and not c.words}
+    tops = {name: c.high for name, c in whole.items() if c.low == 1 < c.high <= MOST_CODES}
     alike = Counter(tops.values())
     return [name for name, top in tops.items() if alike[top] < FEWEST_RATINGS]
 

@@ -120,8 +120,7 @@ def _without_noise(values: Floats, sizes: Floats, spread: Floats) -> Floats:
     decimals = DIGITS - 1 - np.floor(np.log10(np.where(sizes > 0, sizes, 1)))
     powers = 10.0 ** np.abs(decimals).clip(max=22)  # these are exact
     with np.errstate(over="ignore"):
-        rounded = np.where(
-            decimals >= 0, np.round(values * powers) / powers, np.round(values / powers) * powers
-        )
+        fine, coarse = np.round(values * powers) / powers, np.round(values / powers) * powers
+        rounded = np.where(decimals >= 0, fine, coarse)
     is_noise = (np.abs(decimals) <= 22) & (np.abs(rounded - values) <= 1e-6 * spread)
     return np.where(is_noise, rounded, values) + 0.0

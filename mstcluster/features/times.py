@@ -12,17 +12,8 @@ from mstcluster.tables.arrow_types import as_strings, is_text
 from mstcluster.tables.numbers import without_missing
 
 ISO = "iso"
-DAYS = (
-    "%Y/%m/%d",
-    "%d.%m.%Y",
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d-%m-%Y",
-    "%m-%d-%Y",
-    "%d-%b-%Y",
-    "%d %b %Y",
-)
-PATTERNS = (ISO, *DAYS, "%b %d, %Y")
+DIGITS_ONLY = "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"
+PATTERNS = ISO, *DIGITS_ONLY, "%d-%b-%Y", "%d %b %Y", "%b %d, %Y"
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 LOOKS_LIKE_DATE = re.compile(r"\d{4}[-/]\d\d?\b|\d\d?[-/. ]\w+[-/. ]\d{4}|\w{3,9} \d\d?, \d{4}")
 # Arrow reads a column of ISO times only if all have a zone or none does, and each has a day.
@@ -73,9 +64,8 @@ def days_of(
         days = _days_or_iso(text, pattern)
         odd_row = _first_unread(text, days)
     if na:
-        days = pc.if_else(
-            pc.is_in(days, pa.array(missing_days(pattern, na), days.type)), None, days
-        )
+        marks = pa.array(missing_days(pattern, na), days.type)
+        days = pc.if_else(pc.is_in(days, marks), None, days)
     return days, odd_row
 
 

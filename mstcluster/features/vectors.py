@@ -52,9 +52,8 @@ def _from_text(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _lists(text: pa.ChunkedArray) -> pa.ChunkedArray:
     inside = pc.replace_substring_regex(text, WRAPPING, "")
-    inside = pc.if_else(
-        pc.is_in(pc.utf8_trim_whitespace(inside), pa.array(["", "NA"])), None, inside
-    )
+    is_empty = pc.is_in(pc.utf8_trim_whitespace(inside), pa.array(["", "NA"]))
+    inside = pc.if_else(is_empty, None, inside)
     return pc.split_pattern_regex(inside, r"\s*,\s*|\s+").cast(LISTS)
 
 

@@ -86,9 +86,8 @@ class ClusterRun:
 
 
 def cluster(origin: Origin, plan: Plan, earlier: SavedModel | None = None) -> Groups[ClusterRun]:
-    groups = prepare(
-        origin, plan.features, plan.method.random_state, earlier.recipes if earlier else None
-    )
+    recipes = earlier.recipes if earlier else None
+    groups = prepare(origin, plan.features, plan.method.random_state, recipes)
     if earlier:
         require_comparable(groups, earlier)
     if len(groups.members) > MANY_GROUPS and not plan.effort:

@@ -102,9 +102,8 @@ def _traced(prepared: Prepared, plan: Plan, reach: int = 0) -> _Traced:
         k_min = min(k_min, len(dataset.sample(k_min)))
     usual = min(math.isqrt(dataset.size), DEFAULT_K_MAX)
     k_max = plan.k_max or max(usual, k_min + 1, reach)
-    rows = plan.method.sample_size or max(
-        plan.method.rows_to_sample(min(k_max, LONG)), ROWS_A_CLUSTER * k_max
-    )
+    enough = max(plan.method.rows_to_sample(min(k_max, LONG)), ROWS_A_CLUSTER * k_max)
+    rows = plan.method.sample_size or enough
     with watch.stage("seed"):
         sample = sample_for(dataset, k_min, rows).in_canonical_order()
     with watch.stage("fit"):
@@ -142,13 +141,8 @@ def _steps(
     steps = []
     for k in ks:
         index = calinski_harabasz(sse[1], sse[k], k, dataset.size)
-        step = Step(
-            k=k,
-            sse=sse[k],
-            drop=1 - sse[k] / sse[k - 1] if sse.get(k - 1) else None,
-            calinski_harabasz=None if index == math.inf else index,
-            silhouette=silhouettes.get(k),
-        )
+        drop = 1 - sse[k] / sse[k - 1] if sse.get(k - 1) else None
+        step = Step(k, sse[k], drop, None if index == math.inf else index, silhouettes.get(k))
         if k in trials:
             step = step._replace(stability=trials[k].stability, smallest=trials[k].smallest)
         steps.append(step)
@@ -159,14 +153,8 @@ def _curve(sample: Sample, highest: int, metric: Metric, method: Method) -> Curv
     if highest > LONG + LOOK_AHEAD and len(sample) > 2 * PIECES_A_CLUSTER * highest:
         return long_curve(sample, metric, highest)
     pieces = None if method.sample_size else rough_pieces(sample, 1, highest, metric, method.effort)
-    return solutions(
-        sample.points,
-        sample.weights,
-        metric,
-        range(1, highest + 1),
-        pieces,
-        TOLERANCES[method.effort],
-    )
+    ks, tol = range(1, highest + 1), TOLERANCES[method.effort]
+    return solutions(sample.points, sample.weights, metric, ks, pieces, tol)
 
 
 def _columns(prepared: Prepared, sample_size: int) -> ColumnOrigins | None:

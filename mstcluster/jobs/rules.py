@@ -109,9 +109,8 @@ def _for_seed(plan: Plan, given: Given) -> Plan:
                 f"{option('edges')} needs a tree, and {option('init', chosen['init'])} builds "
                 f"none. Use {option('init', 'mst')}."
             )
-    return replace(
-        plan, method=method_from(chosen, METRIC_INFO[plan.features.metric], seeds_only=True)
-    )
+    method = method_from(chosen, METRIC_INFO[plan.features.metric], seeds_only=True)
+    return replace(plan, method=method)
 
 
 def _for_elbow(plan: Plan, _: Given) -> Plan:
@@ -177,10 +176,8 @@ def method_from(given: Given, metric: MetricInfo, seeds_only: bool = False) -> M
     pick = given.get("pick", "mean" if by_means else "medoid")
     method = replace(Method(**given), algorithm=name, init=init, cut=cut, polish=polish, pick=pick)
     is_exact = cut != "gain" or not polish or given.keys() & {"mst", "sample_size"}
-    is_usual = not given.keys() & {"tol", "max_iter"}
-    method = replace(
-        method, rough_tree=not is_exact, shows_tree=seeds_only, stops_as_usual=is_usual
-    )
+    method = replace(method, rough_tree=not is_exact, shows_tree=seeds_only)
+    method = replace(method, stops_as_usual=not given.keys() & {"tol", "max_iter"})
     refuse_ignored(method, given)
     refuse_unsound(method, metric)
     return method
@@ -220,15 +217,12 @@ def _plan(given: Given, inherited: Given) -> Plan:
     refuse_distortion(features, running)
     refuse_beside_groups(features, running, added)
     metric = METRIC_INFO[features.metric]
-    features = replace(
-        features,
-        scale=features.scale or ("auto" if metric.is_columnwise else "none"),
-        missing=features.missing or ("skip" if metric.has_fixed_units else "available"),
-    )
+    scale = features.scale or ("auto" if metric.is_columnwise else "none")
+    missing = features.missing or ("skip" if metric.has_fixed_units else "available")
+    features = replace(features, scale=scale, missing=missing)
     method, gates, limits = build(Method, given), build(Gates, given), build(Limits, given)
-    return Plan(
-        reading, running, features, added, method, gates, limits, **belonging_to(Plan, given)
-    )
+    others = belonging_to(Plan, given)
+    return Plan(reading, running, features, added, method, gates, limits, **others)
 
 
 def _parse_method(name: str) -> Given:

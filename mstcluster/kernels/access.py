@@ -61,9 +61,8 @@ def _load_first(
     doubles = ir.VectorType(ir.DoubleType(), width)
     count = builder.select(builder.icmp_signed("<", count, INT64(width)), count, INT64(width))
     mask = mask_bits(builder, builder.sub(builder.shl(INT64(1), count), INT64(1)), width)
-    return call(
-        builder, f"masked.load.v{width}f64.p0", doubles, address, INT32(8), mask, doubles(None)
-    )
+    name = f"masked.load.v{width}f64.p0"
+    return call(builder, name, doubles, address, INT32(8), mask, doubles(None))
 
 
 def _nth(builder: ir.IRBuilder, address: ir.Value, index: int) -> ir.Value:
@@ -184,17 +183,5 @@ def transpose(
         for index, values in enumerate(block):
             _store(builder, builder.gep(corner, [INT64(index * 2 * WIDTH)]), values)
 
-    kinds = (
-        points,
-        OFFSET,
-        OFFSET,
-        OFFSET,
-        rows,
-        OFFSET,
-        origin,
-        OFFSET,
-        types.float64,
-        panel,
-        OFFSET,
-    )
-    return _operation(types.none, kinds, emit)
+    source = points, OFFSET, OFFSET, OFFSET, rows, OFFSET
+    return _operation(types.none, (*source, origin, OFFSET, types.float64, panel, OFFSET), emit)

@@ -83,9 +83,8 @@ class Assignment:
         if self.totals is None:
             rows, former = np.arange(len(points)), np.full(len(points), -1)
         weights, centers, labels = self.weights[span], self.groups.centers, bounds.labels
-        return transfer(
-            points, weights, centers, rows, former, labels, sums.extractors, sums.values
-        )
+        bins, values = sums.extractors, sums.values
+        return transfer(points, weights, centers, rows, former, labels, bins, values)
 
     def _workspace(self) -> tuple[Scratch, Sums]:
         """The sums are exact, so it does not matter which thread keeps which rows' share."""

@@ -53,24 +53,23 @@ class CenterGroups:
         )
 
     def move_to(self, centers: Floats) -> None:
-        members, starts, _, drift, group_drift, separations, origin, singles, rounding, _ = (
-            self.arrays
-        )
-        drift[:] = _norms(centers - self.centers) * SLACK
-        group_drift[:] = np.maximum.reduceat(drift[members], starts[:-1])
-        offsets = centers - origin
+        arrays = self.arrays
+        members, firsts = arrays.members, arrays.starts[:-1]
+        arrays.drift[:] = _norms(centers - self.centers) * SLACK
+        arrays.group_drift[:] = np.maximum.reduceat(arrays.drift[members], firsts)
+        offsets = centers - arrays.origin
         norms = _norms(offsets)
         self.centers, self.scale = centers, 1e6 / max(norms.max(), 1e-150)
-        singles[:] = offsets * self.scale
-        rounding[:] = 3 * SINGLE_ROUNDING * norms + 1e-15 / self.scale  # the last for underflow
+        arrays.singles[:] = offsets * self.scale
+        arrays.rounding[:] = 3 * SINGLE_ROUNDING * norms + 1e-15 / self.scale  # and underflow
         # On some of their columns alone, two centers may be nearer than their separation.
-        if self.count > 1 and not self.arrays.has_gaps:
-            nearest = Targets(centers[members], EUCLIDEAN).map_blocks(
-                centers,
-                lambda rdists, _: np.minimum.reduceat(rdists, starts[:-1], axis=1),
-                rdists=True,
-            )
-            separations[:] = np.sqrt(np.concatenate(nearest).T) / SLACK
+        if self.count > 1 and not arrays.has_gaps:
+
+            def by_group(rdists: Floats, _: slice) -> Floats:
+                return np.minimum.reduceat(rdists, firsts, axis=1)
+
+            nearest = Targets(centers[members], EUCLIDEAN).map_blocks(centers, by_group, True)
+            arrays.separations[:] = np.sqrt(np.concatenate(nearest).T) / SLACK
 
 
 def origin_amid(points: Floats) -> Floats:

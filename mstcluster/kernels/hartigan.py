@@ -146,11 +146,8 @@ def _offer(
     is_own = equal(own, center)
     costs = select(is_own, np.inf, multiply(rdists, divide(mass, add(weights, mass))))
     wins = below(costs, cheapest)
-    return (
-        select(is_own, rdists, own_rdists),
-        select(wins, costs, cheapest),
-        select(wins, center, rivals),
-    )
+    own_rdists = select(is_own, rdists, own_rdists)
+    return own_rdists, select(wins, costs, cheapest), select(wins, center, rivals)
 
 
 @helper
@@ -193,7 +190,6 @@ def _take_means(points: Points, found: Clusters) -> float:
             centers[center, column] /= mass[center]
     sse = 0.0
     for row in range(len(values)):
-        sse += item(points.weights, row) * pair_rdist(
-            values, row, centers, item(labels, row), SQUARED
-        )
+        rdist = pair_rdist(values, row, centers, item(labels, row), SQUARED)
+        sse += item(points.weights, row) * rdist
     return sse

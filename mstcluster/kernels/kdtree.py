@@ -24,9 +24,8 @@ def build_kdtree(points: Floats) -> KdTree:
     points, rows = points.copy(), np.arange(len(points))
     top = _grow(points, rows, 0, len(points), max(LEAF_ROWS, len(points) // SUBTREES * 2))
     stumps = np.flatnonzero(top.children == 0)
-    subtrees = in_threads(
-        lambda s: _grow(points, rows, s[0], s[1], LEAF_ROWS), list(top.spans[stumps])
-    )
+    runs = list(top.spans[stumps])
+    subtrees = in_threads(lambda run: _grow(points, rows, run[0], run[1], LEAF_ROWS), runs)
     # Graft each subtree on, less its root, which the top already has.
     count = len(top.children)
     for stump, subtree in zip(stumps, subtrees, strict=True):

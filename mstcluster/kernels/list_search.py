@@ -71,9 +71,8 @@ def nearest_others(points: Floats, metric: Metric, count: int) -> Lists:
     lists = Lists(np.full(shape, len(rows)), np.full(shape, np.inf), np.zeros(len(rows)))
     boxes = boxes_of(placed)
     stream = Stream(placed, order, order, np.full(len(boxes), -1), boxes)
-    in_threads(
-        lambda span: fill_lists(stream, rows[span], metric, lists), spans(len(rows), TASK_ROWS)
-    )
+    tasks = spans(len(rows), TASK_ROWS)
+    in_threads(lambda span: fill_lists(stream, rows[span], metric, lists), tasks)
     return lists
 
 
@@ -158,9 +157,7 @@ def enter(lists: Lists, own: int, other: int, rdist: float) -> None:
         index += 1
     if (rdist, other) < (rdists[own, index], classes[own, index]):
         while index and (rdist, other) < (rdists[own, index - 1], classes[own, index - 1]):
-            rdists[own, index], classes[own, index] = (
-                rdists[own, index - 1],
-                classes[own, index - 1],
-            )
+            rdists[own, index] = rdists[own, index - 1]
+            classes[own, index] = classes[own, index - 1]
             index -= 1
         rdists[own, index], classes[own, index] = rdist, other

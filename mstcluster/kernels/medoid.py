@@ -32,9 +32,8 @@ def medoid(points: Floats, weights: Floats, metric: Metric) -> int:
     merged = sum_by(first_copies(points), weights)
     indices = np.flatnonzero(merged)
     distinct = points if len(indices) == len(points) else points[indices]
-    return int(
-        indices[first_least(_mean_distances(distinct, merged[indices] / merged.sum(), metric))]
-    )
+    means = _mean_distances(distinct, merged[indices] / merged.sum(), metric)
+    return int(indices[first_least(means)])
 
 
 def _mean_distances(points: Floats, shares: Floats, metric: Metric) -> Floats:

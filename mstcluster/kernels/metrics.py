@@ -62,11 +62,7 @@ EUCLIDEAN = Metric(**vars(METRIC_INFO["euclidean"]), code=SQUARED, lengths=_root
 MANHATTAN = Metric(**vars(METRIC_INFO["manhattan"]), code=ABSOLUTE, lengths=_same)
 COSINE = Metric(**vars(METRIC_INFO["cosine"]), code=SQUARED, lengths=_one_minus_cosine, radius=1.0)
 CORRELATION = replace(COSINE, **vars(METRIC_INFO["correlation"]))
-GEO = Metric(
-    **vars(METRIC_INFO["geo"]), code=SQUARED, lengths=_great_circle, radius=EARTH_RADIUS_KM
-)
+GEO = replace(EUCLIDEAN, **vars(METRIC_INFO["geo"]), lengths=_great_circle, radius=EARTH_RADIUS_KM)
 PRECOMPUTED = Metric(**vars(METRIC_INFO["precomputed"]), code=LOOKUP, lengths=_same)
 
-METRICS = {
-    metric.name: metric for metric in (EUCLIDEAN, MANHATTAN, COSINE, CORRELATION, GEO, PRECOMPUTED)
-}
+METRICS = {m.name: m for m in (EUCLIDEAN, MANHATTAN, COSINE, CORRELATION, GEO, PRECOMPUTED)}

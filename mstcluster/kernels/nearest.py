@@ -4,8 +4,6 @@ A point with gaps is measured on the values that it has. Keys that differ only b
 a database that adds their terms in its own way finds the same center.
 """
 
-from functools import partial
-
 import numpy as np
 
 from mstcluster import watch
@@ -28,9 +26,8 @@ def nearest_centers(points: Floats, centers: Floats, metric: Metric) -> Ints:
         return _full_search(points, centers, metric)
     blocks, labels = row_blocks(points, len(centers)), np.empty(len(points), np.int64)
     if points.shape[1] >= WIDE and len(centers) >= MANY:
-        found = in_threads(
-            partial(_screened, Screen(centers), centers), [points[s] for s in blocks]
-        )
+        screen = Screen(centers)
+        found = in_threads(lambda span: _screened(screen, centers, points[span]), blocks)
         return np.concatenate([labels[:0], *found])
     groups = CenterGroups(centers, any(in_threads(lambda span: has_gaps(points[span]), blocks)))
     groups.move_to(centers)
@@ -109,10 +106,8 @@ def _full_search(points: Floats, centers: Floats, metric: Metric) -> Ints:
     labels = np.concatenate([np.empty(0, np.int64), *found])
     if has_gaps(points):
         incomplete = np.flatnonzero(np.isnan(points).any(axis=1))
-        in_threads(
-            lambda span: _search_each(points, incomplete[span], centers, metric.code, labels),
-            spans(len(incomplete), (1 << 24) // centers.size),
-        )
+        tasks = [incomplete[span] for span in spans(len(incomplete), (1 << 24) // centers.size)]
+        in_threads(lambda rows: _search_each(points, rows, centers, metric.code, labels), tasks)
     return labels
 
 

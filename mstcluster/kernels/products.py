@@ -25,10 +25,8 @@ class Screen:
         offsets = centers - self.origin
         self.scale = 1 / max(np.abs(offsets).max(), 1e-150)
         self.singles = (offsets * self.scale).astype(np.float32)
-        self.halves = (
-            np.einsum("ij,ij->i", self.singles, self.singles, dtype=np.float64).astype(np.float32)
-            / 2
-        )
+        sq_norms = np.einsum("ij,ij->i", self.singles, self.singles, dtype=np.float64)
+        self.halves = sq_norms.astype(np.float32) / 2
 
     def labels(self, points: Floats) -> Ints:
         """UNSURE for a near tie, and for a row with a gap."""
@@ -44,9 +42,8 @@ class Screen:
             with np.errstate(all="ignore"):
                 _rank(np.matmul(self.singles, block.T, out=products), self.halves, found)
                 lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
-                error = (width + 8) * SINGLE_ROUNDING * radius * (
-                    lengths + radius
-                ) + 1e-11 * lengths**2
+                rounding = (width + 8) * SINGLE_ROUNDING * radius * (lengths + radius)
+                error = rounding + 1e-11 * lengths**2
                 labels[span] = np.where(found[1] - found[0] > 2 * error, found[2], UNSURE)[:rows]
         watch.count_distances(len(points) * k)
         return labels

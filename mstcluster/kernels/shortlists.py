@@ -58,17 +58,8 @@ def choose_from(
 
     def label(span: slice) -> None:
         scratch = Scratch.for_points(points[:1])._replace(queue=queue)
-        _choose(
-            points,
-            arrays,
-            groups.scale,
-            lists.factors,
-            scratch,
-            ends,
-            span.start,
-            span.stop,
-            labels,
-        )
+        first, stop = span.start, span.stop
+        _choose(points, arrays, groups.scale, lists.factors, scratch, ends, first, stop, labels)
 
     work = int(counts @ np.diff(lists.starts))
     tasks = min(work * (points.shape[1] + 8) >> 26, len(counts)) + 2

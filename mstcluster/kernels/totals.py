@@ -43,11 +43,8 @@ class Totals:
                 kept[indices[gone]] += sums[gone]
             return kept
 
-        return Totals(
-            fold(self.by_bin),
-            fold(self.absent) if isinstance(self.absent, np.ndarray) else 0.0,
-            self.sse,
-        )
+        absent = fold(self.absent) if isinstance(self.absent, np.ndarray) else 0.0
+        return Totals(fold(self.by_bin), absent, self.sse)
 
     @cached_property
     def weights(self) -> Floats:

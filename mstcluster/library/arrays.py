@@ -78,9 +78,8 @@ def cluster_points(
         # Searching again sends a tie to the lowest center of the new order, as `predict` will.
         is_tree = method.algorithm == "tree"
         labels = numbers[labels] if is_tree else dataset.nearest(centers).whole
-    error = total_error(
-        whole.points, whole.weights, centers, labels, dataset.metric, fit.center_rows is None
-    )
+    are_means = fit.center_rows is None
+    error = total_error(whole.points, whole.weights, centers, labels, dataset.metric, are_means)
     rows = None if fit.center_rows is None else fit.center_rows[order]
     return ArrayFit(labels, centers, rows, error, fit.iterations)
 

@@ -73,11 +73,8 @@ class Elbow(Result[Groups[job.ElbowRun]]):
         return found if groups.by else found[()]
 
     def _curve(self) -> pa.Table:
-        types = [(name, pa.int64() if name == "k" else pa.float64()) for name in job.Step._fields]
-        schema = pa.schema(types)
-        return self._run.table(
-            lambda run: pa.table(list(zip(*run.curve, strict=True)), schema=schema)
-        )
+        schema = pa.schema((n, pa.int64() if n == "k" else pa.float64()) for n in job.Step._fields)
+        return self._run.table(lambda run: pa.table([*zip(*run.curve, strict=True)], schema=schema))
 
     def _draw(self, figure: Figure) -> None:
         from mstcluster.report import plots

@@ -33,6 +33,7 @@ class LabelledResult(Result[Groups[M]], Generic[M]):
     def __init__(self, context: Context, run: Groups[M]) -> None:
         super().__init__(context, run)
         self._labelled = run.map(lambda _, member: member.labelled)
+        self._are_named = any(labelled.names for labelled in self._labelled)
 
     @cached_property
     def labels(self) -> pd.Series:
@@ -60,18 +61,15 @@ class LabelledResult(Result[Groups[M]], Generic[M]):
     def save_rows(self, path: OutputPath) -> None:
         """Write the input with the added columns, in the format that the name asks for."""
         plan, listing = self._context.plan, self._context.listing
-        are_named = any(labelled.names for labelled in self._labelled)
         with staged_rows(path, listing, plan.running.uses_dask) as target, self._writing():
-            require_free_names(self._source.survey, plan.added.columns(are_named))
+            require_free_names(self._source.survey, plan.added.columns(self._are_named))
             write_rows(target, self._source, self._additions(plan.added))
 
     def _profile(self) -> pa.Table:
         return self._labelled.table(LabelledTable.profile_table)
 
     def _additions(self, added: Added) -> Partitioned[Additions]:
-        refuse_twin_columns(
-            added, any(labelled.names for labelled in self._labelled)
-        )  # a model's names
+        refuse_twin_columns(added, self._are_named)  # which a model's names may bring about
         return additions_for(self._labelled, added)
 
     def _added(self, added: Added) -> pd.DataFrame:
@@ -86,7 +84,6 @@ class LabelledResult(Result[Groups[M]], Generic[M]):
         """For a page, which names no row."""
         from mstcluster.report import plots
 
-        draw = partial(
-            plots.draw_groups, partial(plots.draw_clusters, names_rows=False), self._labelled
-        )
+        panel = partial(plots.draw_clusters, names_rows=False)
+        draw = partial(plots.draw_groups, panel, self._labelled)
         return self._picture("A map of the rows, coloured by cluster", draw)

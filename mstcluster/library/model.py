@@ -88,13 +88,9 @@ class Model:
         added = plan_for("sql", given, self.saved.options).added
         members = {key: renamed(fit, added.names) for key, fit in self.saved.members.items()}
         with watch.watching(watch.installed() or PythonWatch()):
-            return select(
-                replace(self.saved, members=members),
-                table=given["table"],
-                dialect=given.get("dialect", "postgres"),
-                label=added.label_column,
-                quoted_columns=given.get("quoted_columns"),
-            )
+            saved, dialect = replace(self.saved, members=members), given.get("dialect", "postgres")
+            label, are_quoted = added.label_column, given.get("quoted_columns")
+            return select(saved, given["table"], dialect, label, are_quoted)
 
     def save(self, path: OutputPath) -> None:
         """Write the model as JSON, whole or not at all."""

@@ -38,10 +38,8 @@ class Prediction(LabelledResult[PredictRun]):
 
     def save_report(self, path: OutputPath) -> None:
         """Write one HTML page that needs nothing else."""
-        self._save_page(
-            lambda: cluster_page.of_predictions(self._run, self._context.plan.added, self._map),
-            path,
-        )
+        added = self._context.plan.added
+        self._save_page(lambda: cluster_page.of_predictions(self._run, added, self._map), path)
 
     def _make_report(self) -> Report:
         return report(self._run, self._context.plan.added)

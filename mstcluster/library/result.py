@@ -92,9 +92,8 @@ class Result(Generic[J]):
             facts = plain_data(self._report.data, as_flag)
             record = self._context.record
         seconds = {stage: record.seconds[stage] for stage in STAGES} | {"total": self._seconds}
-        return facts | plain_data(
-            {"files": [], "warnings": record.warnings, "seconds": seconds}, as_flag
-        )
+        run = {"files": [], "warnings": record.warnings, "seconds": seconds}
+        return facts | plain_data(run, as_flag)
 
     @cached_property
     def _report(self) -> Report:
@@ -163,9 +162,8 @@ class Result(Generic[J]):
 
         given = repeatable(self._context.given)
         with staged_file(path, self._context.listing) as destination, self._context.working():
-            page = make() + Report(
-                blocks=[self._command("To repeat this", self._context.command, given)]
-            )
+            repeat = self._command("To repeat this", self._context.command, given)
+            page = make() + Report(blocks=[repeat])
             name = self._source.survey.name
             page = replace(page, title=page.title.replace(name, PurePath(name).name))
             text = as_page(page, as_flag if self._context.listing else as_keyword)

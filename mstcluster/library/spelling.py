@@ -47,10 +47,7 @@ def command_line(command: str, source: str, given: Given) -> str:
 
 
 def python_call(command: str, given: Given) -> str:
-    keywords = [
-        f"{name}={_plain(given[name])!r}"
-        for name in filter(given.__contains__, options_for(command))
-    ]
+    keywords = [f"{n}={_plain(given[n])!r}" for n in options_for(command) if n in given]
     owner = "model" if command in ("predict", "check") else "mstcluster"
     return f"{owner}.{command}({', '.join(['data', *keywords])})"
 

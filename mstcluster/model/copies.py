@@ -51,21 +51,15 @@ def _lowest(
 ) -> list[tuple[Hashes, Ints]]:
     by_features = hash_rows(partition.points, 0)
     taken = set(find_columns(table, features))
-    others = [
-        n
-        for n in table.positions
-        if n not in taken and not pa.types.is_nested(table.column(n).type)
-    ]
+    others = [name for name in table.positions if name not in taken]
+    others = [name for name in others if not pa.types.is_nested(table.column(name).type)]
     by_all = by_features.copy()
     for codes in stream_in_threads(lambda name: _codes(table.column(name))[partition.kept], others):
         by_all ^= codes
         by_all *= SCRAMBLE
         by_all ^= by_all >> np.uint64(32)
-    chosen = [np.flatnonzero(hashes <= highest) for hashes in (by_all, by_features)]
-    return [
-        (hashes[indices], partition.rows_at(indices))
-        for hashes, indices in zip((by_all, by_features), chosen, strict=True)
-    ]
+    chosen = [(hashes, np.flatnonzero(hashes <= highest)) for hashes in (by_all, by_features)]
+    return [(hashes[indices], partition.rows_at(indices)) for hashes, indices in chosen]
 
 
 def _codes(column: pa.ChunkedArray) -> Hashes:

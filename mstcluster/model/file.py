@@ -103,9 +103,7 @@ def _laid_out(value: Any, indent: str = "") -> str:
     """JSON with a line for each key, and each list of numbers or texts on one line."""
     inner = f"{indent}  "
     if isinstance(value, dict) and value:
-        lines = (
-            f"{inner}{json.dumps(key)}: {_laid_out(item, inner)}" for key, item in value.items()
-        )
+        lines = (f"{inner}{json.dumps(key)}: {_laid_out(value[key], inner)}" for key in value)
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in value) + f"\n{indent}]"

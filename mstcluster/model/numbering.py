@@ -53,10 +53,8 @@ def require_comparable(groups: Groups[Prepared], earlier: SavedModel) -> None:
             f"{listed(earlier.by) or 'nothing'}. "
             f"Leave out {option('by')}."
         )
-    ours, theirs = (
-        {(f.name, f.kind, f.size) for f in recipe.features}
-        for recipe in (groups.first.recipe, earlier.first.recipe)
-    )
+    recipes = groups.first.recipe, earlier.first.recipe
+    ours, theirs = ({(f.name, f.kind, f.size) for f in recipe.features} for recipe in recipes)
     if odd := sorted({quoted(name) for name, *_ in ours ^ theirs}):
         raise UserError(
             f"{option('match')} needs the model's features, but this run differs in {listed(odd)}. "
@@ -105,9 +103,8 @@ def check_moves(match: Match, earlier: GroupModel, limit: float | None) -> Check
     move, limit = match.moves[0], usual_limit(earlier) if limit is None else limit
     detail = f"Cluster {move.cluster} moved most: {in_words(move)}."
     columns = [change.column for change in move.changes]
-    return Check(
-        "move", move.deviations, limit, detail, columns, is_share=False
-    ).explained_if_failed()
+    check = Check("move", move.deviations, limit, detail, columns, is_share=False)
+    return check.explained_if_failed()
 
 
 def in_words(move: Move) -> str:
@@ -115,9 +112,8 @@ def in_words(move: Move) -> str:
         if change.kind == "category":
             return f"{change.column} from {share(change.before)} to {share(change.after)}"
         for digits in range(3, 13):
-            before, after = (
-                amount(value, change.kind, digits) for value in (change.before, change.after)
-            )
+            before = amount(change.before, change.kind, digits)
+            after = amount(change.after, change.kind, digits)
             if before != after:
                 break
         return f"{change.treated} {change.column} from {before} to {after}".lstrip()
@@ -130,9 +126,8 @@ def _treatments(ours: Recipe, theirs: Recipe) -> list[str]:
         return np.isfinite(recipe.caps[0]) | np.isfinite(recipe.caps[1])
 
     capped = is_capped(theirs) | (_aligned(is_capped(ours)[None], ours, theirs)[0] > 0)
-    return np.select(
-        [logged_values(theirs.features), capped], ["log-scaled", "capped"], ""
-    ).tolist()
+    logged = logged_values(theirs.features)
+    return np.select([logged, capped], ["log-scaled", "capped"], "").tolist()
 
 
 def _moves(
@@ -146,9 +141,8 @@ def _moves(
     recipe, centers = earlier.recipe, earlier.centers[indices]
     names, before = value_names(recipe.features), earlier.center_values[indices]
     kinds = [recipe.features[owner].kind for owner in owners(recipe.features)]
-    unit = math.sqrt(
-        (earlier.spread.deviation**2).sum() / sum(f.size or 1 for f in recipe.features)
-    )
+    dimensions = sum(feature.size or 1 for feature in recipe.features)
+    unit = math.sqrt((earlier.spread.deviation**2).sum() / dimensions)
     steps = np.abs(points - centers)
     if not recipe.metric.is_geographic:
         steps[np.isnan(before) | np.isnan(values)] = 0  # what a cluster lacks cannot move
@@ -156,11 +150,10 @@ def _moves(
     sizes = np.ones(before.shape) if recipe.metric.is_geographic else steps
     moves = []
     for n in np.lexsort([earlier.numbers[indices], -deviations]):
-        leading = [
-            c for c in np.argsort(-sizes[n], kind="stable")[:3] if sizes[n, c] >= sizes[n].max() / 2
-        ]
         changes = [
-            Change(names[c], kinds[c], before[n, c], values[n, c], treated[c]) for c in leading
+            Change(names[c], kinds[c], before[n, c], values[n, c], treated[c])
+            for c in np.argsort(-sizes[n], kind="stable")[:3]
+            if sizes[n, c] >= sizes[n].max() / 2
         ]
         moves.append(Move(int(earlier.numbers[indices[n]]), lengths[n], deviations[n], changes))
     return moves

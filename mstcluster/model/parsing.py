@@ -29,9 +29,8 @@ def saved_from(document: Document) -> SavedModel:
     require(len({tuple(fit.recipe.names) for fit in members.values()}) == 1, "columns")
     fitting = accept("cluster", dict(document["fitting"]))
     require(fitting.keys() <= set(REMEMBERED) and "algorithm" in fitting, "fitting")
-    return SavedModel(
-        by, members, na, fitting, _share("ungrouped_share", document["ungrouped_share"])
-    )
+    ungrouped = _share("ungrouped_share", document["ungrouped_share"])
+    return SavedModel(by, members, na, fitting, ungrouped)
 
 
 def _fitted(document: Document) -> GroupModel:
@@ -56,9 +55,7 @@ def _fitted(document: Document) -> GroupModel:
     require(len(by_feature) == len(recipe.features), "missing_by_feature")
     lacking = np.array([[v is None for v in dict(c["center"]).values()] for c in clusters])
     require(not lacking.any() or lacking.shape == (k, width), "center")
-    spread = {
-        key: _array(key, values, (width,)) for key, values in dict(document["spread"]).items()
-    }
+    spread = {key: _array(key, each, (width,)) for key, each in dict(document["spread"]).items()}
     return GroupModel(
         method=str(document["method"]),
         recipe=recipe,
@@ -114,9 +111,8 @@ def _feature(column: Document) -> Feature:
     kind, levels = column["kind"], tuple(map(str, column["levels"]))
     size = whole("size", column["size"], 0)
     unit = _text_or_none("unit", column["unit"])
-    require(
-        kind in get_args(FeatureKind) and bool(levels) == (kind in ("category", "ordinal")), "kind"
-    )
+    has_levels = kind in ("category", "ordinal")
+    require(kind in get_args(FeatureKind) and bool(levels) == has_levels, "kind")
     require(bool(size) == (kind == "vector") and size <= MAX_FEATURES, "size")
     require(kind != "category" or not unit or len(levels) == 2, "unit")
     require(kind != "date" or unit in PATTERNS, "unit")
@@ -135,11 +131,8 @@ def _distribution(found: Document, feature: Feature) -> Distribution:
     values = _array("values", found["values"], shape)
     below, equal = (_array(key, found[key], shape, least=0) for key in ("below", "equal"))
     require((np.diff(values) > 0).all() and max(below.max(), equal.max()) <= 1, "values")
-    require(
-        not feature.levels
-        or max(high, values[-1]) < len(feature.levels) + (feature.kind == "ordinal"),
-        "values",
-    )
+    beyond_levels = len(feature.levels) + (feature.kind == "ordinal")
+    require(not feature.levels or max(high, values[-1]) < beyond_levels, "values")
     count = whole("count", found["count"], 1)
     return Distribution(count, low, high, mean, bool(found["is_whole"]), values, below, equal)
 

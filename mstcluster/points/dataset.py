@@ -9,6 +9,7 @@ from mstcluster.arrays import Floats, Ints, has_gaps
 from mstcluster.engines.engine import Partitioned
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.nearest import cheapest_centers, nearest_centers
+from mstcluster.kernels.totals import extractors_for
 from mstcluster.points.completion import Completion, filled_within
 from mstcluster.points.moments import Moments, moments_of
 from mstcluster.points.partition import Partition, RowNumbers
@@ -31,9 +32,8 @@ class Dataset:
 
     @classmethod
     def of(cls, points: Floats, weights: Floats, metric: Metric, salt: int = 0) -> "Dataset":
-        whole = Partition(
-            points, weights, np.ones(len(points), np.bool_), RowNumbers(range(len(points)))
-        )
+        kept, rows = np.ones(len(points), np.bool_), RowNumbers(range(len(points)))
+        whole = Partition(points, weights, kept, rows)
         return cls(Partitioned.of(whole), metric, len(points), salt)
 
     @property
@@ -50,16 +50,15 @@ class Dataset:
 
     @cached_property
     def completion(self) -> Completion:
-        return Completion.learn(
-            self.sample_with_gaps(FIRST_DRAW).in_canonical_order(), self.moments.mean
-        )
+        sample = self.sample_with_gaps(FIRST_DRAW).in_canonical_order()
+        return Completion.learn(sample, self.moments.mean)
 
     def sample(self, size: int) -> Sample:
         """In the order of the input, with any gaps filled in."""
         sample = self.sample_with_gaps(size)
-        return (
-            replace(sample, points=self.filled(sample.points)) if self.moments.has_gaps else sample
-        )
+        if not self.moments.has_gaps:
+            return sample
+        return replace(sample, points=self.filled(sample.points))
 
     def labelled_sample(self, size: int, labels: Labels) -> tuple[Sample, Ints]:
         sample = self.sample_with_gaps(size)
@@ -97,9 +96,14 @@ class Dataset:
         extent = self.moments.extent
         if extent.rows == self.size and extent.lightest == extent.heaviest == 1:
             return self
-        return Dataset(
-            self.partitions.keep("Counting", _unweighted), self.metric, self.size, self.salt
-        )
+        partitions = self.partitions.keep("Counting", _unweighted)
+        return Dataset(partitions, self.metric, self.size, self.salt)
+
+    def extractors(self, sample: Sample) -> Floats:
+        """Return the constants that make weighted sums of these points exact."""
+        extent = self.moments.extent
+        reach = np.maximum(extent.high, -extent.low)
+        return extractors_for(extent.rows, reach, extent.lightest, extent.heaviest, sample.points)
 
     def nearest(self, centers: Floats, prices: Floats | None = None) -> Labels:
         return self.partitions.keep("Labelling", partial(_nearest, centers, prices, self.metric))

@@ -34,9 +34,8 @@ class Extent:
         low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
         lightest = min(self.lightest, other.lightest)
         heaviest = max(self.heaviest, other.heaviest)
-        return Extent(
-            self.rows + other.rows, low, high, lightest, heaviest, self.has_gaps or other.has_gaps
-        )
+        has_gaps = self.has_gaps or other.has_gaps
+        return Extent(self.rows + other.rows, low, high, lightest, heaviest, has_gaps)
 
     @property
     def middle(self) -> Floats:
@@ -77,9 +76,8 @@ def moments_of(partitions: Partitioned[Partition]) -> Moments:
     if not extent.rows:
         raise UserError("Every row has a weight of zero. Give some rows a weight.")
     is_empty = extent.low > extent.high
-    extent = replace(
-        extent, low=np.where(is_empty, 0, extent.low), high=np.where(is_empty, 0, extent.high)
-    )
+    low, high = np.where(is_empty, 0, [extent.low, extent.high])
+    extent = replace(extent, low=low, high=high)
     resolution = min(extent.heaviest * 2.0**-60, extent.lightest * 2.0**-30)
     extractors = bin_extractors(extent.rows, np.array([extent.heaviest]), resolution)[:, 0]
     measure = partial(_sum_blocks, partial(_power_sums, extent, extractors))

@@ -27,26 +27,23 @@ def weighted_quantiles(values: Floats, weights: Floats, ranks: Floats) -> Floats
 def values_at_ranks(rising: Floats, below: Floats, ranks: Floats) -> Floats:
     """Do the same for sorted values, given the running sum of their weights."""
     margin = 1e-12 * below[-1]
-    sides = [
-        np.minimum(below.searchsorted(ranks + way), len(below) - 1) for way in (-margin, margin)
-    ]
-    return rising[sides[0]] / 2 + rising[sides[1]] / 2
+    lower = below.searchsorted(ranks - margin).clip(max=len(below) - 1)
+    upper = below.searchsorted(ranks + margin).clip(max=len(below) - 1)
+    return rising[lower] / 2 + rising[upper] / 2
 
 
 def column_quantiles(partitions: Partitioned[Partition], shares: tuple[float, ...]) -> Floats:
     """Shape (shares, columns), ignoring NaN. A column with no values gets zeros."""
-    landmarks = [
-        _joined(found) for found in zip(*partitions.gather("Ranking", _landmarks), strict=True)
-    ]
+    by_column = zip(*partitions.gather("Ranking", _landmarks), strict=True)
+    landmarks = list(map(_joined, by_column))
     ranks = np.array([np.multiply(shares, weights.sum()) for _, weights in landmarks])
     # Each partition's landmarks misplace at most one step of its weight.
     margins = np.outer([2 / LANDMARKS * weights.sum() for _, weights in landmarks], [-1, 1])
     brackets = np.zeros((len(landmarks), len(shares), 2))
     for column, (values, weights) in enumerate(landmarks):
         if weights.any():
-            brackets[column] = weighted_quantiles(
-                values, weights, ranks[column, :, None] + margins[column]
-            )
+            bounds = ranks[column, :, None] + margins[column]
+            brackets[column] = weighted_quantiles(values, weights, bounds)
     brackets[ranks + margins[:, :1] <= 0, 0] = -np.inf
     found = partitions.gather("Ranking", partial(_inside, brackets))
     quantiles = np.zeros(ranks.shape)
@@ -88,9 +85,8 @@ def _inside(brackets: Floats, partition: Partition) -> list[list[Weighted]]:
             inside = (values >= low) & (values <= high)
             distinct, copies = np.unique(values[inside], return_inverse=True)
             totals = sum_by(copies, weights[inside], len(distinct))
-            found.append(
-                (np.append(-np.inf, distinct), np.append(weights[values < low].sum(), totals))
-            )
+            below = weights[values < low].sum()
+            found.append((np.append(-np.inf, distinct), np.append(below, totals)))
         return found
 
     return in_threads(of_column, range(len(brackets)))

@@ -122,15 +122,8 @@ def draw(partitions: Partitioned[Partition], rule: SamplingRule, size: int) -> S
             break
         floor = threshold or floor / 16
     points = np.concatenate(partitions.gather("Sampling", partial(_points_at, rows[chosen])))
-    return Sample(
-        points,
-        rows[chosen],
-        copies[chosen],
-        weights[chosen],
-        importance[chosen],
-        hashes[chosen],
-        threshold,
-    )
+    everyone = Sample(np.empty(len(rows)), rows, copies, weights, importance, hashes, threshold)
+    return replace(everyone.take(chosen), points=points)
 
 
 def _collapse(rule: SamplingRule, partition: Partition) -> tuple[Hashes, Ints, Floats]:
@@ -208,9 +201,8 @@ def _tally(rule: SamplingRule, nominees: Hashes, partition: Partition) -> _Count
     indices = indices[nominees.take(nominees.searchsorted(near), mode="clip") == near]
     importance = rule.importance(partition.points[indices])
     rows, weights = partition.rows_at(indices), partition.weights[indices]
-    return _merged(
-        [_Counts(hashes[indices], rows, (weights > 0).astype(np.int64), weights, importance)], 0
-    )
+    copies = (weights > 0).astype(np.int64)
+    return _merged([_Counts(hashes[indices], rows, copies, weights, importance)], 0)
 
 
 def _merged(tallies: list[_Counts], least_weight: float = 5e-324) -> _Counts:
@@ -221,13 +213,9 @@ def _merged(tallies: list[_Counts], least_weight: float = 5e-324) -> _Counts:
     weights = sum_by(groups, every.weights)
     kept = np.flatnonzero(weights >= least_weight)
     kept = kept[first[kept].argsort()]
-    return _Counts(
-        every.hashes[first[kept]],
-        every.rows[first[kept]],
-        copies[kept].astype(np.int64),
-        weights[kept],
-        every.unit_importance[first[kept]],
-    )
+    first, counts = first[kept], copies[kept].astype(np.int64)
+    importance = every.unit_importance[first]
+    return _Counts(every.hashes[first], every.rows[first], counts, weights[kept], importance)
 
 
 def _points_at(rows: Ints, partition: Partition) -> Floats:

@@ -17,7 +17,7 @@ from mstcluster.report.overview import page_of
 from mstcluster.report.value import Bar, Block, Card, Cards, Cell, Grid, Heading, Report
 from mstcluster.wording import percent, shortened
 
-MOST_COLUMNS, MOST_LEVELS, BINS = 24, 10, 8
+MOST_CARDS, MOST_LEVELS, BINS = 24, 10, 8
 TODAY, FAILED = FIRST[0], FIRST[3]
 
 
@@ -37,15 +37,11 @@ def page(run: CheckRun) -> Report:
 def _columns(run: CheckRun) -> list[Block]:
     model, today = run.predictions.first.model, run.drifts.first.today
     then = model.distributions or {}
-    failures = {
-        f.name: [c.name for c in run.checks if not c.passed and f.name in c.columns]
-        for f in model.recipe.features
-    }
+    failed = [check for check in run.checks if not check.passed]
+    failures = {f: [c.name for c in failed if f in c.columns] for f in model.recipe.names}
     features = [f for f in model.recipe.features if f.name in then and f.name in today]
     features.sort(key=lambda feature: -len(failures[feature.name]))
-    cards = [
-        _card(f, then[f.name], today[f.name], failures[f.name]) for f in features[:MOST_COLUMNS]
-    ]
+    cards = [_card(f, then[f.name], today[f.name], failures[f.name]) for f in features[:MOST_CARDS]]
     return [Heading("The baseline against today"), Cards(cards)] if cards else []
 
 
@@ -69,19 +65,13 @@ def _card(feature: Feature, then: Distribution, now: Distribution, failed: list[
             return amount(value, feature.kind, digits)
 
         texts = list(map(text, edges))
-        labels = [
-            f"up to {texts[0]}",
-            *(f"{a} to {b}" for a, b in pairwise(texts)),
-            f"over {texts[-1]}",
-        ]
-        before, after = (
-            np.diff(d.below_at(edges) + d.equal_at(edges), prepend=0, append=1) for d in (then, now)
-        )
+        between = [f"{low} to {high}" for low, high in pairwise(texts)]
+        labels = [f"up to {texts[0]}", *between, f"over {texts[-1]}"]
+        up_to = [day.below_at(edges) + day.equal_at(edges) for day in (then, now)]
+        before, after = np.diff(up_to, prepend=0, append=1)
         grid = _paired(labels, before, after)
-        notes += [
-            f"{when} from {text(d.low)} to {text(d.high)}, mean {text(d.mean)}"
-            for when, d in (("baseline", then), ("today", now))
-        ]
+        for when, day in (("baseline", then), ("today", now)):
+            notes.append(f"{when} from {text(day.low)} to {text(day.high)}, mean {text(day.mean)}")
     return Card(feature.name, FAILED if failed else GREY, notes, grid)
 
 
@@ -89,11 +79,7 @@ def _paired(labels: list[str], then: Floats, now: Floats, heading: str = "") -> 
     then, now = then.round(7).clip(min=0), now.round(7).clip(min=0)
     longest = max(then.max(), now.max()) or 1
     rows: list[list[Cell]] = [
-        [
-            label,
-            Bar(percent(before), before / longest, GREY),
-            Bar(percent(after), after / longest, TODAY),
-        ]
-        for label, before, after in zip(labels, then, now, strict=True)
+        [label, Bar(percent(a), a / longest, GREY), Bar(percent(b), b / longest, TODAY)]
+        for label, a, b in zip(labels, then, now, strict=True)
     ]
     return Grid([heading, "baseline", "today"], rows, [0])

@@ -18,22 +18,17 @@ def checks_section(checks: list[Check]) -> Report:
 
 
 def checks_grid(checks: list[Check]) -> Grid:
-    rows: list[list[Cell]] = [
-        [
-            check.name,
-            _amount(check, check.value),
-            f"{'at least' if check.is_minimum else 'at most'} {_amount(check, check.limit)}",
-            Toned("passed", "good") if check.passed else Toned("FAILED", "bad"),
-        ]
-        for check in checks
-    ]
+    rows: list[list[Cell]] = []
+    for check in checks:
+        limit = f"{'at least' if check.is_minimum else 'at most'} {_amount(check, check.limit)}"
+        result = Toned("passed", "good") if check.passed else Toned("FAILED", "bad")
+        rows.append([check.name, _amount(check, check.value), limit, result])
     return Grid(["check", "value", "limit", "result"], rows, [0, 3])
 
 
 def cause_of(check: Check) -> Facts:
-    detail = check.detail or (
-        "It cannot be computed." if check.value is None else "It is past its limit."
-    )
+    plain = "It cannot be computed." if check.value is None else "It is past its limit."
+    detail = check.detail or plain
     examples = f"{', '.join(map(str, check.rows))} (counted from 0)" if check.rows else ""
     return Facts([(check.name, detail), ("columns", listed(check.columns)), ("rows", examples)])
 

@@ -96,9 +96,8 @@ def _least_stability(run: ClusterRun) -> str:
 
 def _alone(run: ClusterRun) -> Report:
     blocks: list[Block] = [clusters_grid(run.labelled, stability_of(run))]
-    return Report(_data(run), blocks + means_matrix(run.labelled)) + scores_section(
-        run, run.stability
-    )
+    blocks += means_matrix(run.labelled)
+    return Report(_data(run), blocks) + scores_section(run, run.stability)
 
 
 def _by_group(runs: Groups[ClusterRun]) -> Report:
@@ -138,23 +137,18 @@ def _data(run: ClusterRun) -> dict[str, Any]:
 
 def _groups(runs: Groups[ClusterRun]) -> str:
     ks = [run.labelled.k for run in runs]
-    sentences = [
-        f"by {listed(runs.by)}, each scaled and clustered alone.",
-        f"K was chosen for each, from {min(ks)} to {max(ks)}." if runs.first.choice else "",
-        _too_small(runs),
-    ]
-    return " ".join(filter(None, sentences))
+    text = f"by {listed(runs.by)}, each scaled and clustered alone."
+    if runs.first.choice:
+        text += f" K was chosen for each, from {min(ks)} to {max(ks)}."
+    return f"{text} {_too_small(runs)}".rstrip()
 
 
 def _too_small(runs: Groups[ClusterRun]) -> str:
     keys = [key for key, run in runs.members.items() if run.labelled.k < run.asked_k]
     if not keys:
         return ""
-    names = listed(list(map(runs.name_of, keys)), 3)
-    return (
-        f"{counted(len(keys), 'group')} had too few different rows for K, and got fewer clusters: "
-        f"{names}."
-    )
+    count, names = counted(len(keys), "group"), listed(list(map(runs.name_of, keys)), 3)
+    return f"{count} had too few different rows for K, and got fewer clusters: {names}."
 
 
 def _effort(run: ClusterRun) -> str:

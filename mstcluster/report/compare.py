@@ -74,11 +74,9 @@ def _note(entry: Scores, k: int) -> tuple[str, str]:
 
 def _verdict(run: CompareRun) -> str:
     names, why = [method.name for method in run.winners], CRITERIA[run.criterion]
-    return (
-        f"{names[0]}, with the {why}."
-        if len(names) == 1
-        else f"A tie for the {why}: {listed(names)}."
-    )
+    if len(names) == 1:
+        return f"{names[0]}, with the {why}."
+    return f"A tie for the {why}: {listed(names)}."
 
 
 def _short(name: str) -> str:

@@ -69,10 +69,8 @@ def advice(run: ElbowRun) -> str:
     wider = min(2 * run.curve[-1].k, MAX_CURVE)
     if not run.verdict.look_further or wider == run.curve[-1].k:
         return ""
-    return (
-        f"Try a wider range, such as {option('k_max', wider)}: "
-        "the SSE still falls steeply at the limit."
-    )
+    flag = option("k_max", wider)
+    return f"Try a wider range, such as {flag}: the SSE still falls steeply at the limit."
 
 
 def _table(run: ElbowRun) -> Grid:
@@ -93,9 +91,5 @@ def _table(run: ElbowRun) -> Grid:
             tone: Tone = "strong" if step.k == run.verdict.suggested else ""
             rows.append([Toned(cell, tone) for cell in cells])
     headings = ["K", "SSE", "drop", "CH index", "silhouette", "stability", "smallest", ""]
-    return Grid(
-        headings,
-        rows,
-        [7],
-        "CH is Calinski-Harabasz. Stability is that of the least stable cluster.",
-    )
+    note = "CH is Calinski-Harabasz. Stability is that of the least stable cluster."
+    return Grid(headings, rows, [7], note)

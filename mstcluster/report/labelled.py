@@ -92,9 +92,7 @@ def means_matrix(labelled: LabelledTable) -> list[Block]:
     if labelled.prepared.recipe.metric.is_geographic:
         lines = [line for line in lines if not line.column.is_feature]
     if labelled.k > MOST_ACROSS:
-        lines = [
-            line for line in lines if line.column.name == truth and labelled.k <= MOST_CLUSTERS
-        ]
+        lines = [x for x in lines if x.column.name == truth and labelled.k <= MOST_CLUSTERS]
     shown = {
         labelled.lines.index(line): [shortened(line.name, 36), *map(line.text, [*order, OVERALL])]
         for line in lines
@@ -149,8 +147,7 @@ def _stability_cell(value: float) -> Toned:
 
 def _trait_record(line: Line, n: int) -> dict[str, Any]:
     """The last digits would show the order of a sum."""
-    values = np.array(
-        [float(f"{value:.{line.digits + 7}g}") for value in line.values[[n, OVERALL]]]
-    )
+    digits = line.digits + 7
+    values = np.array([float(f"{value:.{digits}g}") for value in line.values[[n, OVERALL]]])
     value, overall = as_dates(values) if line.column.kind == "date" else values
     return {"column": line.column.name, "level": line.level, "value": value, "overall": overall}

@@ -13,9 +13,8 @@ def match_section(match: Match) -> Report:
     ]
     moved = dict(sorted((move.cluster, move.length) for move in match.moves))
     data = {"moved": moved, "moves": moves, "new": match.new, "gone": match.gone}
-    rows = [
-        [str(m.cluster), f"{m.deviations:.2f}", in_words(m)] for m in match.moves[:MOST_CLUSTERS]
-    ]
+    shown = match.moves[:MOST_CLUSTERS]
+    rows = [[str(move.cluster), f"{move.deviations:.2f}", in_words(move)] for move in shown]
     note = "Moves are in standard deviations."
     if any(change.treated for move in match.moves for change in move.changes):
         note += " The center of a capped or log-scaled column is not its mean."

@@ -44,9 +44,8 @@ def reading_section(lead: str, source: Input, used: int) -> Report:
     encoding = survey.dialect and survey.dialect.encoding.replace("ascii", "utf-8")
     notes = list(survey.notes)
     if encoding not in (None, "utf-8"):
-        notes.append(
-            f"as {encoding} (if the text looks wrong, name another with {option('encoding')})"
-        )
+        flag = option("encoding")
+        notes.append(f"as {encoding} (if the text looks wrong, name another with {flag})")
     data = {
         "rows": survey.rows,
         "rows_used": used,
@@ -102,9 +101,8 @@ def _caps(capped: Counter[str], recipe: Recipe | None) -> str:
         for feature, ends in zip(recipe.features, caps.T, strict=True):
             texts = (amount(end, feature.kind, 3) for end in ends if np.isfinite(end))
             where[feature.name] = f" at {' and '.join(texts)}"
-    return listed(
-        [f"{n}{where[n]} ({counted(rows, 'row')})" for n, rows in capped.most_common()], 4
-    )
+    phrases = [f"{n}{where[n]} ({counted(rows, 'row')})" for n, rows in capped.most_common()]
+    return listed(phrases, 4)
 
 
 def _gaps(groups: Sequence[Prepared], gaps: Gaps) -> str:
@@ -112,9 +110,8 @@ def _gaps(groups: Sequence[Prepared], gaps: Gaps) -> str:
     if not gaps.rows or recipe.metric.is_matrix:
         return ""
     lost = sum(p.source.survey.rows - p.dataset.size for p in groups) - gaps.directionless
-    kept = (
-        "filled with medians" if recipe.missing == "median" else "clustered on the other features"
-    )
+    is_filled = recipe.missing == "median"
+    kept = "filled with medians" if is_filled else "clustered on the other features"
     outcome = "left without a cluster" if lost else kept
     if 0 < lost < gaps.rows:
         outcome = f"{gaps.rows - lost:,} {kept}, {lost:,} {outcome}"
@@ -137,9 +134,7 @@ def _features(recipe: Recipe) -> str:
         return "a distance matrix"
     if recipe.metric.is_geographic:
         pairs = zip(recipe.names, ("latitude", "longitude"), strict=True)
-        return ", ".join(
-            name if name.lower() == role else f"{name} ({role})" for name, role in pairs
-        )
+        return ", ".join(n if n.lower() == role else f"{n} ({role})" for n, role in pairs)
     return listed(list(map(_described, recipe.features)), 16)
 
 

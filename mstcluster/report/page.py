@@ -26,9 +26,8 @@ def _render(template: str, report: Report, speller: Speller) -> str:
         html = str(escape(printable(spell(text, speller))))
         return Markup(re.sub(RIGHT_TO_LEFT, r"<bdi>\g<0></bdi>", html))
 
-    return (
-        _templates().get_template(template).render(report=report, words=words, version=__version__)
-    )
+    page = _templates().get_template(template)
+    return page.render(report=report, words=words, version=__version__)
 
 
 @cache

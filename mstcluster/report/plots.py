@@ -128,9 +128,7 @@ def draw_curve(canvas: Canvas, run: ElbowRun) -> str:
 def draw_comparison(run: CompareRun, figure: Figure) -> None:
     entries = [entry for entry in run.entries if not entry["error"]]
     table = {key: [entry[key] for entry in entries] for key in entries[0]}
-    scores = [
-        score for score in (run.error_score, "silhouette", "ari", "seconds") if score in table
-    ]
+    scores = [s for s in (run.error_score, "silhouette", "ari", "seconds") if s in table]
     figure.set_size_inches(10, 1.6 + 0.45 * len(entries))
     for axes, score in zip(figure.subplots(1, len(scores), sharey=True), scores, strict=True):
         colors = [RED if name in run.best[score] else BLUE for name in table["method"]]

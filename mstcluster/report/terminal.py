@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 from rich import box
@@ -86,11 +86,9 @@ class _Page:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for index, heading in enumerate(grid.headings):
             is_text = index in grid.text_columns
+            justify: Any = "left" if is_text else "right"
             table.add_column(
-                self.text(heading),
-                justify="left" if is_text else "right",
-                no_wrap=not is_text,
-                overflow="fold",
+                self.text(heading), justify=justify, no_wrap=not is_text, overflow="fold"
             )
         plain = ([cell if isinstance(cell, str) else "" for cell in row] for row in grid.rows)
         widths = zip_longest(grid.headings[:-1], *plain, fillvalue="")

@@ -122,6 +122,5 @@ class Report:
         return self + other
 
     def __add__(self, other: "Report") -> "Report":
-        return Report(
-            self.data | other.data, [*self.blocks, *other.blocks], self.title or other.title
-        )
+        blocks = [*self.blocks, *other.blocks]
+        return Report(self.data | other.data, blocks, self.title or other.title)

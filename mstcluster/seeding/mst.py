@@ -15,9 +15,8 @@ def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
     if method.rough_tree and not method.shows_tree:
         return Proposal(centers=rough_pieces(sample, k, k, metric, method.effort).centers(k))
     tree = spanning_tree(sample.points, metric, method.mst)
-    return Proposal(
-        parts=cut_tree(sample.points, sample.weights, tree.edges, k, method, metric), tree=tree
-    )
+    parts = cut_tree(sample.points, sample.weights, tree.edges, k, method, metric)
+    return Proposal(parts=parts, tree=tree)
 
 
 def rough_pieces(sample: Sample, fewest: int, most: int, metric: Metric, effort: str) -> Pieces:

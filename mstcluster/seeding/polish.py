@@ -53,9 +53,8 @@ def polish(settler: Settler, centers: Floats, effort: Effort, is_sample: bool) -
     for done, move in enumerate(watch.track(search.moves(), "Polishing")):
         is_spent = settler.work > share * effort.work
         is_fruitless = settler.work - last_gain > share * effort.fruitless
-        is_enough = misses >= effort.misses + 2 * k or (
-            done >= effort.fewest_moves and (is_spent or is_fruitless)
-        )
+        is_tired = done >= effort.fewest_moves and (is_spent or is_fruitless)
+        is_enough = is_tired or misses >= effort.misses + 2 * k
         if is_enough or search.best.sse <= 0:
             break
         before = search.best.sse
@@ -138,10 +137,8 @@ def contenders(solutions: list[Settled], rows: int) -> list[Settled]:
     found = solutions[:1]
     near = DIFFERENT * found[0].sse / found[0].weights.sum()
     for other in solutions[1:]:
-        apart = (
-            Targets(s.centers, EUCLIDEAN).rdists_from(other.centers).min(axis=1).max()
-            for s in found
-        )
+        rdists = [Targets(s.centers, EUCLIDEAN).rdists_from(other.centers) for s in found]
+        apart = [to_centers.min(axis=1).max() for to_centers in rdists]
         if other.sse <= found[0].sse * (1 + CHANCE / rows**0.5) and min(apart) > near:
             found.append(other)
     return found

@@ -22,9 +22,8 @@ def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
     variations = np.array([_variation(lengths) for lengths in trees])
     even = variations <= method.max_variation
     weights = np.array([lengths.sum() for lengths in trees])
-    return Proposal(
-        draws[np.where(even, weights, -1).argmax() if even.any() else variations.argmin()]
-    )
+    best = np.where(even, weights, -1).argmax() if even.any() else variations.argmin()
+    return Proposal(draws[best])
 
 
 def _variation(lengths: Floats) -> float:

@@ -32,6 +32,7 @@ JUDGING_FACTOR = 5  # times the sample
 MANY_CENTERS, MANY_WIDE_CENTERS, MANY_VALUES = 250, 50, 16_000
 COSTLY_SWEEP = 3e8  # terms
 COMMON_GAPS = 0.05  # of the cells
+NO_PARTS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,8 @@ def _better_with_gaps(dataset: Dataset, centers: Floats, method: Method) -> Floa
     reach = np.maximum(np.abs(plain), np.abs(np.nan_to_num(points))).max(axis=0)
     extractors = extractors_for(len(points), reach, weights.min(), weights.max(), plain)
     ends = [
-        lloyd(Assignment(points, weights, extractors, start), start, metric, 100, 1e-4)
-        for start in (centers, rival)
+        lloyd(Assignment(points, weights, extractors, c), c, metric, 100, 1e-4)
+        for c in (centers, rival)
     ]
     return min(ends, key=lambda end: end.totals.sse).centers
 
@@ -125,9 +126,7 @@ def _proposed(
         picking = replace(method, pick="mean") if method.polish else method
         return Seeds(sample, *_pick(sample, parts, k, picking, metric), parts, proposal.tree, parts)
     centers = sample.points[proposal.indices] if proposal.centers is None else proposal.centers
-    parts = (
-        np.empty(0, np.int64) if method.polish else nearest_centers(sample.points, centers, metric)
-    )
+    parts = NO_PARTS if method.polish else nearest_centers(sample.points, centers, metric)
     return Seeds(sample, centers, proposal.indices, parts)
 
 
@@ -141,13 +140,10 @@ def _many(dataset: Dataset, k: int, method: Method) -> Seeds | None:
     if len(descent.centers) < k:
         return None
     if method.pick == "mean" and not method.shows_tree:
-        return Seeds(
-            sample, descent.centers, None, np.empty(0, np.int64), iterations=descent.iterations
-        )
+        return Seeds(sample, descent.centers, None, NO_PARTS, iterations=descent.iterations)
     sample = dataset.sample(method.rows_to_sample(k)).in_canonical_order()
-    parts = (
-        Settler(sample.points, sample.weights, metric).settle(descent.centers, max_iter=0).labels
-    )
+    settler = Settler(sample.points, sample.weights, metric)
+    parts = settler.settle(descent.centers, max_iter=0).labels
     return Seeds(sample, *_pick(sample, parts, k, method, metric), parts)
 
 
@@ -160,12 +156,11 @@ def _polished(sample: Sample, centers: Floats, method: Method, metric: Metric) -
     if sample.is_complete:
         return polish(Settler(sample.points, sample.weights, metric), centers, effort, False)[:1]
     few = sample if method.sample_size else sample.thinned(max(SEARCHED_ROWS, 100 * len(centers)))
-    found = contenders(
-        polish(Settler(few.points, few.weights, metric), centers, effort, True), len(few)
-    )
-    return (
-        found if few is sample else contenders(_settled_again(sample, found, metric), len(sample))
-    )
+    found = polish(Settler(few.points, few.weights, metric), centers, effort, True)
+    found = contenders(found, len(few))
+    if few is sample:
+        return found
+    return contenders(_settled_again(sample, found, metric), len(sample))
 
 
 def _settled_again(sample: Sample, solutions: list[Settled], metric: Metric) -> list[Settled]:
@@ -185,9 +180,7 @@ def _pick(
         indices = medoids_of(sample.points, sample.weights, groups, metric)
     else:
         rng = np.random.default_rng(method.random_state)
-        indices = np.array(
-            [group[draw_indices(sample.weights[group], 1, rng)[0]] for group in groups]
-        )
+        indices = np.array([g[draw_indices(sample.weights[g], 1, rng)[0]] for g in groups])
     return sample.points[indices], indices
 
 

@@ -48,16 +48,14 @@ class Settler:
         centers = self.metric.project(centers)
         rows = Assignment(self.points, self.weights, self._extractors, centers)
         end = lloyd(rows, centers, self.metric, max_iter, tol)
-        self.work += (1 + end.iterations / 5) * self.sweep_terms(
-            len(centers)
-        ) + end.iterations * CALL_TERMS
+        sweeps = 1 + end.iterations / 5  # the bounds spare most of each later one
+        self.work += sweeps * self.sweep_terms(len(centers)) + end.iterations * CALL_TERMS
         return Settled(end.centers, end.totals.weights, rows.labels, end.totals.sse)
 
     def errors(self, settled: Settled) -> Floats:
         """Each point's share of the SSE."""
-        return (
-            paired_rdists(self.points, settled.centers, settled.labels, self.metric) * self.weights
-        )
+        rdists = paired_rdists(self.points, settled.centers, settled.labels, self.metric)
+        return rdists * self.weights
 
     def with_more(self, settled: Settled, extra: int, rng: np.random.Generator) -> Floats:
         """One more center in each of the worst clusters, at a row drawn by its error."""

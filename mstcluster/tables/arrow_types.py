@@ -1,5 +1,7 @@
 """Arrow has several types for one kind of cell. Its functions know only some of them."""
 
+from functools import partial
+
 import pyarrow as pa
 
 STRING_BYTES = 1 << 30  # an array of plain strings holds twice this at most
@@ -55,10 +57,6 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
 def _recast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
     if not pa.types.is_dictionary(kind):
         return column.cast(kind)
-    chunks = [
-        pa.DictionaryArray.from_arrays(
-            chunk.indices, chunk.dictionary.cast(kind.value_type), ordered=kind.ordered
-        )
-        for chunk in column.chunks
-    ]
+    coded = partial(pa.DictionaryArray.from_arrays, ordered=kind.ordered)
+    chunks = [coded(c.indices, c.dictionary.cast(kind.value_type)) for c in column.chunks]
     return pa.chunked_array(chunks, kind)

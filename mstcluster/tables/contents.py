@@ -86,9 +86,7 @@ def _only_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
     names = archive.namelist()
     if "[Content_Types].xml" in names or "content.xml" in names:
         raise _workbook(name)
-    files = [
-        n for n in names if not n.endswith(("/", ".DS_Store")) and not n.startswith("__MACOSX")
-    ]
+    files = [n for n in names if not re.search(r"^__MACOSX|(/|\.DS_Store)\Z", n)]
     if len(files) != 1:
         raise UserError(
             f"{name} holds {len(files)} files ({listed(files, 4)}). Unpack the one to use."

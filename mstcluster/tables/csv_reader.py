@@ -46,9 +46,8 @@ def read_rows(
     dialect, one_column = layout.dialect, len(layout.names) == 1
     if is_last:
         text = _without_footer(text, layout, reading.skip_footer or 0)
-    records = partial(
-        read_records, text, layout.start, layout.first_line, dialect, name, one_column
-    )
+    start, line = layout.start, layout.first_line
+    records = partial(read_records, text, start, line, dialect, name, one_column)
     cells = None
     if _suits_arrow(text, layout, name):
         with suppress(pa.ArrowInvalid):  # rows of different widths, or a very long one

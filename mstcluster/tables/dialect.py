@@ -32,9 +32,8 @@ def find_delimiter(head: str, name: str) -> str:
         return ";" if any("," in line for line in lines) else ","
     shapes = [shape for line in lines if (shape := re.sub(f"[^{SEPARATORS}]+", "", line))]
     usual = Counter(shapes).most_common(1)[0][0] if shapes else ""
-    rows = [
-        set(shape) for shape in shapes if 2 * len(shape) >= len(usual) and set(shape) & set(usual)
-    ]
+    alike = [shape for shape in shapes if 2 * len(shape) >= len(usual)]
+    rows = [set(shape) for shape in alike if set(shape) & set(usual)]
     sniffer = csv.Sniffer()
     sniffer.preferred = sorted(SEPARATORS, key=lambda mark: -_share_of_numbers(lines[-5:], mark))
     try:
@@ -46,9 +45,8 @@ def find_delimiter(head: str, name: str) -> str:
 def _share_of_numbers(lines: list[str], mark: str) -> float:
     """Of the characters, so that cutting `1,5` in two gains nothing."""
     cells = [cell.strip() for line in lines if mark in line for cell in line[:2000].split(mark)]
-    return sum(len(cell) for cell in cells if re.fullmatch(r"-?[\d.,]*\d", cell)) / (
-        sum(map(len, lines)) or 1
-    )
+    numbers = [cell for cell in cells if re.fullmatch(r"-?[\d.,]*\d", cell)]
+    return sum(map(len, numbers)) / (sum(map(len, lines)) or 1)
 
 
 def _refuse_spaced_columns(lines: list[str], name: str) -> None:

@@ -1,7 +1,7 @@
 """Some of a table's rows, as a table. A column is parsed once, by the whole, and cut when used."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from operator import itemgetter, methodcaller
 
 import pyarrow as pa
 
@@ -13,20 +13,11 @@ from mstcluster.tables.table import Table
 class Excerpt(Table):
     def __init__(self, whole: Table, rows: Ints | slice) -> None:
         indices = range(whole.rows)[rows] if isinstance(rows, slice) else rows
-        super().__init__(
-            whole.cells,
-            whole.name,
-            lambda row: whole.locate(int(indices[row])),
-            whole.reading,
-            whole.dialect,
-        )
+        super().__init__(whole.cells, whole.name, whole.locate, whole.reading, whole.dialect)
+        self.locate = lambda row: whole.locate(int(indices[row]))
         self.whole, self.count, self.positions = whole, len(indices), whole.positions
         self.blank = None if whole.blank is None else whole.blank[rows]
-        self.cut: Callable[[pa.ChunkedArray], pa.ChunkedArray] = (
-            (lambda column: column[rows])
-            if isinstance(rows, slice)
-            else (lambda column: column.take(rows))
-        )
+        self.cut = itemgetter(rows) if isinstance(rows, slice) else methodcaller("take", rows)
         self.columns: dict[str, pa.ChunkedArray] = {}
 
     @property

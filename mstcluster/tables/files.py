@@ -48,14 +48,8 @@ class File:
             status = Path(path).stat()
         if not stat.S_ISREG(status.st_mode) or path == "/dev/stdin":
             return cls(path, name)
-        return cls(
-            path,
-            name,
-            None,
-            status.st_size,
-            (status.st_mtime_ns, status.st_ctime_ns),
-            folder_values,
-        )
+        version = status.st_mtime_ns, status.st_ctime_ns
+        return cls(path, name, None, status.st_size, version, folder_values)
 
     @property
     def is_stream(self) -> bool:
@@ -82,10 +76,10 @@ class File:
         return not self.is_stream and starts_as_parquet(self.start(64))
 
     def has_changed(self, listed: Details | None) -> bool:
+        if self.is_stream:
+            return False
         try:
-            return not self.is_stream and self != File.at(
-                self.path, self.name, self.system, self.folder_values, listed
-            )
+            return self != File.at(self.path, self.name, self.system, self.folder_values, listed)
         except UserError:
             return True
 
@@ -104,7 +98,6 @@ def failing_as(name: str) -> Iterator[None]:
         raise
     except Exception as error:
         status = getattr(error, "status", None)
-        reason = getattr(error, "strerror", None) or (
-            f"status {status}" if status else type(error).__name__
-        )
+        plain = f"status {status}" if status else type(error).__name__
+        reason = getattr(error, "strerror", None) or plain
         raise UserError(f"Cannot read {name}: {reason}. Check its path and permissions.") from None

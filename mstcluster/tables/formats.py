@@ -1,5 +1,6 @@
 """What a file's name says about its format."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -9,17 +10,7 @@ PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 TABBED_SUFFIXES = (".tsv", ".tab")
 TEXT_SUFFIXES = (".csv", ".txt", ".dat", ".psv", *TABBED_SUFFIXES)
 PACKED_SUFFIXES = (".gz", ".bz2", ".zst", ".xz", ".zip")
-FOREIGN_SUFFIXES = (
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".json",
-    ".jsonl",
-    ".feather",
-    ".arrow",
-    ".orc",
-    ".png",
-)
+FOREIGN_SUFFIXES = re.compile(r"(?i)\.(xlsx?|ods|jsonl?|feather|arrow|orc|png)\Z")
 PARQUET_PACKINGS = {".gz": "gzip", ".zst": "zstd"}  # codecs that Parquet applies inside the file
 
 
@@ -45,7 +36,7 @@ def format_of(path: str) -> Format:
 
 
 def require_writable(form: Format, path: str) -> None:
-    if form.stem.lower().endswith(FOREIGN_SUFFIXES) and not form.suffix:
+    if FOREIGN_SUFFIXES.search(form.stem) and not form.suffix:
         raise UserError(
             f"Cannot write a table as '{path}'. End the name in .csv, .tsv or .parquet."
         )

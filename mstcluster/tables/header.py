@@ -18,15 +18,11 @@ def find_header(records: list[Record], name: str) -> int:
     """The first record that can name the columns. Only what is plainly no row is passed over."""
     numeric = _numeric_columns(records)
     usual = Counter(record.filled for record in records[::-1]).most_common(1)[0][0]
-    leading = list(
-        takewhile(
-            lambda r: r.filled < usual or not _is_data(r, numeric), records[:MOST_TITLE_RECORDS]
-        )
-    )
+    top = records[:MOST_TITLE_RECORDS]
+    leading = list(takewhile(lambda r: r.filled < usual or not _is_data(r, numeric), top))
     if named := [n for n, record in enumerate(leading) if _can_be_header(record, numeric, usual)]:
-        full = [n for n in named if _width(leading[n]) >= usual] or [
-            max(named, key=lambda n: leading[n].filled)
-        ]
+        fullest = max(named, key=lambda n: leading[n].filled)
+        full = [n for n in named if _width(leading[n]) >= usual] or [fullest]
         index = next(n for n in full if n == full[-1] or not _is_note(leading, n, usual, numeric))
         if not index:
             _refuse_more_names(records, numeric, name)
@@ -128,6 +124,5 @@ def _is_run_of_labels(first: Record, below: list[Record], numeric: list[int]) ->
         whole = sum(map(str.isdigit, values))
         return has_index or (len(labels) > 1 and len(below) >= 10 and 10 * whole < len(values))
     rising = len(labels) > 1 and all(map(YEAR.fullmatch, labels)) and labels == sorted(set(labels))
-    return (
-        rising and len(below) >= 10 and 4 * len(list(filter(YEAR.fullmatch, values))) < len(values)
-    )
+    years = list(filter(YEAR.fullmatch, values))
+    return rising and len(below) >= 10 and 4 * len(years) < len(values)

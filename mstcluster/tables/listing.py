@@ -151,10 +151,8 @@ class _FolderWalk:
                     self.remote_folders.add(folder)
 
     def _judge(self, entry: _Entry, trail: tuple[str, ...], is_asked_for: bool) -> None:
-        file = File.at(
-            entry.path, self._name(trail), self.system, _folder_values(trail), entry.details
-        )
-        name = trail[-1]
+        name, values = trail[-1], _folder_values(trail)
+        file = File.at(entry.path, self._name(trail), self.system, values, entry.details)
         if file.is_stream:
             self.skipped[file.name] = "not a regular file"
         elif not file.size:

@@ -32,9 +32,8 @@ def read_parquet(
 ) -> Table:
     refuse_text_options(reading, file.name)
     with _opened(file, contents) as stream:
-        parquet = pq.ParquetFile(
-            stream, coerce_int96_timestamp_unit="us", buffer_size=1 << 20, pre_buffer=False
-        )
+        buffering = {"buffer_size": 1 << 20, "pre_buffer": False}
+        parquet = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", **buffering)
         require_width(len(parquet.schema_arrow), file.name)
         about = [parquet.metadata.row_group(group) for group in range(parquet.num_row_groups)]
         groups = range(len(about)) if groups is None else groups
@@ -75,9 +74,8 @@ def _opened(file: File, contents: bytes | None) -> Iterator[Any]:
             if contents is not None:
                 yield pa.BufferReader(contents)
             else:
-                yield stack.enter_context(
-                    file.open() if file.system else pa.OSFile(os.fsencode(file.path))
-                )
+                opened = file.open() if file.system else pa.OSFile(os.fsencode(file.path))
+                yield stack.enter_context(opened)
     except (UserError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError) as error:

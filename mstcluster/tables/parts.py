@@ -61,9 +61,7 @@ def common_schema(parts: list[tuple[str, pa.Schema]]) -> pa.Schema:
             if (kind := _common_type(kinds[index], _roomy(theirs[column]))) is None:
                 raise _mismatch(column, name, theirs[column], kinds[index])
             kinds[index] = kind
-    fields = [
-        field.with_type(kind).with_nullable(True) for field, kind in zip(first, kinds, strict=True)
-    ]
+    fields = [f.with_type(kind).with_nullable(True) for f, kind in zip(first, kinds, strict=True)]
     retyped = {old.name for old, new in zip(first, fields, strict=True) if old.type != new.type}
     return pa.schema(fields, joined_metadata(first, retyped))
 
@@ -101,11 +99,8 @@ def conform(table: Table, schema: pa.Schema) -> pa.Table:
 
 def _roomy(kind: pa.DataType) -> pa.DataType:
     """The parts' categories together may outnumber what one part's codes can count."""
-    return (
-        pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
-        if kind != value_type(kind)
-        else kind
-    )
+    is_coded = pa.types.is_dictionary(kind)
+    return pa.dictionary(pa.int32(), kind.value_type, kind.ordered) if is_coded else kind
 
 
 def _common_type(ours: pa.DataType, theirs: pa.DataType) -> pa.DataType | None:

@@ -189,17 +189,14 @@ def _require_replaceable(name: str, location: Path, folder: bool, inputs: list[P
         raise UserError(f"'{name}' is read-only. Choose another name, or change its permissions.")
     if sys.platform == "win32":
         with _failing_to_replace(name):
-            location.rename(
-                location
-            )  # changes nothing, but fails while a program has the file open
+            location.rename(location)  # changes nothing, but fails while the file is open
 
 
 def _overlap(a: Path | None, b: Path | None) -> bool:
     if a is None or b is None:
         return a is b
-    return (
-        a.is_relative_to(b) or b.is_relative_to(a) or (a.exists() and b.exists() and a.samefile(b))
-    )
+    is_same = a.exists() and b.exists() and a.samefile(b)
+    return is_same or a.is_relative_to(b) or b.is_relative_to(a)
 
 
 def _start_draft(draft: Path, location: Path, folder: bool) -> None:

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import IO, Any
 
 import pyarrow as pa
@@ -49,12 +50,8 @@ def write_table(
 
 def without_formulas(cells: pa.Table) -> pa.Table:
     """A spreadsheet would run text that starts like a formula, but not behind an apostrophe."""
-    columns = [
-        pc.replace_substring_regex(as_strings(column), FORMULA, r"'\0")
-        if is_text(column.type)
-        else column
-        for column in cells.columns
-    ]
+    guard = partial(pc.replace_substring_regex, pattern=FORMULA, replacement=r"'\0")
+    columns = [guard(as_strings(c)) if is_text(c.type) else c for c in cells.columns]
     return pa.table(columns, names=cells.column_names)
 
 
@@ -94,11 +91,7 @@ def _write_parquet(cells: pa.Table, stream: IO[bytes], codec: str | None) -> Non
     if len(set(cells.column_names)) < cells.num_columns or "" in cells.column_names:
         cells = cells.rename_columns(unique_names(cells.schema))
     # Measurements rarely repeat or compress, and trying takes most of the time.
-    varied = {
-        name
-        for name, column in zip(cells.column_names, cells.columns, strict=True)
-        if _is_varied(column)
-    }
+    varied = {name for name in cells.column_names if _is_varied(cells[name])}
     rest = [name for name in cells.column_names if name not in varied]
     codecs = dict.fromkeys(rest, "snappy") | dict.fromkeys(varied, "none")
     is_flat = not any(pa.types.is_nested(kind) for kind in cells.schema.types)
@@ -126,19 +119,15 @@ def _write_text(cells: pa.Table, stream: IO[bytes], dialect: Dialect) -> None:
         fields[-1] = pc.binary_join_element_wise(fields[-1], "", dialect.newline)
         lines = pc.binary_join_element_wise(*fields, dialect.delimiter).combine_chunks()
         text = utf8_of(lines)
-        return (
-            text
-            if dialect.encoding in ("ascii", "utf-8")
-            else _recoded(str(text, "utf-8"), dialect)
-        )
+        is_utf8 = dialect.encoding in ("ascii", "utf-8")
+        return text if is_utf8 else _recoded(str(text, "utf-8"), dialect)
 
     stream.write(dialect.bom)
     if dialect.announced:
         stream.write(_recoded(f"sep={dialect.delimiter}{dialect.newline}", dialect))
     if dialect.header:
-        names = _field_text(
-            pa.chunked_array([[n or None for n in cells.column_names]], pa.string()), dialect
-        )
+        header = pa.chunked_array([[name or None for name in cells.column_names]], pa.string())
+        names = _field_text(header, dialect)
         stream.write(_recoded(dialect.delimiter.join(names.to_pylist()) + dialect.newline, dialect))
     rows = max(BATCH_BYTES, cells.num_columns << 15) * cells.num_rows // max(cells.nbytes, 1)
     batches = [cells[span] for span in spans(cells.num_rows, rows)]
@@ -158,9 +147,8 @@ def _field_text(column: pa.ChunkedArray, dialect: Dialect) -> pa.ChunkedArray:
         else:
             escaped = pc.replace_substring(text, '"', '""')
         quoted = pc.binary_join_element_wise('"', escaped, '"', "")
-        text = pc.if_else(
-            pc.match_substring_regex(text, f"[{re.escape(special)}]|^$"), quoted, text
-        )
+        needs_quotes = pc.match_substring_regex(text, f"[{re.escape(special)}]|^$")
+        text = pc.if_else(needs_quotes, quoted, text)
     return text.fill_null("") if text.null_count else text
 
 

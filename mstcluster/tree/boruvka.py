@@ -69,10 +69,8 @@ def nearest_rows(points: Floats, visitors: Floats, metric: Metric) -> Ints:
     indices, rows = np.empty((2, len(visitors)), np.int64)
 
     def search(span: slice) -> None:
-        scratch = _scratch(tree)
-        pairs = _visit(
-            tree, parts, node_parts, metric.code, queue.points[span], indices[span], *scratch
-        )
+        some, code = queue.points[span], metric.code
+        pairs = _visit(tree, parts, node_parts, code, some, indices[span], *_scratch(tree))
         watch.count_distances(pairs)
 
     in_threads(search, spans(len(visitors), VISITORS_A_TASK))
@@ -217,11 +215,10 @@ def _descend(
                 index = min(a + offset, last)
                 row = float(tree.rows[index])
                 # From one row, equal edges rank as their other ends do.
-                wins = below(rdists[offset], best) | equal(rdists[offset], best) & below(
-                    row, best_row
-                )
+                rdist = rdists[offset]
+                wins = below(rdist, best) | equal(rdist, best) & below(row, best_row)
                 wins &= ~equal(own, float(parts[index]))
-                best = select(wins, rdists[offset], best)
+                best = select(wins, rdist, best)
                 best_row = select(wins, row, best_row)
                 best_index = select(wins, float(index), best_index)
     store(lanes, 2 * WIDTH, best)

@@ -36,9 +36,8 @@ def spanning_tree(points: Floats, metric: Metric, builder: str = "auto") -> Span
     build = import_module(f"mstcluster.tree.{builder}").build
     started = watch.clock()
     edges = build(points, metric) if rows > 1 else blank_edges(0)
-    return SpanningTree(
-        edges, metric.lengths(edges.rdists.copy()), builder, watch.clock() - started
-    )
+    lengths = metric.lengths(edges.rdists.copy())
+    return SpanningTree(edges, lengths, builder, watch.clock() - started)
 
 
 def choose_builder(rows: int, columns: int, metric: Metric) -> str:

@@ -30,9 +30,8 @@ def gain_cut(points: Floats, weights: Floats, edges: Edges, pieces: int) -> Ints
     if pieces >= count:
         return np.arange(count)
     (order, parents), inside = hang(edges), np.zeros(count, np.int64)
-    tree = Rooted(
-        order, parents, aligned_empty(count, columns + -columns % WIDTH), np.empty(count), inside
-    )
+    sums = aligned_empty(count, columns + -columns % WIDTH)
+    tree = Rooted(order, parents, sums, np.empty(count), inside)
 
     def priced(start: int, stop: int) -> tuple[float, int, int, int]:
         gain, index = _best_edge(points, weights, tree, start, stop)
@@ -45,9 +44,8 @@ def gain_cut(points: Floats, weights: Floats, edges: Edges, pieces: int) -> Ints
         heapq.heappush(parts, priced(start, middle))
         heapq.heappush(parts, priced(middle, stop))
     labels = np.empty(count, np.int64)
-    labels[order] = np.repeat(
-        np.arange(pieces), np.diff([*sorted(part[1] for part in parts), count])
-    )
+    starts = sorted(start for _, start, _, _ in parts)
+    labels[order] = np.repeat(np.arange(pieces), np.diff([*starts, count]))
     return labels
 
 

@@ -156,9 +156,8 @@ def _filter(
                     else:  # within its own panel a row has few pairs, so all are kept
                         link, light = count - 2, (1 << WIDTH) - (2 << row - start)
                     if light:
-                        filled = _keep(
-                            lineup, row, start, link, rdists[row - a], light, found, filled
-                        )
+                        offered = rdists[row - a]
+                        filled = _keep(lineup, row, start, link, offered, light, found, filled)
             cursor[2] += (last + 1 - first) * WIDTH
         cursor[0], cursor[1] = last + 1, 0
     return filled

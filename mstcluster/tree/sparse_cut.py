@@ -85,17 +85,14 @@ def _graph(
     plain = np.append(reaches, metric.lengths(edges.rdists.copy()))
     core = reaches[:, :CORE][:, -1]
     # Stretching makes many edges equal. Of those, the one that was shorter wins.
-    tree = lightest_forest(
-        rows, [Edges(low, high, np.max([core[low], core[high], plain], axis=0) + 1e-6 * plain)]
-    )
+    stretched = np.max([core[low], core[high], plain], axis=0) + 1e-6 * plain
+    tree = lightest_forest(rows, [Edges(low, high, stretched)])
     order, parents = hang(tree)
     lengths, tops = np.zeros(rows), np.empty(len(starts), np.int64)
-    lengths[np.where((parents[tree.low] == tree.high) & (tree.low > 0), tree.low, tree.high)] = (
-        tree.rdists
-    )
-    _find_tops(
-        order, parents, starts, ends, np.zeros(rows, np.int64), np.zeros(rows, np.int64), tops
-    )
+    children = np.where((parents[tree.low] == tree.high) & (tree.low > 0), tree.low, tree.high)
+    lengths[children] = tree.rdists
+    depths, jumps = np.zeros((2, rows), np.int64)
+    _find_tops(order, parents, starts, ends, depths, jumps, tops)
     spans = reaches[starts, -1] * reaches[ends, -1]
     strengths = np.exp(-(reaches.ravel() ** 2) / np.maximum(spans, 1e-300)) * np.sqrt(
         weights[starts] * weights[ends]

@@ -36,9 +36,8 @@ def fit(dataset: Dataset, seeds: None, method: Method) -> Fit:
     classes, rounds = rank_order(sample.points, method, dataset.metric)
     labels = spread_labels(dataset, sample, np.unique(classes, return_inverse=True)[1])
     facts: dict[str, float] = {"single_row_classes": int((np.bincount(labels) == 1).sum())}
-    return Fit(
-        Partitioned.of(labels), *describe_labels(dataset, labels), iterations=rounds, facts=facts
-    )
+    centers, center_rows = describe_labels(dataset, labels)
+    return Fit(Partitioned.of(labels), centers, center_rows, rounds, facts=facts)
 
 
 def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, int]:
@@ -47,9 +46,8 @@ def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, in
     if len(rows) == 1:
         return rows, 0
     # An accepted pair needs no rank of t²/4 or more, so lists this long are exact.
-    neighbours = Neighbours(
-        points, metric, max(math.ceil(method.rank_threshold**2 / 4), SPACING_NEIGHBOURS)
-    )
+    length = max(math.ceil(method.rank_threshold**2 / 4), SPACING_NEIGHBOURS)
+    neighbours = Neighbours(points, metric, length)
     nearest = neighbours.lists.rdists[:, : min(SPACING_NEIGHBOURS, len(rows) - 1)]
     spacing = metric.lengths(nearest.copy()).mean(axis=1)
     links = np.zeros(len(rows))  # by class: steps this long can reach all of it
@@ -57,15 +55,13 @@ def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, in
     rounds = 0
     for _ in watch.track(iter(rows), "Rank-Order"):
         rounds += 1
-        starts, ends, lengths = accepted_pairs(
-            neighbours, touched, classes, spacing, method.rank_threshold
-        )
+        threshold = method.rank_threshold
+        starts, ends, lengths = accepted_pairs(neighbours, touched, classes, spacing, threshold)
         merged = classes.copy()
         join_all(merged, starts, ends, np.empty(len(starts), np.bool_))
         flatten(merged)
-        np.maximum.at(
-            links, merged[starts], np.maximum(lengths, np.maximum(links[starts], links[ends]))
-        )
+        longest = np.maximum(lengths, np.maximum(links[starts], links[ends]))
+        np.maximum.at(links, merged[starts], longest)
         untested[merged[starts]] = True
         before = classes
         classes = split_loose(points, merged, untested, links, spacing, method, metric)

@@ -20,12 +20,11 @@ def accepted_pairs(
     totals = sum_by(classes, spacing, count)
     sizes = np.bincount(classes, minlength=count)
     accepted = np.zeros(lengths.shape, np.bool_)
-    in_threads(
-        lambda s: _accept(
-            lists.classes, touched[s], lengths[s], totals, sizes, threshold, accepted[s]
-        ),
-        spans(len(touched), 2048),
-    )
+
+    def judge(s: slice) -> None:
+        _accept(lists.classes, touched[s], lengths[s], totals, sizes, threshold, accepted[s])
+
+    in_threads(judge, spans(len(touched), 2048))
     indices, ranks = np.nonzero(accepted)
     return touched[indices], lists.classes[touched[indices], ranks], lengths[indices, ranks]
 

@@ -72,9 +72,8 @@ class Neighbours:
 
     def _arrange(self, classes: Ints) -> None:
         """Class by class, and near classes together. An outdated order is only slower."""
-        _, first_seen, inverse = np.unique(
-            classes[self.locality], return_index=True, return_inverse=True
-        )
+        by_locality = classes[self.locality]
+        _, first_seen, inverse = np.unique(by_locality, return_index=True, return_inverse=True)
         self.order = self.locality[first_seen[inverse].argsort(kind="stable")]
         self.placed, self.arranged_for = self.points[self.order], len(first_seen)
         self.runs = np.arange(0, len(classes), RUN)
@@ -84,9 +83,8 @@ class Neighbours:
         lists, placed = self.lists, classes[self.order]
         low, high = (end.reduceat(placed, self.runs) for end in (np.minimum, np.maximum))
         stream = Stream(self.placed, self.order, placed, np.where(low == high, low, -1), self.boxes)
-        asking = np.flatnonzero(
-            (stale[classes] & (lists.floors <= lists.rdists[classes, -1]))[self.order]
-        )
+        may_enter = lists.floors <= lists.rdists[classes, -1]
+        asking = np.flatnonzero((stale[classes] & may_enter)[self.order])
         # A task takes whole classes, so no two threads write to one list.
         _, first, inverse = np.unique(placed[asking], return_index=True, return_inverse=True)
         asking = asking[first[inverse].argsort(kind="stable")]

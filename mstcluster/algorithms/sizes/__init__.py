@@ -35,10 +35,8 @@ def within_limits(dataset: Dataset, free: Fit, method: Method) -> Fit:
     """`free` is the fit that knew no limits."""
     rows, k = dataset.whole, len(free.centers)
     band, amounts = band_for(rows, k, method)
-    free_sse = rows.weights @ paired_rdists(
-        rows.points, free.centers, free.labels.whole, dataset.metric
-    )
-    facts = {"sse_without_limits": float(free_sse)}
+    rdists = paired_rdists(rows.points, free.centers, free.labels.whole, dataset.metric)
+    facts = {"sse_without_limits": float(rows.weights @ rdists)}
     if not band.misses(sum_by(free.labels.whole, amounts, k)).any():
         return replace(free, facts=facts)
     distinct = Distinct.of(rows, amounts)
@@ -66,13 +64,8 @@ class _Allotter:
         self.points, self.amounts, self.band, self.prices = points, amounts, band, prices
         self.has_gaps = has_gaps(points)
         reach = np.fmax.reduce(np.abs(points), initial=0)
-        self.extractors = extractors_for(
-            len(points) + len(prices),
-            reach,
-            amounts.min(),
-            amounts.max(),
-            np.nan_to_num(points[:256]),
-        )
+        terms, typical = len(points) + len(prices), np.nan_to_num(points[:256])
+        self.extractors = extractors_for(terms, reach, amounts.min(), amounts.max(), typical)
 
     def follow(self, centers: Floats) -> Totals:
         none_held = np.zeros(len(centers))
@@ -81,10 +74,9 @@ class _Allotter:
         self.found, self.prices = found, found.prices
         whole, (split, clusters) = self.amounts.copy(), np.nonzero(found.shares)
         whole[found.split] = 0
-        pieces = self.points[found.split[split]], found.shares[split, clusters], clusters.copy()
-        return self._totals(centers, self.points, whole, found.labels) + self._totals(
-            centers, *pieces
-        )
+        parts, shares = self.points[found.split[split]], found.shares[split, clusters]
+        of_whole = self._totals(centers, self.points, whole, found.labels)
+        return of_whole + self._totals(centers, parts, shares, clusters.copy())
 
     def farthest(self, centers: Floats) -> tuple[float, ...]:
         return farthest_point(self.points, self.amounts, centers, self.found.labels)
@@ -111,10 +103,8 @@ def _on_samples(
         points, amounts = _sampled(distinct, size)
         scaled = band.scaled(amounts.sum() / distinct.amounts.sum())
         settle = partial(_settle, points, amounts, scaled, dataset.metric)
-        settled = sorted(
-            in_threads(settle, contenders, len(points) * k // 50),
-            key=lambda pair: pair[0].totals.sse,
-        )
+        settled = in_threads(settle, contenders, len(points) * k // 50)
+        settled.sort(key=lambda pair: pair[0].totals.sse)
         contenders = [(end.centers, prices) for end, prices in settled[: -(-len(settled) // 3)]]
         size *= GROWTH
         if 3 * size > len(distinct.points) * len(contenders) ** 2 or points is distinct.points:

@@ -6,6 +6,7 @@ lighter points, until the band is met. A small or stubborn case goes to an integ
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -61,13 +62,9 @@ def whole_rows(
         held = sum_by(labels[pinned], weights[pinned], k)
         inset = min(miss, (band.high - band.low) / 4)
         narrower = replace(band, low=band.low + inset, high=band.high - inset)
-        problem = (
-            distinct.points[open_points],
-            distinct.amounts[open_points],
-            centers,
-            attempt.prices,
-        )
-        if not (again := allot(*problem, narrower, held) or allot(*problem, band, held)):
+        points, amounts = distinct.points[open_points], distinct.amounts[open_points]
+        allot_open = partial(allot, points, amounts, centers, attempt.prices, held=held)
+        if not (again := allot_open(narrower) or allot_open(band)):
             break
         attempt = again
     labels, prices = best

@@ -32,9 +32,8 @@ def find_drift(labelled: LabelledTable, model: GroupModel, limits: Limits, group
         columns = values.columns_of(prepared, model.distributions, today, groups)
         checks += [values.check(name, columns, prepared, limits) for name in values.MEASURES]
     if model.unique_rows:
-        checks.append(
-            rows.duplicates(prepared, model.unique_rows, allowance, limits.max_duplicates)
-        )
+        limit = limits.max_duplicates
+        checks.append(rows.duplicates(prepared, model.unique_rows, allowance, limit))
     return Drift([check.explained_if_failed() for check in checks], today)
 
 

@@ -60,9 +60,8 @@ def _outliers(
     count = sum(found.outliers for found in findings)
     usual = max(model.outlier_share, 0.01)
     if limit is None:
-        limit = max(
-            usual + allowance.between(*MORE_OUTLIERS), 3 * usual, allowance.share_beyond(usual)
-        )
+        by_chance = allowance.share_beyond(usual)
+        limit = max(usual + allowance.between(*MORE_OUTLIERS), 3 * usual, by_chance)
         limit = min(limit, (1 + usual) / 2)
     worst = sorted((pair for found in findings for pair in found.worst), reverse=True)[:EXAMPLES]
     columns = _leading(np.sum([found.blame for found in findings], axis=0), model)
@@ -70,9 +69,8 @@ def _outliers(
         f"{count:,} of {allowance.rows:,} rows lie beyond their cluster's cut-off; "
         f"in the baseline {percent(model.outlier_share)} did."
     )
-    return Check(
-        "outliers", count / allowance.rows, limit, detail, columns, [row for _, row in worst]
-    )
+    rows = [row for _, row in worst]
+    return Check("outliers", count / allowance.rows, limit, detail, columns, rows)
 
 
 def _shift(
@@ -113,9 +111,8 @@ def _shrink(today: Spread, model: GroupModel, allowance: Allowance, limit: float
     detail = f"The spread is now {number(1 - lost.max(), 2)} times the baseline's."
     columns = recipe.names
     if not recipe.metric.is_geographic:
-        columns = _leading(
-            np.add.reduceat(lost * (lost > limit), value_starts(recipe.features)), model
-        )
+        by_feature = np.add.reduceat(lost * (lost > limit), value_starts(recipe.features))
+        columns = _leading(by_feature, model)
     return Check("shrink", float(lost.max()), limit, detail, columns)
 
 
@@ -138,8 +135,5 @@ def _inspect(model: GroupModel, partition: Partition, labels: Ints) -> _Findings
     shares = blame(partition.real_points(some), centers, recipe).sum(axis=0)
     beyond = lengths[outliers] - model.cutoffs[labels[outliers]].clip(min=0)
     worst = np.argsort(-beyond)[:EXAMPLES]
-    return _Findings(
-        len(outliers),
-        shares * len(outliers) / max(len(some), 1),
-        list(zip(beyond[worst].tolist(), partition.rows_at(outliers[worst]).tolist(), strict=True)),
-    )
+    examples = zip(beyond[worst].tolist(), partition.rows_at(outliers[worst]).tolist(), strict=True)
+    return _Findings(len(outliers), shares * len(outliers) / max(len(some), 1), list(examples))

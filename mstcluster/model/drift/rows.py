@@ -47,9 +47,7 @@ def duplicates(
     before, single = (s.in_all_columns if is_whole else s.in_features for s in (then, now))
     if limit is None:
         growth = max(allowance.rows / allowance.baseline_rows, 1)
-        pairs = replace(
-            allowance, rows=allowance.rows / 2, baseline_rows=allowance.baseline_rows / 2
-        )
+        pairs = Allowance(allowance.rows / 2, allowance.baseline_rows / 2, allowance.tests)
         expected = (1 - pairs.share_beyond(1 - before)) ** growth
         limit = 1 - expected * (1 - MORE_COPIES)
     detail = (
@@ -66,16 +64,11 @@ def row_count(rows: int, limits: Limits) -> list[Check]:
     if (limit := least if is_minimum else most) is None:
         return []
     detail = f"The input has {counted(rows, 'row')}."
-    return [
-        Check(
-            "rows", rows, limit, detail, is_minimum=is_minimum, is_share=False
-        ).explained_if_failed()
-    ]
+    check = Check("rows", rows, limit, detail, is_minimum=is_minimum, is_share=False)
+    return [check.explained_if_failed()]
 
 
-def new_groups(passed_over: int, rows: int, example: str, usual: float) -> Check:
-    detail = (
-        f"{passed_over:,} of {rows:,} rows are in groups that the model lacks, such as {example}."
-    )
+def new_groups(unknown: int, rows: int, example: str, usual: float) -> Check:
+    detail = f"{unknown:,} of {rows:,} rows are in groups that the model lacks, such as {example}."
     limit = min(usual + MORE_MISSING[0], 1)
-    return Check("groups", passed_over / rows, limit, detail).explained_if_failed()
+    return Check("groups", unknown / rows, limit, detail).explained_if_failed()

@@ -65,15 +65,12 @@ def columns_of(
     prepared: Prepared, then: dict[str, Distribution], now: dict[str, Distribution], groups: int
 ) -> list[ComparedColumn]:
     judged = [f for f in prepared.recipe.features if f.name in then.keys() & now.keys()]
-    return [
-        ComparedColumn(
-            f,
-            then[f.name],
-            now[f.name],
-            Allowance(now[f.name].count, then[f.name].count, groups * len(judged)),
-        )
-        for f in judged
-    ]
+    columns = []
+    for feature in judged:
+        before, after = then[feature.name], now[feature.name]
+        allowance = Allowance(after.count, before.count, groups * len(judged))
+        columns.append(ComparedColumn(feature, before, after, allowance))
+    return columns
 
 
 def probes(then: Distribution) -> Floats:
@@ -88,11 +85,7 @@ def check(name: str, columns: list[ComparedColumn], prepared: Prepared, limits: 
     if not findings:
         return Check(name, 0.0, given or 0.0)
     (value, limit, _, examples), feature = findings[0]
-    failed = [
-        (found, feature)
-        for found, feature in findings
-        if round(found.value, DECIMALS - 1) > found.limit
-    ]
+    failed = [(f, column) for f, column in findings if round(f.value, DECIMALS - 1) > f.limit]
     rows = rows_where(prepared, feature, *examples) if failed else []
     details = [found.detail for found, _ in failed[:3]]
     if rows and feature.levels and examples == (NEW_LEVEL, NEW_LEVEL, True):
@@ -102,14 +95,8 @@ def check(name: str, columns: list[ComparedColumn], prepared: Prepared, limits: 
     if failed and feature.kind == "date":
         fix = f"fit a new model with {option('exclude', feature.name)}"
         details[0] += f" If time alone did that, {fix}."
-    return Check(
-        name,
-        round(value, DECIMALS - 1),
-        min(limit, 1.0),
-        " ".join(details),
-        [feature.name for _, feature in failed],
-        rows,
-    )
+    names = [feature.name for _, feature in failed]
+    return Check(name, round(value, DECIMALS - 1), min(limit, 1.0), " ".join(details), names, rows)
 
 
 def guessed_from_spread(model: GroupModel) -> dict[str, Distribution]:
@@ -119,15 +106,13 @@ def guessed_from_spread(model: GroupModel) -> dict[str, Distribution]:
         return {}
     points = spread.mean + np.outer([-1, 0, 1], spread.deviation) * np.sqrt(3)
     values = undo_logs(points * recipe.factor + recipe.shift, recipe.features)
-    return {
-        feature.name: Distribution(
-            model.rows, low, high, mean, False, np.array([mean]), np.full(1, 0.5), np.zeros(1)
-        )
-        for feature, (low, mean, high) in zip(
-            recipe.features, values.T[value_starts(recipe.features)], strict=True
-        )
-        if feature.kind == "number"
-    }
+    guesses = {}
+    for feature, start in zip(recipe.features, value_starts(recipe.features), strict=True):
+        low, mean, high = values[:, start]
+        if feature.kind == "number":
+            middle = np.array([mean]), np.full(1, 0.5), np.zeros(1)
+            guesses[feature.name] = Distribution(model.rows, low, high, mean, False, *middle)
+    return guesses
 
 
 def _fences(then: Distribution) -> tuple[float, float]:
@@ -166,13 +151,10 @@ def _spike(column: ComparedColumn, limit: float | None) -> Finding:
     worst = int((gains / (limits + 1e-9)).argmax())
     value = now.values[worst]
     was = percent(before[worst]) if before[worst] else "rare or absent"
-    detail = (
-        f"{percent(now.equal[worst])} of {quoted(column.feature.name)} is {column.text(value)}, "
-        f"which in the baseline was {was}."
-    )
-    return Finding(
-        max(float(gains[worst]), 0.0), float(limits[worst]), detail, (value, value, True)
-    )
+    name, gain = quoted(column.feature.name), max(float(gains[worst]), 0.0)
+    detail = f"{percent(now.equal[worst])} of {name} is {column.text(value)}, "
+    detail += f"which in the baseline was {was}."
+    return Finding(gain, float(limits[worst]), detail, (value, value, True))
 
 
 def _spike_limits(column: ComparedColumn, before: Floats) -> Floats:

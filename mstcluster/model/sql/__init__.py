@@ -50,18 +50,14 @@ def select(
         query: exp.Query = labelled(rows, saved.first, cells, label)
     else:
         tests = _group_tests(saved, cells)
-        others = rows.where(
-            case([(test, exp.Literal.number(1)) for test in tests.values()]).is_(exp.null())
-        )
-        parts: list[Term] = [
-            labelled(rows.where(tests[key]), fit, cells, label) for key, fit in fits.items()
-        ]
+        is_known = case([(test, exp.Literal.number(1)) for test in tests.values()])
+        others = rows.where(is_known.is_(exp.null()))
+        parts: list[Term] = [labelled(rows.where(tests[k]), fits[k], cells, label) for k in fits]
         parts.append(with_number(others, exp.cast(exp.null(), "int"), saved.first, cells, label))
         both = reduce(lambda a, b: exp.union(a, b, distinct=False, copy=False), parts)
         query = exp.select("*").from_(both.subquery("labelled", copy=False), copy=False)
-    text = query.sql(
-        dialect, pretty=True, comments=False, copy=False, unsupported_level=sqlglot.ErrorLevel.RAISE
-    )
+    strict = sqlglot.ErrorLevel.RAISE
+    text = query.sql(dialect, pretty=True, comments=False, copy=False, unsupported_level=strict)
     if len(text) > rules.most_characters:
         raise cells.refusal(f"a query of {len(text):,} characters")
     if len(text) > rules.most_in_a_view:

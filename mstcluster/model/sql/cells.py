@@ -41,9 +41,7 @@ class Cells:
             case "date" if self.dialect != "sqlite" or feature.unit == ISO:
                 days = self._about(rules.days, column)
                 marks = missing_days(feature.unit, self.reading.missing_texts)
-                gaps = [
-                    (call("ABS", days - real(day)) < real(INSTANT), exp.null()) for day in marks
-                ]
+                gaps = [(call("ABS", days - real(d)) < real(INSTANT), exp.null()) for d in marks]
                 return [case(gaps, days) if gaps else days]
             case "duration" if rules.seconds:
                 return [self._about(rules.seconds, column)]

@@ -74,9 +74,8 @@ def with_number(
         "added": exp.select(*added, copy=False).offset(0),  # or each column repeats the steps
     }
     absent = ", ".join(f"'{ABSENT}' AS {name}" for name in names)
-    query: Term = exp.maybe_parse(
-        REPLACING.format(absent=absent, names=", ".join(names)), dialect="postgres"
-    )
+    text = REPLACING.format(absent=absent, names=", ".join(names))
+    query: Term = exp.maybe_parse(text, dialect="postgres")
     for slot in list(query.find_all(exp.Placeholder)):
         slot.parent.replace(parts[slot.name])
     return query

@@ -47,38 +47,22 @@ def steps_of(model: GroupModel, cells: Cells) -> list[dict[str, Term]]:
     direction = _direction(steps, values, recipe) if recipe.metric.is_angular else real(1)
     logged = logged_values(recipe.features)
     if logged.any() or recipe.fill is not None:
-        values = steps.add(
-            logged=[
-                _logged_and_filled(value, n, logged[n], recipe) for n, value in enumerate(values)
-            ]
-        )
-    points = steps.add(
-        scaled=[_scaled(value, n, recipe, is_guarded) for n, value in enumerate(values)]
-    )
+        terms = [_logged_and_filled(x, n, logged[n], recipe) for n, x in enumerate(values)]
+        values = steps.add(logged=terms)
+    points = steps.add(scaled=[_scaled(x, n, recipe, is_guarded) for n, x in enumerate(values)])
     if recipe.metric.is_geographic:
         points = steps.add(point=_on_the_globe(*points))
     allows_gaps = recipe.missing == "available"
     if recipe.metric.is_angular:
         points = _directions(steps, points, recipe, is_guarded)
-    prices = (
-        np.zeros(len(model.centers)) if model.prices is None else model.prices - model.prices.min()
-    )
-    *rdists, known = steps.add(
-        distance=[
-            _rdist(points, center, price, recipe)
-            for center, price in zip(centers, prices, strict=True)
-        ],
-        known=[_count(points) * direction if allows_gaps else direction],
-    )
-    [limit] = steps.add(
-        least=[case([(known > 0, least([rdist.copy() for rdist in rdists]) * real(TIE))])]
-    )
+    prices = np.zeros(len(centers)) if model.prices is None else model.prices - model.prices.min()
+    terms = [_rdist(points, c, price, recipe) for c, price in zip(centers, prices, strict=True)]
+    evidence = _count(points) * direction if allows_gaps else direction
+    *rdists, known = steps.add(distance=terms, known=[evidence])
+    nearest = least([rdist.copy() for rdist in rdists])
+    [limit] = steps.add(least=[case([(known > 0, nearest * real(TIE))])])
     numbers = map(exp.Literal.number, model.numbers.tolist())
-    steps.add(
-        cluster=[
-            case([(rdist <= limit, number) for rdist, number in zip(rdists, numbers, strict=True)])
-        ]
-    )
+    steps.add(cluster=[case([(r <= limit, n) for r, n in zip(rdists, numbers, strict=True)])])
     return steps.steps
 
 
@@ -122,12 +106,9 @@ def _on_the_globe(latitude: Term, longitude: Term) -> list[Term]:
         return call(name, degrees * real(np.pi / 180))
 
     ring = of("COS", latitude)
-    axes = (
-        ring * of("COS", longitude),
-        ring * of("SIN", longitude),
-        of("SIN", latitude) + real(0) * longitude,
-    )
-    return [axis * real(EARTH_RADIUS_KM) for axis in axes]
+    x, y = ring * of("COS", longitude), ring * of("SIN", longitude)
+    z = of("SIN", latitude) + real(0) * longitude  # so that it is NULL with the others
+    return [axis * real(EARTH_RADIUS_KM) for axis in (x, y, z)]
 
 
 def _direction(steps: Steps, values: list[Term], recipe: Recipe) -> Term:
@@ -136,10 +117,9 @@ def _direction(steps: Steps, values: list[Term], recipe: Recipe) -> Term:
         [first] = steps.add(first=[first_known([value.copy() for value in values])])
         values = [value - first for value in values]
     size = total([_present(recipe)(call("ABS", value.copy())) for value in values])
-    [direction] = steps.add(
-        direction=[size if recipe.fill is None else call("COALESCE", size, real(1))]
-    )
-    return direction
+    return steps.add(direction=[size if recipe.fill is None else call("COALESCE", size, real(1))])[
+        0
+    ]
 
 
 def _directions(steps: Steps, points: list[Term], recipe: Recipe, is_guarded: bool) -> list[Term]:
@@ -161,12 +141,10 @@ def _directions(steps: Steps, points: list[Term], recipe: Recipe, is_guarded: bo
 
 def _rdist(points: list[Term], center: np.ndarray, price: float, recipe: Recipe) -> Term:
     offsets = [point - real(value) for point, value in zip(points, center, strict=True)]
-    terms = [
-        call("POWER", offset, exp.Literal.number(2))
-        if recipe.metric.has_means
-        else call("ABS", offset)
-        for offset in offsets
-    ]
+    if recipe.metric.has_means:
+        terms = [call("POWER", offset, exp.Literal.number(2)) for offset in offsets]
+    else:
+        terms = [call("ABS", offset) for offset in offsets]
     return total([*map(_present(recipe), terms), *([real(price)] if price else [])])
 
 
@@ -178,9 +156,5 @@ def _present(recipe: Recipe) -> Callable[[Term], Term]:
 
 
 def _count(points: list[Term]) -> Term:
-    return total(
-        [
-            case([(point.is_(exp.null()), exp.Literal.number(0))], exp.Literal.number(1))
-            for point in points
-        ]
-    )
+    digit = exp.Literal.number
+    return total([case([(point.is_(exp.null()), digit(0))], digit(1)) for point in points])

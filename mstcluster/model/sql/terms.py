@@ -39,9 +39,8 @@ def case(
 def total(terms: Sequence[Term]) -> Term:
     """In brackets of a few terms each, since databases limit how deep an expression may be."""
     if len(terms) > 16:
-        return total(
-            [exp.paren(total(terms[n : n + 16]), copy=False) for n in range(0, len(terms), 16)]
-        )
+        sums = (total(terms[n : n + 16]) for n in range(0, len(terms), 16))
+        return total([exp.paren(part, copy=False) for part in sums])
     found = terms[0]
     for term in terms[1:]:
         found = exp.Add(this=found, expression=term)

@@ -15,7 +15,7 @@ from mstcluster.arrays import Floats, Ints
 from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.shortlists import PRUNED_COLUMNS, Shortlists, choose_from, nearby_centers
-from mstcluster.kernels.totals import Sums, Totals, extractors_for, transfer
+from mstcluster.kernels.totals import Sums, Totals, transfer
 from mstcluster.points.dataset import Dataset
 from mstcluster.points.partition import Partition
 from mstcluster.points.sample import Sample
@@ -38,9 +38,8 @@ class Descent:
         self.nearby: Ints | None = None
         self.renamed: Ints | None = None  # since the labels were made; None before there are any
         self.labels = dataset.nearest(regions.centers)
-        self.totals = self._step(
-            Shortlists(np.arange(count), regions.starts, np.ones(count, np.float32))
-        )[0]
+        own_region = Shortlists(np.arange(count), regions.starts, np.ones(count, np.float32))
+        self.totals, _ = self._step(own_region)
         self._move()
 
     def iterate(self) -> int:
@@ -87,14 +86,9 @@ class Descent:
         weights = self.totals.weights
         own = np.arange(len(self.centers))
         partners = self._neighbours()[:, :PARTNERS].T.copy()
-        rdists = np.array(
-            [paired_rdists(centers, centers, others, EUCLIDEAN) for others in partners]
-        )
-        costs = np.where(
-            partners == own,
-            np.inf,
-            rdists * weights[partners] * weights / (weights[partners] + weights),
-        )
+        rdists = np.array([paired_rdists(centers, centers, row, EUCLIDEAN) for row in partners])
+        costs = rdists * weights[partners] * weights / (weights[partners] + weights)
+        costs[partners == own] = np.inf
         least, best = costs.min(axis=0), partners[costs.argmin(axis=0), own]
         cheapest = least.argsort(kind="stable")[: min(most, np.isfinite(least).sum())]
         return np.column_stack([cheapest, best[cheapest]]).tolist()
@@ -124,9 +118,8 @@ class Descent:
 def _extractors(dataset: Dataset, sample: Sample) -> Floats:
     """The coarsest bin is fine enough, unless weights or offsets span many digits."""
     moments, extent = dataset.moments, dataset.moments.extent
-    reach = np.maximum(extent.high, -extent.low)
-    extractors = extractors_for(extent.rows, reach, extent.lightest, extent.heaviest, sample.points)
-    is_tame = reach.max() * extent.heaviest < 1e3 * moments.deviation.max() * extent.lightest
+    extractors, reach = dataset.extractors(sample), max(extent.high.max(), -extent.low.min())
+    is_tame = reach * extent.heaviest < 1e3 * moments.deviation.max() * extent.lightest
     return extractors[:1] if is_tame else extractors
 
 
