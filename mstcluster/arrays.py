@@ -13,10 +13,10 @@ Flags = NDArray[np.bool_]
 
 
 def sum_by(labels: Ints, weights: Floats, count: int = 0) -> Floats:
-    """The total weight under each label, for at least `count` labels."""
+    """Return the total weight under each label, for at least `count` labels."""
     return np.bincount(labels, weights, count).astype(np.float64, copy=False)
 
 
 def has_gaps(points: Floats) -> bool:
-    """A gap is a NaN."""
+    """Tell whether any value is missing, which a NaN stands for."""
     return bool(np.isnan(points.max(initial=0)))

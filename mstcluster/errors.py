@@ -26,7 +26,7 @@ class UserError(ValueError):
 
     @property
     def message(self) -> str:
-        """With its mentions not yet spelled."""
+        """Return the message with its mentions of options not yet spelled."""
         return self.args[0]
 
     def __str__(self) -> str:
@@ -57,5 +57,5 @@ def as_keyword(name: str, value: Any) -> str:
 
 
 def without_secrets(text: str) -> str:
-    """The text, less the login and the query of any URL in it."""
+    """Remove the login and the query from any URL in the text."""
     return QUERY.sub(r"\1", LOGIN.sub("", text))

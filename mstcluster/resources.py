@@ -13,7 +13,7 @@ TRIVIAL_BYTES = 1 << 25
 
 
 def available_cores() -> int:
-    """The cores this process may run on, within any CPU quota."""
+    """Count the cores that this process may run on, within any CPU quota."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     for folder in _control_groups("cpu"):
         match _numbers(folder, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"):
@@ -23,7 +23,7 @@ def available_cores() -> int:
 
 
 def available_memory() -> int:
-    """The bytes this process can still allocate, within a container's or a shell's limit."""
+    """Return the bytes this process can still allocate, within a container's or a shell's limit."""
     import psutil
 
     used = psutil.Process().memory_info()
@@ -53,7 +53,7 @@ def require_memory(size: float, name: str, fix: str) -> None:
 
 
 def _control_groups(controller: str) -> list[Path]:
-    """Ours and all above it, since a limit at any level binds. Version 2 names no controller."""
+    """List our cgroup and all above it, since a limit at any level binds."""
     folders = []
     with suppress(OSError):
         for line in MEMBERSHIP.read_text().splitlines():
@@ -66,7 +66,7 @@ def _control_groups(controller: str) -> list[Path]:
 
 
 def _numbers(folder: Path, *names: str) -> list[int]:
-    """The numbers in whichever of these files exist. No limit is spelled `max` or `-1`."""
+    """Read the numbers in whichever of these files exist, passing over `max` and `-1`."""
     words = []
     for name in names:
         with suppress(OSError):

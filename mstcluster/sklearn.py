@@ -67,7 +67,7 @@ class _Clusterer(base.ClusterMixin, base.BaseEstimator):
         raise NotImplementedError
 
     def _keep(self, X: np.ndarray, found: arrays.ArrayFit, padded: Ints) -> None:
-        """`padded` repeats centers where there are fewer than were asked for."""
+        """Store the fitted attributes. `padded` repeats centers if there are too few."""
 
     def _validated(self, X: Any, reset: bool) -> np.ndarray:
         kinds = [np.float64, np.float32]
@@ -83,7 +83,7 @@ class _Clusterer(base.ClusterMixin, base.BaseEstimator):
         return X.toarray()
 
     def _seed(self) -> int:
-        """None gives the same clusters every time."""
+        """Return `random_state` as a number. None is 0, and gives the same clusters every time."""
         if self.random_state is None or isinstance(self.random_state, Integral):
             return int(self.random_state or 0)
         return int(check_random_state(self.random_state).randint(2**31))
@@ -91,13 +91,13 @@ class _Clusterer(base.ClusterMixin, base.BaseEstimator):
 
 class _WithCenters(base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin, _Clusterer):
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's nearest center."""
+        """Return each row's nearest center."""
         check_is_fitted(self)
         with arrays.running():
             return self._nearest(self._validated(X, reset=False)).astype(np.int32)
 
     def transform(self, X: Any) -> np.ndarray:
-        """Each row's distance to every center."""
+        """Return each row's distance to every center."""
         check_is_fitted(self)
         with arrays.running():
             return self._distances(self._validated(X, reset=False))
@@ -159,7 +159,7 @@ class KMeans(_WithCenters):
         self.random_state, self.copy_x, self.algorithm = random_state, copy_x, algorithm
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Minus the sum of the squared distances to the nearest centers."""
+        """Return minus the sum of the squared distances to the nearest centers."""
         check_is_fitted(self)
         with arrays.running():
             points = arrays.as_points(self._validated(X, reset=False), self.metric)
@@ -227,7 +227,7 @@ class KMedoids(_WithCenters):
         self.max_iter, self.random_state = max_iter, random_state
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Minus the sum of the distances to the nearest medoids."""
+        """Return minus the sum of the distances to the nearest medoids."""
         nearest = np.asarray(self.transform(X)).min(axis=1)
         return -float(_weights(sample_weight, len(nearest)) @ nearest)
 

@@ -32,18 +32,18 @@ def using_threads(count: int | None) -> Iterator[None]:
 
 
 def thread_count() -> int:
-    """The threads open to the caller: one inside a pool thread or a Dask task."""
+    """Count the threads open to the caller: one inside a pool thread or a Dask task."""
     return _threads.get()
 
 
 def spans(count: int, size: int) -> list[slice]:
-    """`range(count)` in consecutive slices of at most `size`."""
+    """Cut `range(count)` into consecutive slices of at most `size`."""
     size = max(1, size)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def in_threads(work: Callable[[T], R], items: Sequence[T], rows: int = FEW_ROWS) -> list[R]:
-    """`work` on every item, with the results in order, so the thread count cannot show in them.
+    """Apply `work` to every item. The results keep their order, so threads leave no trace.
 
     Work on few `rows` is mostly Python's, which threads only slow.
     """
@@ -53,7 +53,7 @@ def in_threads(work: Callable[[T], R], items: Sequence[T], rows: int = FEW_ROWS)
 
 
 def stream_in_threads(work: Callable[[T], R], items: Iterable[T], ahead: int = 2) -> Iterator[R]:
-    """Like `in_threads`, holding at most `ahead` unread results for each thread."""
+    """Yield what `in_threads` would, holding at most `ahead` unread results for each thread."""
     threads = thread_count()
     if threads == 1:
         yield from map(work, items)
@@ -116,7 +116,7 @@ _single_blas = _SingleBlas()
 
 
 def _forget_threads() -> None:
-    """A forked child inherits the pools and the lock, but none of their threads."""
+    """Drop the pools and the lock in a forked child, which has none of their threads."""
     _pool.cache_clear()
     _single_blas.lock = threading.Lock()
 

@@ -52,7 +52,7 @@ class Watch:
 
     @contextmanager
     def progress(self, step: str, total: int | None) -> Iterator[Callable[[], None]]:
-        """Gives a function to call as each unit of a long step is done."""
+        """Give the block a function to call as each unit of a long step is done."""
         yield lambda: None
 
 
@@ -96,7 +96,7 @@ def distances_counted() -> int:
 
 
 def clock() -> float:
-    """Seconds on a clock that stops while kernels compile or load."""
+    """Return the seconds on a clock that stops while kernels compile or load."""
     return time.perf_counter() - current().compile_seconds
 
 

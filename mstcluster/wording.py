@@ -11,7 +11,7 @@ RIGHT_TO_LEFT = f"{_LETTER}(?:[ _\u200c]*{_LETTER})*"  # a pattern; only plots a
 
 
 def quoted(text: str, limit: int = 40) -> str:
-    """Users' text, short enough for a message."""
+    """Quote users' text, cut short enough for a message."""
     return f"'{text}'" if len(text) <= limit else f"'{text[: limit - 3]}...'"
 
 
@@ -25,12 +25,12 @@ def counted(count: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Control characters spelled out, so that a cell cannot steer the terminal."""
+    """Spell out control characters, so that a cell cannot steer the terminal."""
     return "".join(c if c.isprintable() or c in HARMLESS else ascii(c)[1:-1] for c in text)
 
 
 def number(value: float | None, digits: int = 4) -> str:
-    """About `digits` significant digits, without an exponent where people would not use one."""
+    """Write about `digits` significant digits, with no exponent where people would use none."""
     if value is None or value != value:
         return "-"
     if 10 ** (digits - 1) <= abs(value) < 1e13:
@@ -47,6 +47,6 @@ def percent(share: float | None) -> str:
 
 
 def shortened(name: str, limit: int = 28) -> str:
-    """Names often differ only at the end, so the middle goes."""
+    """Shorten a name by cutting its middle, since names often differ only at the end."""
     name = printable(name)
     return name if len(name) <= limit else f"{name[: limit - 11]}...{name[-8:]}"

@@ -58,7 +58,7 @@ def _nearest_medoid(points: Floats, medoids: Ints, metric: Metric) -> Ints:
 
 
 def _reassign(points: Floats, medoids: Ints, labels: Ints, metric: Metric) -> tuple[Ints, int]:
-    """The new labels, and how many rows the half-distance rule kept in place."""
+    """Return the new labels, and how many rows the half-distance rule kept in place."""
     if metric.is_matrix:  # no triangle inequality to rely on
         return _nearest_medoid(points, medoids, metric), 0
     centers = points[medoids]

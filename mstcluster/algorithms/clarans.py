@@ -34,7 +34,7 @@ def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
 
 
 def search(medoids: Medoids, max_tries: int, rng: np.random.Generator) -> int:
-    """Returns the number of swaps made."""
+    """Swap until `max_tries` candidates in a row have failed. Return the number of swaps."""
     swaps = failures = 0
     waiting = np.empty(0, np.int64)
     while failures < max_tries:

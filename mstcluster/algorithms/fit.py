@@ -30,7 +30,7 @@ class Fit:
 
 
 def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None]:
-    """The centers that suit a labelling best: means if the metric has them, else medoids."""
+    """Return the best centers for these labels, and their rows if they are medoids."""
     rows, metric = dataset.whole, dataset.metric
     indices = np.flatnonzero(rows.weights)
     chosen = slice(None) if len(indices) == len(rows.points) else indices  # all need no copy
@@ -43,7 +43,7 @@ def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None
 
 
 def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints:
-    """A copy of a sampled row takes its label, and any other row the nearest sampled one's."""
+    """Label every row as the sampled row that it is a copy of, or else as the nearest one."""
     rows = dataset.whole
     labels = np.full(len(rows.points), -1)
     labels[rows.indices_of(sample.rows)] = sample_labels
@@ -62,6 +62,6 @@ def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints
 
 
 def largest_first(weights: Floats, centers: Floats) -> Ints:
-    """Equal sizes go by their centers, so that the order of the rows plays no part."""
+    """Number the clusters by size. Ties go by the centers, so that row order plays no part."""
     rounded = np.round(weights / weights.sum(), 12)
     return np.lexsort([*centers.T[:32][::-1], -rounded]).argsort()

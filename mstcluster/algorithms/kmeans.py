@@ -47,7 +47,7 @@ def _loads(k: int, partition: Partition, labels: Ints) -> Floats:
 
 
 class _Passes:
-    """Each assignment is one pass, which keeps nothing but the totals."""
+    """The assignment step on partitions: one pass each time, which keeps only the totals."""
 
     def __init__(self, partitions: Partitioned[Partition], extractors: Floats) -> None:
         self.partitions, self.extractors = partitions, extractors

@@ -55,7 +55,7 @@ def swap_eagerly(medoids: Medoids, max_rounds: int) -> tuple[int, bool]:
 
 
 def _starts(seeds: Seeds, method: Method) -> list[Ints]:
-    """Where searches are cheap, polishing adds some from random rows."""
+    """Return the seeds, and where searches are cheap also some random rows to start from."""
     sample, indices = seeds.sample, np.asarray(seeds.indices)
     terms = len(sample) ** 2 * (sample.points.shape[1] + PAIR_TERMS)
     count = min(int(SEARCH_TERMS / terms), MOST_SEARCHES) if method.polish else 1
@@ -88,7 +88,7 @@ def _batches(candidates: Ints) -> list[Ints]:
 
 
 def _swap_while_it_helps(medoids: Medoids, candidates: Ints) -> bool:
-    """Returns whether any swap did."""
+    """Make the best swap among these candidates until none helps. Tell whether any did."""
     has_swapped = False
     while (changes := medoids.price(candidates)).any():
         candidate, medoid = divmod(int(changes.argmin()), changes.shape[1])

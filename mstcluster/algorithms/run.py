@@ -53,7 +53,7 @@ def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Fit
 
 
 def _beyond_rounding(dataset: Dataset, fit: Fit) -> Fit:
-    """Directions that are the same may differ by rounding, which must not tell clusters apart.
+    """Keep rounding from telling apart two centers that have the same direction.
 
     A row with gaps sees only some of a center's values, so those must be equal to tie.
     """

@@ -41,7 +41,7 @@ class Medoids:
         return float(self.lengths[0] @ self.weights)
 
     def price(self, candidates: Ints) -> Floats:
-        """The change in cost for each (candidate, medoid) swap. It is 0 unless the swap saves."""
+        """Return the change in cost of each (candidate, medoid) swap, or 0 if it saves nothing."""
         padded = np.resize(candidates, len(candidates) + -len(candidates) % WIDTH)
         offered = Targets(self.points[padded], self.metric)
 
@@ -86,7 +86,7 @@ def warn_if_slow(sample: Sample) -> None:
 
 
 def on_all_rows(dataset: Dataset, sample: Sample, indices: Ints, max_iter: int) -> Fit:
-    """Medoids found on a sample are improved by exact updates on every row."""
+    """Label every row, and if the medoids came from a mere sample, improve them on all rows."""
     if sample.is_complete:
         return assign_to_medoids(dataset, sample.rows[indices])
     return replace(alternate(dataset, sample.rows[indices], max_iter), facts={})
@@ -96,9 +96,10 @@ def on_all_rows(dataset: Dataset, sample: Sample, indices: Ints, max_iter: int) 
 def _add_changes(
     offered: Floats, start: int, weights: Floats, ranks: Ints, lengths: Floats, changes: Floats
 ) -> None:
-    """A point gains if the candidate is nearer, whichever medoid goes: the last row of `changes`.
+    """Add to `changes` what each point would gain or lose by each swap.
 
-    If its own medoid goes, it pays the extra way to the nearer of the candidate and its second.
+    It gains if the candidate is nearer, whichever medoid goes; that is the last row. If its own
+    medoid goes, it pays the extra way to the nearer of the candidate and its second.
     """
     width = offered.shape[1]
     for column in range(0, width, WIDTH):

@@ -41,7 +41,7 @@ def trimmed(dataset: Dataset, k: int, share: float, solve: Solve, starts: Floats
 def _concentrate(
     dataset: Dataset, centers: Floats, share: float, solve: Solve
 ) -> tuple[Fit, float]:
-    """Also the error of the rows within reach."""
+    """Refit on the rows within reach until that stops helping. Return the fit and their error."""
     error, metric = np.inf, dataset.metric
     inner, reach, _ = _within_reach(dataset, centers, share)
     for _ in watch.track(iter(range(ROUNDS)), "Trimming"):
@@ -55,7 +55,7 @@ def _concentrate(
 
 
 def _within_reach(dataset: Dataset, centers: Floats, share: float) -> tuple[Dataset, float, float]:
-    """The dataset with no weight on its farthest rows, the key where they start, and the error."""
+    """Take the weight off the farthest rows. Also return their least rdist, and the error."""
     measure = partial(_rdists, centers, dataset.metric)
     rdists = dataset.partitions.keep("Trimming", measure, dataset.nearest(centers))
     reach = float(column_quantiles(rdists, (1 - share,))[0, 0]) * (1 + 1e-12)
@@ -99,7 +99,7 @@ def _robust_starts(dataset: Dataset, sample: Sample, k: int, share: float, solve
 
 
 def _room_needed(points: Floats, weights: Floats, metric: Metric, shares: tuple) -> Floats:
-    """For each share, how far around each point one must go to hold that much of the weight."""
+    """Return, for each share, the rdist around each point that holds that much of the weight."""
     running = np.cumsum(weights)
     marks = running.searchsorted((np.arange(500) + 0.5) / 500 * running[-1])
     ranks = [int(share * (len(marks) - 1)) + 1 for share in shares]

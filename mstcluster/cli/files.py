@@ -58,7 +58,7 @@ def _beside(rows: Destination, role: str) -> str | None:
 
 
 def _stem(source: str) -> str:
-    """The file's name, or for a glob the nearest folder's."""
+    """Return a file's name without its suffixes, or for a glob the name of the nearest folder."""
     is_url = "://" in source
     path = PurePath(without_secrets(source).split("::")[0] if is_url else Path(source).absolute())
     while re.search(r"[*?[]", path.name) and not Path(path).exists():

@@ -18,7 +18,7 @@ INPUT = "INPUT is a CSV or Parquet file, a folder, a glob, or - for standard inp
 
 
 class Flag(click.Option):
-    """Its value stays text. The library converts and checks it, as it does a keyword's."""
+    """A declared option as a flag. Its value stays text, for the library to convert and check."""
 
     def __init__(self, declared: Option, section: str) -> None:
         self.declared, self.section = declared, section

@@ -39,7 +39,7 @@ def run() -> "NoReturn":
 
 
 def _secure_streams() -> None:
-    """A file that we open must not take the number of a closed stream.
+    """Reopen any closed standard stream, so that no file of ours takes its number.
 
     A closed standard output is opened for reading, so that writing to it still fails.
     """
@@ -63,14 +63,14 @@ def _tune_libraries() -> None:
 
 
 def _stop(number: int, _: object) -> "NoReturn":
-    """At once: an exception could be swallowed by an import, or wait for other threads."""
+    """Exit on a signal at once. An exception could be swallowed, or wait for other threads."""
     if "rich.progress" in sys.modules and os.isatty(2):
         os.write(2, SHOW_CURSOR)
     _leave(128 + number)
 
 
 def _leave(code: int) -> "NoReturn":
-    """Unloading the libraries would only take time."""
+    """Remove the drafts and exit, without the time that unloading the libraries would take."""
     with suppress(Exception):
         sys.modules["mstcluster.drafts"].discard_all()
     os._exit(code)

@@ -143,7 +143,7 @@ def _set_up_libraries(values: Values, listing: Listing, uses_dask: bool) -> None
 
 
 class _NoPandas:
-    """Arrow would import pandas only to ask whether a value is one of its own, which none is."""
+    """Hides pandas, which Arrow would import only to ask whether a value is one of its own."""
 
     def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":
@@ -151,7 +151,7 @@ class _NoPandas:
 
 
 def _may_need_pandas(listing: Listing) -> bool:
-    """Arrow needs it to spell out a time in nanoseconds, which only Parquet can hold."""
+    """Tell whether the input may have times in nanoseconds, which Arrow needs pandas to print."""
     first, *others = listing.files
     if first.is_stream or first.system or format_of(first.name).packing:
         return True

@@ -28,7 +28,7 @@ EXAMPLES = 5
 
 @dataclass(frozen=True)
 class Gaps:
-    """What was missing or unusable. The counts of partitions add up."""
+    """Counts of what was missing or unusable in some rows. Those of partitions add up."""
 
     rows: int  # with a missing value
     unweighted: int  # rows that have a point but no weight
@@ -56,7 +56,7 @@ def read_partition(
     table: Table,
     rows: RowNumbers,
 ) -> Encoded:
-    """Logged values, with their gaps, not yet scaled."""
+    """Read a table's features as logged values. They keep their gaps, and are not yet scaled."""
     values, holes = encode(table, features)
     weights = encode_weights(table, weights_column) if weights_column else np.ones(table.rows)
     if metric.is_geographic:

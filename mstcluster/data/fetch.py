@@ -14,7 +14,7 @@ from mstcluster.tables.text import as_text
 
 
 def values_at(source: Input, features: FeatureSet, rows: Ints) -> Floats:
-    """Not logged, filled or capped."""
+    """Return the features of these rows as the cells have them: not logged, filled or capped."""
     fetch = partial(_values, np.sort(rows), features)
     found = np.concatenate(source.tables.gather("Fetching rows", fetch, source.rows))
     return found[rows.argsort().argsort()]

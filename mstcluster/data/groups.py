@@ -46,7 +46,7 @@ class Groups(Generic[T]):
         return next(iter(self))
 
     def map(self, work: Callable[[Key, T], R | None], step: str = "") -> "Groups[R]":
-        """A group for which `work` gives None is dropped. An error names its group."""
+        """Apply `work` to each group, and drop those that give None. An error names its group."""
         found = {}
         for key in watch.track(self.members, step) if step and self.by else self.members:
             try:
@@ -64,7 +64,7 @@ class Groups(Generic[T]):
         return f"For {self.name_of(key)}: {text}" if self.by and text else text
 
     def table(self, of: Callable[[T], pa.Table]) -> pa.Table:
-        """The members' tables, one under another, behind their groups' own cells."""
+        """Stack a table of each group, with the group's own cells as the first columns."""
         if not self.members:
             raise UserError("The model knows none of the groups, so there is no profile.")
         tables = list(map(of, self))
@@ -80,7 +80,7 @@ class Groups(Generic[T]):
 def split(
     source: Input, by: Sequence[str], features: FeatureSet, known: Collection[Key] = ()
 ) -> Groups[Input]:
-    """`known` are a model's groups, whose spelling the keys then take."""
+    """Split the input into its groups. Their keys are spelled as a model's `known` ones are."""
     if not by:
         return Groups(source, (), {(): source})
     table = source.tables.whole
@@ -108,7 +108,7 @@ def key_levels(keys: Collection[Key], column: int) -> list[str]:
 
 
 def _keys_of(table: Table, names: list[str], known: Collection[Key]) -> tuple[list[Key], Ints]:
-    """The groups in order, and each row's place among them."""
+    """Return the keys of the groups in order, and the index of each row's key among them."""
     keys: list[Key] = [()]
     codes = np.zeros(table.rows, np.int64)
     for n, name in enumerate(names):
@@ -131,7 +131,7 @@ def _keys_of(table: Table, names: list[str], known: Collection[Key]) -> tuple[li
 
 
 def _rank(level: str | None) -> tuple[int, float, str]:
-    """Numbers by value, then words, then the blank."""
+    """Sort numbers by value, then words, and last the blank."""
     if level is None:
         return 2, 0, ""
     return (0, float(level), level) if NUMBER.fullmatch(level) else (1, 0, level)

@@ -38,7 +38,7 @@ class Additions:
 
 
 def write_own_table(cells: pa.Table, target: Destination, source: Input) -> None:
-    """A table of our own, spelled like the input."""
+    """Write a table that we made, with the input's separator, decimal mark and encoding."""
     with target.open() as file:
         cells = cells if target.form.is_parquet else without_formulas(cells)
         write_table(cells, file, target.form, replace(_dialect(target, source), header=True))
@@ -97,7 +97,7 @@ def _write_part(
     additions: Additions,
     path: Path,
 ) -> None:
-    """A retried task may overlap the first try, so each writes its own draft."""
+    """Write one part. A retry may overlap the first try, so each has its own draft."""
     if not path.parent.is_dir():
         raise UserError("The workers cannot see the output folder. Write to a shared disk.")
     draft = path.with_name(f".{uuid4().hex}")

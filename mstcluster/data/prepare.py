@@ -98,7 +98,7 @@ def gappy_features(features: FeatureSet, gaps: Gaps) -> str:
 
 
 def _choose(source: Input, settings: Features, known: FeatureSet) -> tuple[Request, Choice]:
-    """A table with no numeric feature is clustered on its other columns."""
+    """Choose the features. If no numeric column suits, choose again among all kinds."""
     request = Request.of(settings, source.survey.names, known)
     metric = METRICS[settings.metric]
     choice = choose_features(_columns(source), request, metric)
@@ -129,7 +129,7 @@ def _apply(source: Input, recipe: Recipe) -> Prepared:
 def _fit(
     source: Input, choice: Choice, request: Request, settings: Features, salt: int
 ) -> Prepared | None:
-    """None for a group that has no row to cluster."""
+    """Work out a group's recipe and apply it. Return None if it has no row to cluster."""
     metric = METRICS[settings.metric]
     scale = str(settings.scale)
     missing = str(settings.missing)

@@ -79,7 +79,7 @@ def _center_and_spread(
 
 
 def _level_factors(features: FeatureSet, moments: Moments) -> Floats:
-    """A category's levels together get the variance of one number, but lie at most CAP apart."""
+    """Scale a category's levels to the variance of one number together, at most CAP apart."""
     variances = np.add.reduceat(moments.deviation.clip(max=1) ** 2, value_starts(features))
     return np.maximum(np.sqrt(variances), math.sqrt(2) / CAP)[owners(features)]
 
@@ -87,7 +87,7 @@ def _level_factors(features: FeatureSet, moments: Moments) -> Floats:
 def _caps_by_column(
     encoded: Partitioned[Encoded], features: FeatureSet, moments: Moments
 ) -> dict[int, Caps]:
-    """For the columns that may have far values, which most tables can rule out without a sample."""
+    """Find the caps of the columns that may have far values. Most tables need no sample."""
     extent = moments.extent
     rows = max(extent.rows, moments.weight)  # a weight of 3 counts as three rows
     if rows < FEWEST_ROWS:

@@ -47,7 +47,7 @@ class Survey:
 
     @cached_property
     def typed(self) -> dict[str, str]:
-        """Each name as the file has it."""
+        """Map each column's name to that name as the file has it."""
         return dict(zip(self.names, self.schema.names, strict=True))
 
 

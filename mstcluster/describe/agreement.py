@@ -15,7 +15,7 @@ from mstcluster.tables.table import Table
 
 
 def agreement(prepared: Prepared, labels: Labels) -> float | None:
-    """Rows with no value in the truth column are not counted."""
+    """Return the adjusted Rand index against the truth column, over the rows that have a value."""
     if not prepared.truth:
         return None
     count, partitions = partial(_cross, prepared.truth), prepared.dataset.partitions
@@ -29,7 +29,7 @@ def agreement(prepared: Prepared, labels: Labels) -> float | None:
 
 
 def adjusted_rand_index(truths: Ints, labels: Ints, weights: Floats, alone: Floats) -> float | None:
-    """`alone` is the weight of the pairs of a row with itself."""
+    """Compute it from weighted cells. `alone` is the weight of pairs of a row with itself."""
     if not weights.sum():
         return None
     both, by_truth, by_label = (
@@ -43,7 +43,7 @@ def adjusted_rand_index(truths: Ints, labels: Ints, weights: Floats, alone: Floa
 
 
 def _pairs(truths: Ints, labels: Ints) -> tuple[Ints, Ints]:
-    """The distinct pairs as codes, and which of them each row has."""
+    """Return a code for each distinct pair of truth and label, and which pair each row has."""
     found = pa.array(truths << 32 | labels).dictionary_encode()
     return found.dictionary.to_numpy(), found.indices.to_numpy().astype(np.int64)
 

@@ -52,7 +52,7 @@ def lacking_values(dataset: Dataset, labels: Labels, k: int) -> Flags | None:
 
 
 def readable(values: Floats, features: FeatureSet) -> list[list[Any]]:
-    """Rows of values for JSON, with dates as text and None for a gap."""
+    """Convert rows of values for JSON, with dates as text and None for a gap."""
     rows = [[None if value != value else value for value in row] for row in values.tolist()]
     for column in np.flatnonzero(values_of_kind(features, "date")):
         for row, date in zip(rows, as_dates(values[:, column]), strict=True):

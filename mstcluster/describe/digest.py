@@ -35,7 +35,7 @@ class Digest(NamedTuple):
         return cls(ordered, values[order], weights[order])
 
     def thinned(self) -> "Digest":
-        """In a slot of many values, each equal step of weight keeps only its middle one."""
+        """Shorten the digest: in a slot of many values, keep one for each equal step of weight."""
         if not len(self.slots):
             return self
         totals, counts = sum_by(self.slots, self.weights), np.bincount(self.slots)
@@ -49,12 +49,12 @@ class Digest(NamedTuple):
         return Digest(self.slots[middles], self.values[middles], weights)
 
     def all_medians(self, count: int) -> Floats:
-        """For each slot but the last, and then for all slots together."""
+        """Return the median of each slot but the last, and then that of all slots together."""
         together = Digest.of(np.zeros_like(self.slots), self.values, self.weights)
         return np.append(self.medians(count)[:-1], together.medians(1))
 
     def medians(self, count: int) -> Floats:
-        """NaN for an empty slot. A median that falls between two values is their mean."""
+        """Return each slot's median, or NaN if it is empty. Between two values it is their mean."""
         ends, found = self.slots.searchsorted(np.arange(count + 1)), np.full(count, np.nan)
         for slot in np.flatnonzero(np.diff(ends)):
             own = slice(ends[slot], ends[slot + 1])

@@ -35,7 +35,7 @@ def one_cluster_sse(dataset: Dataset) -> float:
 
 
 def explained_variance(dataset: Dataset, sse: float) -> float | None:
-    """The share of the one-cluster SSE that is gone. Only squared-error metrics have one."""
+    """Return the share of the one-cluster SSE that is gone, if the metric has squared errors."""
     whole = one_cluster_sse(dataset) if dataset.metric.has_means else 0
     return 1 - sse / whole if whole else None
 

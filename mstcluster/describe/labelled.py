@@ -68,7 +68,7 @@ class LabelledTable:
 
     @property
     def order(self) -> list[int]:
-        """The labels, in the order of their numbers."""
+        """Return the labels, in the order of their numbers."""
         return self.numbers.argsort().tolist()
 
     @cached_property
@@ -77,7 +77,7 @@ class LabelledTable:
 
     @cached_property
     def center_values(self) -> Floats:
-        """The centers in the input's units, with NaN for a value that a cluster lacks."""
+        """Return the centers in the input's units, with NaN for a value that a cluster lacks."""
         if self.center_rows is not None and not self.prepared.recipe.metric.is_matrix:
             return values_of_rows(self.prepared, self.center_rows)
         values = values_of_means(self.prepared, self.centers)
@@ -85,12 +85,12 @@ class LabelledTable:
 
     @cached_property
     def center_names(self) -> list[str] | None:
-        """The names of the rows that are centers, if rows have names."""
+        """Return the names of the rows that are centers, if rows have names."""
         return None if self.center_rows is None else row_names(self.prepared, self.center_rows)
 
     @cached_property
     def cutoffs(self) -> Floats:
-        """For each cluster, the distance beyond which a row is an outlier."""
+        """Return each cluster's cut-off: the distance beyond which a row is an outlier."""
         if self.baseline:
             return self.baseline.cutoffs
         if self.reach is not None:
@@ -103,12 +103,12 @@ class LabelledTable:
 
     @cached_property
     def profile(self) -> Profile:
-        """The part of the profile that a summary draws on."""
+        """Measure the part of the profile that a summary draws on."""
         return self._profile(is_full=False)
 
     @cached_property
     def lines(self) -> list[Line]:
-        """Every mean and share that might describe a cluster, those of the features first."""
+        """List every mean and share that might describe a cluster, the features' first."""
         recipe, leanings = self.prepared.recipe, {}
         usual = self.baseline or self.prepared.dataset.moments
         if not recipe.metric.has_fixed_units:

@@ -28,7 +28,7 @@ WEIGHT, MEAN, SQUARES, NOT_FLAGS = range(4)  # SQUARES are of the gaps to the me
 
 @dataclass(frozen=True)
 class ProfileSpec:
-    """What to measure."""
+    """Which columns a profile measures, and how thoroughly."""
 
     columns: dict[str, Feature | None]  # a column that is no feature is read as what it holds
     answers: set[str]  # which have levels even if they are numbers
@@ -52,7 +52,7 @@ class Measure:
 def measure_table(
     spec: ProfileSpec, table: Table, partition: Partition, labels: Ints
 ) -> tuple[Floats, list[Measure]]:
-    """The weight in each slot, and each column's measure."""
+    """Return the weight of the rows in each slot, and a measure of each column."""
     slots = labels
     if len(labels) < table.rows:
         slots = np.full(table.rows, spec.slots - 1)
@@ -98,7 +98,7 @@ def _measure(spec: ProfileSpec, table: Table, slots: Ints, weights: Floats, name
 def _numbers(
     spec: ProfileSpec, table: Table, name: str, feature: Feature | None
 ) -> tuple[pa.ChunkedArray | None, Feature, int]:
-    """The column as numbers if it can be, what they are, and how many cells are words."""
+    """Read a column as numbers if it can be. Also return their kind, and the count of words."""
     if feature:
         return read_feature(table, name, feature), feature, 0
     column = table.column(name)
@@ -146,7 +146,7 @@ def _with_numbers(
 def _add_values(
     values: Floats, weights: Floats, slots: Ints, origins: Floats, sums: Floats
 ) -> None:
-    """Measured from each slot's first value, so that a large offset costs no digits."""
+    """Add rows to their slots' sums, as offsets from a first value so that no digits are lost."""
     for row in range(len(values)):
         slot, weight = slots[row], weights[row]
         for column in range(values.shape[1] if weight else 0):

@@ -26,7 +26,7 @@ PROBED_ROWS, LONGEST_NAME = 1000, 60
 def cluster_names(
     given: Sequence[str], numbers: Ints, earlier: dict[int, str]
 ) -> list[str | None] | None:
-    """For each number. None if no cluster has a name."""
+    """Return each cluster's name, given now or kept from a model, or None if none has one."""
     names = split_names(given)
     if unknown := sorted(names.keys() - set(numbers.tolist())):
         raise UserError(
@@ -38,12 +38,12 @@ def cluster_names(
 
 
 def spelled_names(numbers: Ints, names: list[str | None] | None) -> list[str]:
-    """A cluster with no name goes by its number, so that grouping by name drops no row."""
+    """Return each cluster's name, or else its number, so that grouping by name drops no row."""
     return [name or str(number) for number, name in zip_longest(numbers, names or ())]
 
 
 def row_names(prepared: Prepared, rows: Ints) -> list[str] | None:
-    """From a column of short, different texts, or else an identifier or a matrix's header."""
+    """Name these rows by a column of short, distinct texts, an identifier or a matrix's header."""
     left_out, source = prepared.left_out, prepared.source
     [texts] = source.tables.first_only().gather("Naming", partial(_naming, list(left_out)))
     texts.sort(key=lambda name: not NAME_LIKE.fullmatch(words_of(name)))

@@ -22,7 +22,7 @@ STRAY = 0.1  # of the mean size: a cluster of few rows and less than this is all
 
 
 def find_cutoffs(dataset: Dataset, labels: Labels, centers: Floats, sizes: Ints) -> Floats:
-    """Each row counts once, whatever its weight."""
+    """Return each cluster's cut-off. Every row counts once, whatever its weight."""
     sample, metric = dataset.unweighted.sample_with_gaps(FIRST_DRAW), dataset.metric
     sampled, counts = dataset.labels_at(sample.rows, labels), sample.row_counts
     lengths = metric.lengths(paired_rdists(sample.points, centers, sampled, metric))
@@ -54,7 +54,7 @@ def count_outliers(dataset: Dataset, labels: Labels, centers: Floats, cutoffs: F
 
 
 def blame(points: Floats, centers: Floats, recipe: Recipe) -> Floats:
-    """Shape (points, features): each one's share of the squared distance to the point's center."""
+    """Return each feature's share of the squared distance from each point to its center."""
     offsets = points - centers
     if recipe.metric.is_geographic:
         east = np.cross([0, 0, 1], centers)
@@ -66,5 +66,5 @@ def blame(points: Floats, centers: Floats, recipe: Recipe) -> Floats:
 
 
 def references(centers: Floats, cutoffs: Floats, sizes: Floats | Ints) -> Floats:
-    """What each cluster's outliers are set against: for a stray cluster, the middle of all rows."""
+    """Return what outliers are compared with: their center, or for a stray cluster the middle."""
     return np.where(np.isinf(cutoffs)[:, None], np.average(centers, 0, sizes), centers)

@@ -47,7 +47,7 @@ MOST_ANSWERS = 20  # different numbers in a column of answers that is profiled b
 
 @dataclass(frozen=True)
 class ColumnProfile:
-    """Each array has an entry for each cluster, in the order of the fit, and last for all rows."""
+    """What one column holds. Each array has an entry for each label, and last one for all rows."""
 
     name: str
     kind: str
@@ -85,7 +85,7 @@ class Profile:
 def profile_of(
     prepared: Prepared, labels: Labels, k: int, weights: str | None, is_full: bool
 ) -> Profile:
-    """Unless it `is_full`, it has no medians, and only the columns that may describe a cluster."""
+    """Profile the clusters. Unless it `is_full`, omit medians and columns that describe nothing."""
     source, names = prepared.source, Names(prepared.source.survey.names)
     features = {names.spellings_of(f.name)[0]: f for f in prepared.recipe.features}
     if prepared.recipe.metric.is_matrix:
@@ -127,7 +127,7 @@ def _may_tell(name: str, prepared: Prepared, weights: str | None) -> bool:
 def _pooled(
     spec: ProfileSpec, name: str, is_telling: bool, pieces: list[Measure], total: Floats, rows: int
 ) -> list[ColumnProfile]:
-    """A vector gives a column for each of its values."""
+    """Pool the partitions' measures of a column. A vector gives a profile for each value."""
     feature = spec.columns[name]
     levels = _levels(pieces, rows, feature)
     words = sum(piece.words for piece in pieces)
@@ -160,7 +160,7 @@ def _pooled(
 
 
 def _levels(pieces: list[Measure], rows: int, feature: Feature | None) -> dict[str, Floats]:
-    """None of them if they are too many, or if each names one row."""
+    """Return each level's weight by cluster, unless the levels are too many or each names a row."""
     if any(piece.levels is None for piece in pieces):
         return {}
     found: dict[str, Floats] = defaultdict(lambda: np.zeros(1))
@@ -176,17 +176,17 @@ def _levels(pieces: list[Measure], rows: int, feature: Feature | None) -> dict[s
 
 
 def _missing(known: Floats, total: Floats) -> Floats:
-    """The two were summed in different orders, which must not leave a trace of a gap."""
+    """Return the share that is missing, ignoring the rounding of sums taken in different orders."""
     return np.where(np.isclose(known, total, 1e-11, 0), 0, total - known) / total
 
 
 def _with_all(by_slot: Floats) -> Floats:
-    """The slot of the rows with no cluster gives way to the sum of all."""
+    """Replace the last slot, that of the rows with no cluster, by the sum of all slots."""
     return np.append(by_slot[:-1], by_slot.sum())
 
 
 def _pool(sums: Floats) -> Floats:
-    """Along the first axis."""
+    """Combine weights, means and sums of squares along the first axis."""
     pooled, weights, means = sums.sum(axis=0), sums[..., WEIGHT], sums[..., MEAN]
     origin = np.take_along_axis(means, weights.argmax(axis=0)[None], axis=0)[0]
     offsets = np.where(weights > 0, means - origin, 0)
@@ -204,7 +204,7 @@ def _medians(pieces: list[Measure], count: int) -> Floats | None:
 
 
 def _lines(column: ColumnProfile) -> list[tuple[str, str, list[str | None], Floats]]:
-    """A date's statistic is in days since 1970, and spelled out as its level."""
+    """List a column's statistics. A date's is in days since 1970, and spelled out as its level."""
     blank: list[str | None] = [None] * len(column.missing)
     lines = [
         (column.name, statistic, as_dates(values) if column.kind == "date" else blank, values)

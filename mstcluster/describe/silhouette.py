@@ -32,7 +32,7 @@ def silhouette(dataset: Dataset, labels: Labels) -> Silhouette:
 
 
 def mean_silhouette(sample: Sample, labels: Ints, scored: Sample, metric: Metric) -> float | None:
-    """Over the `scored` rows, which are some or all of the sample's."""
+    """Return the mean silhouette of the `scored` rows, which are some or all of the sample's."""
     labels = np.unique(labels, return_inverse=True)[1]
     weights, mass = sample.weights, sum_by(labels, sample.weights)
     # A row's peers are the rest of its cluster: its other copies, but not the rows it stands for.

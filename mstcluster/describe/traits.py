@@ -61,7 +61,7 @@ class Traits:
 
 
 def lines_of(profile: Profile, sizes: Ints, leanings: dict[str, Floats]) -> list[Line]:
-    """`leanings` rank the features by their prepared values, which logs and caps have tamed."""
+    """Make the lines of a profile. `leanings` rank the features by their logged, capped values."""
     lines, columns = [], [column for column in profile.columns if column.is_telling]
     tries = sum(len(column.shares) or 1 for column in columns if not column.is_feature)
     errors = max(CHANCE, math.sqrt(2 * math.log(tries + 1)))  # the best of many is high by luck
@@ -89,7 +89,7 @@ def lines_of(profile: Profile, sizes: Ints, leanings: dict[str, Floats]) -> list
 
 
 def traits_of(lines: list[Line], k: int) -> list[Traits]:
-    """For each cluster. No two read alike, unless their means are the same."""
+    """Choose each cluster's traits, so that no two read alike unless their means are the same."""
     if not lines or k == 1:
         return [Traits([])] * k
     effects = np.array([line.effects for line in lines])
@@ -98,7 +98,7 @@ def traits_of(lines: list[Line], k: int) -> list[Traits]:
     traits = [_strongest(lines, strengths[:, cluster]) for cluster in range(k)]
 
     def differences(read: Callable[[Line, int], object]) -> Iterator[tuple[int, Floats]]:
-        """Each cluster that reads like some others, and its effects against theirs."""
+        """Yield each cluster that reads like some others, and its effects against theirs."""
         readings = defaultdict(list)
         for n, found in enumerate(traits):
             shown = found.lines[: found.needed]
@@ -121,7 +121,7 @@ def traits_of(lines: list[Line], k: int) -> list[Traits]:
 
 
 def _strongest(lines: list[Line], strengths: Floats) -> Traits:
-    """One line for each column, led by a feature's. There is one even if none is notable."""
+    """Choose the strongest lines, one for a column, led by a feature's. There is always one."""
     ranked = np.argsort(-strengths.round(9), kind="stable")
     lead = next((n for n in ranked if lines[n].column.is_feature), ranked[0])
     chosen = {lines[lead].column.name: lines[lead]} if strengths[lead] >= NOTABLE else {}

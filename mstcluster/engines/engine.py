@@ -13,12 +13,12 @@ R = TypeVar("R")
 
 
 class Engine:
-    """A call is a tuple of handles. Only the engine that made a handle knows what it is."""
+    """Runs functions on *handles*, which stand for partitions wherever the engine keeps them."""
 
     in_memory = True  # if so there is one partition, and a handle is the thing itself
 
     def defer(self, load: Callable[[], Any]) -> Any:
-        """A handle to what `load` returns."""
+        """Return a handle to what `load` will return."""
         return load()
 
     def gather(self, step: str, function: Callable[..., R], calls: list[tuple]) -> list[R]:
@@ -51,7 +51,7 @@ class Partitioned(Generic[T]):
 
     @property
     def whole(self) -> T:
-        """For the methods that need all rows in memory."""
+        """Return the only partition, for the methods that need all rows in memory."""
         assert self.engine.in_memory
         return self.handles[0]
 

@@ -133,7 +133,7 @@ class ClusterEngine(_DaskEngine):
 
 
 def _counted(version: str, function: Callable[..., R], *items: Any) -> tuple[R, int]:
-    """A task starts from a clean context: one thread, and a watch of its own."""
+    """Run a task on one thread, with a watch of its own. Also return the distances it measured."""
     if version != __version__:
         raise UserError(
             f"A worker has mstcluster {__version__}, and this is {version}. Install the same one."
@@ -148,7 +148,7 @@ def _counted(version: str, function: Callable[..., R], *items: Any) -> tuple[R, 
 
 
 def _on_a_copy(version: str, function: Callable[..., R], first: Any, *rest: Any) -> R:
-    """A worker's results must stay as they are, since a retry may need them again."""
+    """Run a task on a copy of its first argument, since a retry may need that again unchanged."""
     return _counted(version, function, copy.deepcopy(first), *rest)[0]
 
 

@@ -41,7 +41,7 @@ def clear_k(curve: Curve, ks: range, rows: int, is_clear: Callable[[int], bool])
 def usable_k(
     curve: Curve, ks: range, rows: int, fit_at: Callable[[int], Trial], is_ranked: bool
 ) -> Verdict:
-    """For rows with no clear K. A runner-up costs more fits, so it needs `is_ranked`."""
+    """Suggest a K for rows that have no clear one. Only if it `is_ranked` is a runner-up fitted."""
     scores = _scores(curve, ks, rows)
     if not scores:
         return Verdict(ks[-1], None, False, "The range or the data leave no other choice.", False)
@@ -70,7 +70,7 @@ def _may_lie_further(curve: Curve, scores: dict[int, float]) -> bool:
 
 
 def _is_steep(curve: Curve, k: int) -> bool:
-    """Beyond the limit, and not just the ordinary fall that follows a sharp bend."""
+    """Tell whether the SSE still falls fast beyond K, and not just as it does after a bend."""
     if k + 1 not in curve or max(bend(curve, n) for n in (k - 1, k) if n > 1) > 3 * SHARP_BEND:
         return False
     return curve[k].sse - curve[k + 1].sse >= STEEP / (k + 1) * curve[k].sse

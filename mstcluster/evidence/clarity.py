@@ -27,7 +27,7 @@ SPREAD_ROWS = 4000
 
 
 class ColumnOrigins(NamedTuple):
-    """Of points whose columns are those of the input."""
+    """Where the coordinates of the points came from, if each is one value of the input."""
 
     owners: Ints  # each column's feature
     is_level: Flags  # each column: whether it stands for a level of a category
@@ -59,7 +59,7 @@ def is_clear(
 
 
 def _second_nearest(points: Floats, settled: Solution) -> tuple[Ints, Floats]:
-    """Each point's next center, and how far toward it the point lies: 0.5 on the border."""
+    """Return each point's second center, and how far toward it the point lies: 0.5 at most."""
     centers, labels = settled.centers, settled.labels
 
     def find(rdists: Floats, span: slice) -> tuple[Ints, Floats]:
@@ -76,13 +76,13 @@ def _second_nearest(points: Floats, settled: Solution) -> tuple[Ints, Floats]:
 
 
 def _border_share(points: Floats, weights: Floats, settled: Solution) -> float:
-    """The share of a cluster that is nearly as close to another, averaged over the clusters."""
+    """Return the share of a cluster that is nearly as close to another, as a mean of all."""
     flags = _second_nearest(points, settled)[1] > 0.5 - BORDER
     return _typical(sum_by(settled.labels, flags * weights) / settled.weights, settled)
 
 
 def _valley(points: Floats, weights: Floats, settled: Solution) -> float:
-    """Along the line to its closest rival, a cluster's least density over that at the two ends."""
+    """Return a typical cluster's least density toward its rival, over that at the two centers."""
     seconds, ways = _second_nearest(points, settled)
     groups, ratios = members_of(settled.labels, len(settled.centers)), []
     for own, members in enumerate(groups):
@@ -98,12 +98,12 @@ def _valley(points: Floats, weights: Floats, settled: Solution) -> float:
 
 
 def _typical(by_cluster: Floats, settled: Solution) -> float:
-    """A cluster of a few outliers has little say."""
+    """Average over the clusters, giving those of only a few rows less say."""
     return float(np.average(by_cluster, weights=np.minimum(np.bincount(settled.labels), 50)))
 
 
 def _spread(sample: Sample, columns: ColumnOrigins) -> tuple[Floats, Floats] | None:
-    """Points and weights in which no value is common, or None if the sample's are such."""
+    """Spread out the sample's common values. Return points and weights, or None if it has none."""
     rng, shares = np.random.default_rng(0), sample.row_counts / sample.row_counts.sum()
     repeats = np.minimum(sample.copies, np.ceil(shares * SPREAD_ROWS).astype(np.int64))
     points = sample.points.repeat(repeats, 0)
@@ -139,7 +139,7 @@ def _spread_column(column: Floats, weights: Floats, rng: np.random.Generator) ->
 
 
 def _structureless(points: Floats, weights: Floats, k: int) -> list[Floats]:
-    """A uniform box and a Gaussian cloud, with the points' principal deviations."""
+    """Draw a uniform box and a Gaussian cloud that have the points' principal deviations."""
     rows = max(int(np.clip(len(points), *REFERENCE_ROWS)), 4 * k)
     stride = len(points) // 1000 + 1
     few, mass = points[::stride], weights[::stride]

@@ -40,7 +40,7 @@ def solutions(
     pieces: Pieces | None = None,
     tol: float = TOLERANCE,
 ) -> Curve:
-    """For rising values of K. From one to the next, the SSE never rises."""
+    """Settle centers for each of these rising values of K. The SSE never rises along them."""
     if not ks:
         return {}
     if pieces is None:
@@ -60,7 +60,7 @@ def solutions(
 
 
 def bend(curve: Curve, k: int) -> float:
-    """The fall of the SSE into K over its mean fall just after."""
+    """Return the fall of the SSE into K, over its mean fall just after."""
     beyond = min(k + LOOK_AHEAD, max(curve))
     after = (curve[k].sse - curve[beyond].sse) / max(beyond - k, 1)
     return (curve[k - 1].sse - curve[k].sse) / after if after > 0 else math.inf

@@ -29,7 +29,7 @@ ITERATIONS, FARTHER = 3, 16
 
 @dataclass(frozen=True)
 class Merged:
-    """A settled solution after some merges. Few are ever looked at."""
+    """A settled solution after some merges. Few are looked at, so its arrays are made on demand."""
 
     start: Settled
     merges: Ints

@@ -66,7 +66,7 @@ def cluster_stability(
 
 
 def stability_of_means(dataset: Dataset, centers: Floats, effort: str) -> Floats:
-    """For the default method, which `elbow` also asks about, at many values of K.
+    """Measure stability under the default method, quickly enough for `elbow` to ask at many K.
 
     The search for rival solutions is made once. A refit settles from each of them, from the fit's
     own centers and from a tree of the drawn rows, and keeps the best.
@@ -90,7 +90,7 @@ def stability_of_means(dataset: Dataset, centers: Floats, effort: str) -> Floats
 
 
 def _stability(sample: Sample, labels: Ints, k: int, refit: Refit) -> Floats:
-    """By cluster. NaN for one that no draw meets."""
+    """Return each cluster's mean Jaccard index over the draws, or NaN if no draw meets it."""
 
     def one_draw(number: int) -> Floats:
         repeats = np.random.default_rng(number).poisson(sample.copies)

@@ -27,7 +27,7 @@ class Trial:
 
     @cached_property
     def centers(self) -> Floats | None:
-        """A large input is spared the last steps on all rows, which move the seeds very little."""
+        """Fit the centers. A large input is spared the last steps, which move them very little."""
         try:
             if self.dataset.size <= CHEAP_ROWS:
                 return run_method(self.dataset, self.k, self.method).centers
@@ -52,7 +52,7 @@ class Trial:
 
     @cached_property
     def smallest(self) -> float:
-        """The smallest cluster's share of the weight."""
+        """Return the smallest cluster's share of the weight."""
         if self.centers is None:
             return 0.0
         sample = self.dataset.sample_with_gaps(FIRST_DRAW).in_canonical_order()
@@ -61,7 +61,7 @@ class Trial:
 
     @cached_property
     def stability(self) -> float:
-        """That of the least stable cluster."""
+        """Return the stability of the least stable cluster."""
         if self.centers is None or self.k == 1:
             return float(self.k == 1)
         by_cluster = stability_of_means(self.dataset, self.centers, self.method.effort)

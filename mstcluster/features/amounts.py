@@ -21,7 +21,7 @@ def amount(value: float, kind: str, digits: int = 4) -> str:
 
 
 def share(value: float, decimals: int = 0) -> str:
-    """With a decimal where a whole percentage would read as none or all."""
+    """Write a percentage, with a decimal where a whole one would read as none or all."""
     if value != value:
         return "-"
     is_near_end = 0 < value < 0.0095 or 0.995 <= value < 1 - 1e-9
@@ -29,7 +29,7 @@ def share(value: float, decimals: int = 0) -> str:
 
 
 def digits_for(values: np.ndarray) -> int:
-    """Enough to tell these apart, as years and timestamps need."""
+    """Return how many digits tell these values apart. Years and timestamps need many."""
     known = values[np.isfinite(values)] / 2
     spread = float(np.ptp(known)) if len(known) else 0.0
     extra = int(np.log10(np.abs(known).max() / spread)) if spread else 0

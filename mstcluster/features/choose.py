@@ -164,7 +164,7 @@ def _is_calendar_part(name: str, contents: Contents) -> bool:
 
 
 def _doubt(name: str, contents: Contents) -> Reason | None:
-    """A reason that gives way if no other feature remains."""
+    """Return a reason to leave the column out that gives way if no other feature remains."""
     if _is_calendar_part(name, contents):
         return None
     if is_sequence(contents):
@@ -184,7 +184,7 @@ def _earlier_output(columns: Candidates, names: list[str]) -> dict[str, Reason]:
 
 
 def _heads_the_rows(first: Contents, columns: int) -> bool:
-    """A matrix with one column too many may have numbers for the names of its rows."""
+    """Tell whether a matrix has one column too many because whole numbers name its rows."""
     return columns == first.rows + 1 and bool(first.integers) and first.rows > 2
 
 

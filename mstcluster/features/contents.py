@@ -44,14 +44,14 @@ class Others:
 
     @property
     def present(self) -> int:
-        """The cells that have a value."""
+        """Count the cells that have a value."""
         if self.texts is None:
             return self.filled
         return sum(self.texts[level] for level in without_marks(self.texts))
 
     @property
     def patterns(self) -> set[str]:
-        """Those that fit the most cells. A few cells that are no dates do not make it text."""
+        """Return the date patterns that fit the most cells, if they fit over half of them."""
         most = max(self.dates.values(), default=0)
         return {pattern for pattern, n in self.dates.items() if n == most > self.present / 2}
 
@@ -93,12 +93,12 @@ class Contents:
 
     @property
     def is_numeric(self) -> bool:
-        """A few stray words do not make it text."""
+        """Tell whether the column is numeric. A few stray words do not make it text."""
         return self.numbers >= max(self.words, 1)
 
     @property
     def tick(self) -> str | None:
-        """What a ticked cell holds, if the others hold nothing, as forms export a tick box."""
+        """Return the one text of a tick box, a column whose other cells are blank, or None."""
         if self.low == self.high == 1 and not self.words:
             return "1" if self.numbers < self.rows else None
         levels = [] if self.is_numeric else self.others.levels or []
@@ -107,7 +107,7 @@ class Contents:
 
     @property
     def is_coded(self) -> bool:
-        """Numbers among words that are no slips: `K, 1, 2`, or a few answers that repeat."""
+        """Tell whether words among the numbers are answers, as in `K, 1, 2`, and not slips."""
         if not (self.is_numeric and self.words):
             return False
         if not self.integers:

@@ -23,7 +23,7 @@ LEAVE_OUT = f"leave the column out with {option('exclude')}"
 
 
 def find_columns(table: Table, features: FeatureSet) -> list[str]:
-    """The table's spelling of each feature's name."""
+    """Return the table's spelling of each feature's name."""
     names = Names(table.positions)
     found = [names.spellings_of(feature.name) for feature in features]
     if absent := [
@@ -37,7 +37,7 @@ def find_columns(table: Table, features: FeatureSet) -> list[str]:
 
 
 def encode(table: Table, features: FeatureSet, rows: Ints | None = None) -> tuple[Floats, Flags]:
-    """The values of these rows or of all, and which rows have a gap in them."""
+    """Return the features' values in these rows or in all, and flag the rows that have a gap."""
     names = find_columns(table, features)
     pairs = list(zip(names, features, strict=True))
     columns = in_threads(lambda pair: read_feature(table, *pair), pairs, table.rows)
@@ -73,7 +73,7 @@ def encode_weights(table: Table, name: str) -> Floats:
 
 
 def read_feature(table: Table, name: str, feature: Feature) -> pa.ChunkedArray:
-    """Numbers, lists of them, a category's places or an ordinal's ranks. A new level is NEW."""
+    """Read a column as numbers, lists, level indices or ranks. An unknown level becomes NEW."""
     column, na = table.column(name), table.reading.missing_texts
     match feature.kind:
         case "category" | "ordinal":
@@ -162,7 +162,7 @@ def _stray_word(table: Table, name: str, numbers: Numbers) -> UserError:
 
 
 def block_of(column: pa.ChunkedArray, feature: Feature) -> np.ndarray:
-    """Shape (the feature's width, rows)."""
+    """Turn what `read_feature` gave into an array with a row for each of the feature's values."""
     if feature.kind == "vector":
         present = pc.list_value_length(column).fill_null(0).to_numpy() > 0
         given = pc.list_flatten(column).to_numpy().reshape(-1, feature.size)

@@ -28,12 +28,12 @@ class Caps:
 
 
 def far_deviations(rows: float) -> float:
-    """More than a normal column of this length reaches, and less than one slip in it does."""
+    """Return the deviations beyond a normal column of this length, but short of one slip in it."""
     return min(max(FAR, math.sqrt(2 * math.log(rows)) + 1), 0.9 * math.sqrt(rows - 1))
 
 
 def find_caps(sampled: Floats, weights: Floats, rows: float, low: float, high: float) -> Caps:
-    """From a weighted sample of a column of `rows` values that run from `low` to `high`."""
+    """Find the caps of a column of `rows` values from `low` to `high`, from a weighted sample."""
     values, copies = np.unique(sampled, return_inverse=True)
     shares = sum_by(copies, weights) / weights.sum()
     repeated, marks = [], []
@@ -62,7 +62,7 @@ def find_caps(sampled: Floats, weights: Floats, rows: float, low: float, high: f
 
 
 def _moments(values: Floats, shares: Floats) -> tuple[float, float]:
-    """Safe from overflow."""
+    """Return the weighted mean and deviation, computed so that no square overflows."""
     unit = np.abs(values).max() or 1.0
     mean = np.average(values / unit, weights=shares)
     return mean * unit, math.sqrt(np.average((values / unit - mean) ** 2, weights=shares)) * unit
@@ -73,7 +73,7 @@ def _quantile(values: Floats, shares: Floats, share: float) -> float:
 
 
 def _least_cap(values: Floats, shares: Floats) -> float:
-    """A column that is nearly all one value keeps the difference between that and the others."""
+    """Return the lowest allowed cap, which keeps a typical value above the median as it is."""
     above = values > _quantile(values, shares, 0.5)
     if not above.any():
         return values[-1]
@@ -82,7 +82,7 @@ def _least_cap(values: Floats, shares: Floats) -> float:
 
 
 def _end_of_groups(values: Floats, shares: Floats) -> float:
-    """How far the highest group reaches that stands apart from the rest, or -inf if none does."""
+    """Return the reach of the highest group that stands apart from the rest, or else -inf."""
     beyond = np.cumsum(shares[::-1])[::-1]
     starts = np.flatnonzero((beyond >= SMALLEST_GROUP) & (beyond < 0.5))
     starts = starts[(starts > 0) & (starts < len(values) - 2)]
@@ -97,7 +97,7 @@ def _end_of_groups(values: Floats, shares: Floats) -> float:
 
 
 def _repeated_end(values: Floats, shares: Floats, rows: float) -> int | None:
-    """The lowest or highest value, if it is repeated and lies far from all the others."""
+    """Return the index of the lowest or highest value, if it repeats and lies far from the rest."""
     widths = 2 if len(values) > FEW_VALUES else 10
     for end, rest in ((0, slice(1, None)), (-1, slice(None, -1))):
         is_repeated = 2.5 / rows <= shares[end] <= 0.5 * shares.sum()

@@ -12,9 +12,10 @@ FeatureKind = Literal["number", "category", "ordinal", "date", "duration", "vect
 
 @dataclass(frozen=True)
 class Feature:
-    """A category gives a value for each level, a vector `size` values, and the other kinds one.
+    """A column that is clustered on, and how its cells become values.
 
-    An ordinal's is its level's rank from 1, a date's its days since 1970, a duration's its seconds.
+    A category gives a value for each level, a vector `size` values, and the other kinds one. An
+    ordinal's is its rank from 1, a date's its days since 1970, a duration's its seconds.
     """
 
     name: str
@@ -43,13 +44,13 @@ def value_names(features: FeatureSet) -> list[str]:
 
 
 def value_starts(features: FeatureSet) -> Ints:
-    """The column of the values at which each feature begins."""
+    """Return the index, among a row's values, at which each feature begins."""
     widths = np.array([feature.width for feature in features], np.int64)
     return np.cumsum(widths) - widths
 
 
 def owners(features: FeatureSet) -> Ints:
-    """For each column of the values, the feature that it belongs to."""
+    """Return, for each of a row's values, the index of the feature that it belongs to."""
     return np.repeat(np.arange(len(features)), [feature.width for feature in features])
 
 

@@ -59,7 +59,7 @@ def is_sequence(contents: Contents) -> bool:
 
 
 def has_identifying_values(contents: Contents) -> bool:
-    """Measurements would have met by chance, and so would not each occur equally often."""
+    """Tell whether all values occur equally often, though measurements would have met by chance."""
     integers, low, high = contents.integers, contents.low, contents.high
     if not integers or low < 0 or len(integers.repeats) < MANY or np.ptp(integers.repeats):
         return False
@@ -75,6 +75,6 @@ def _common_digits(contents: Contents) -> int:
 
 
 def _may_be_times(low: float, high: float) -> bool:
-    """Seconds since 1970, or a finer unit, within this century."""
+    """Tell whether the range fits seconds since 1970, or a finer unit, within this century."""
     unit = 1000 ** ((len(f"{low:.0f}") - 10) // 3)
     return unit >= 1 and low >= 1e9 * unit and high < 2.2e9 * unit

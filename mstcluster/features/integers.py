@@ -14,7 +14,7 @@ TALLIED = 1000
 
 @dataclass(frozen=True)
 class Integers:
-    """The same whatever the order or the partition of the rows."""
+    """A sample of a column's distinct whole numbers, the same in any order of the rows."""
 
     are_written_so: bool = True  # not as 1.0
     tally: dict[int, int] = field(default_factory=dict)  # of the values that scramble lowest
@@ -33,12 +33,12 @@ class Integers:
 
     @property
     def repeats(self) -> np.ndarray:
-        """How often each of a fair sample of the distinct values occurs."""
+        """Return how often each sampled value occurs in the column."""
         return np.array(list(self.tally.values()))
 
     @property
     def values(self) -> np.ndarray:
-        """That sample, in the same order."""
+        """Return the sampled values, in the order of `repeats`."""
         return (np.array(list(self.tally), np.uint64) * np.uint64(UNSCRAMBLE)).view(np.int64)
 
 

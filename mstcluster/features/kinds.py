@@ -94,7 +94,7 @@ def _category(name: str, contents: Contents) -> Feature:
 
 
 def _category_like(known: Feature, name: str, contents: Contents) -> Feature:
-    """Today's levels, read and spelled as the model's were."""
+    """Make a category of today's levels, read and spelled as the model's were."""
     if known.unit or not contents.others.texts:
         return replace(known, name=name) if known.unit else _category(name, contents)
     found = Levels(list(contents.others.texts), np.empty(0, np.int64))

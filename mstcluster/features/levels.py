@@ -31,7 +31,7 @@ class Levels(NamedTuple):
     codes: Ints  # for each row: its place among the names, or -1 where it is missing
 
     def renamed(self, names: Sequence[str | None]) -> "Levels":
-        """Levels that get one name become one, and those that get None become missing."""
+        """Rename the levels. Those that get one name merge, and those that get None go missing."""
         coded = pa.array(names, pa.string()).dictionary_encode()
         indices = np.append(coded.indices.fill_null(-1).to_numpy(), -1).astype(np.int64)
         return Levels(coded.dictionary.to_pylist(), indices[self.codes])
@@ -114,7 +114,7 @@ def levels_of(column: pa.ChunkedArray, na: tuple[str, ...] = ()) -> Levels:
 
 
 def few_levels(column: pa.ChunkedArray, na: tuple[str, ...], most: int) -> Levels | None:
-    """None if there are more than `most`, which the first rows usually show."""
+    """Read a column as levels, or return None if it has more than `most`."""
     if len(column) > 50 * most and len(levels_of(column[: 20 * most], na).names) > most:
         return None
     levels = levels_of(column, na)
@@ -134,21 +134,21 @@ def without_marks(names: Collection[str]) -> list[str]:
 
 
 def _tidy(names: pa.StringArray) -> pa.StringArray:
-    """pandas writes 1 as 1.0 once its column has a gap, and each program has its own `true`."""
+    """Trim the names, and undo two habits of exporters: `1.0` for 1, and `TRUE` for `true`."""
     text = pc.replace_substring_regex(pc.utf8_trim(names, PADDING), r"^(-?\d+)[.,]0$", r"\1")
     is_flag = pc.is_in(text, pa.array(["True", "TRUE", "False", "FALSE"]))
     return pc.if_else(is_flag, pc.ascii_lower(text), text)
 
 
 def _number(text: str) -> float | None:
-    """None for a long identifier too, which a float would confuse with its neighbours."""
+    """Read a level as a number, unless it is none, or is too long for a float to hold exactly."""
     if re.fullmatch(r"-?\d+,(\d\d?|\d{4,})", text):  # a comma that cannot separate thousands
         text = text.replace(",", ".")
     return float(text) if NUMBER.fullmatch(text) and abs(float(text)) < 2**53 else None
 
 
 def _time(text: str) -> datetime | None:
-    """A time with no zone counts as UTC."""
+    """Read a level as a time, or return None. A time with no zone counts as UTC."""
     if re.match(r"\d{4}-\d\d-\d\d", text):
         with suppress(ValueError):
             time = datetime.fromisoformat(text)

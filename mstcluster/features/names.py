@@ -23,7 +23,7 @@ class Names:
         return [wanted] if wanted in self else self._by_plain.get(_plain(wanted), [])
 
     def match_all(self, lists: Sequence[str], setting: str, wildcards: bool = True) -> list[str]:
-        """Each entry is a name, or a comma-separated list of names and wildcards."""
+        """Return the columns that fit these names, or comma-separated lists with wildcards."""
         patterns = [p for entry in lists for p in ([entry] if entry in self else entry.split(","))]
         if not wildcards:
             patterns = [p for p in patterns if p in self or not re.search(r"[*?[]", p)]

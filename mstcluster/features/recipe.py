@@ -16,7 +16,7 @@ DIGITS = 15  # that survive scaling and its undoing
 
 
 def take_logs(values: Floats, features: FeatureSet) -> None:
-    """log(1 + x), mirrored below zero so that no later file can hold a value it cannot take."""
+    """Take log(1 + x) in place. It is mirrored below zero, so that any later value has a log."""
     for column in np.flatnonzero(logged_values(features)):
         values[:, column] = np.copysign(np.log1p(np.abs(values[:, column])), values[:, column])
 
@@ -29,7 +29,7 @@ def undo_logs(values: Floats, features: FeatureSet) -> Floats:
 
 @dataclass(frozen=True)
 class Recipe:
-    """After the logs: fill gaps, cap, take (value - shift) / factor, then project."""
+    """How values become points: log, fill gaps, cap, take (value - shift) / factor, project."""
 
     features: FeatureSet
     metric: Metric
@@ -45,7 +45,7 @@ class Recipe:
         return [feature.name for feature in self.features]
 
     def to_points(self, values: Floats, limited: bool = False) -> Floats:
-        """From logged, filled and capped values, in place where the shape allows.
+        """Turn logged, filled and capped values into points, in place where the shape allows.
 
         A coordinate that is too large is an error, unless it is to be `limited`.
         """
@@ -80,7 +80,7 @@ class Recipe:
         return self.to_points(values.clip(*self.caps))
 
     def to_units(self, points: Floats, sizes: Floats | float = 0.0) -> Floats:
-        """`sizes` are those of the coordinates that the points are means of."""
+        """Turn points back into values. If they are means, `sizes` are those of their terms."""
         if self.metric.is_matrix:
             return points[:, 1:]
         if self.metric.is_geographic:
@@ -94,7 +94,7 @@ class Recipe:
         return undo_logs(values, self.features)
 
     def _to_directions(self, block: Floats) -> None:
-        """A row with gaps gets the length that its values would have in a whole unit vector."""
+        """Make unit vectors in place. A row with gaps gets only its values' share of the length."""
         if not has_gaps(block):
             block[:] = self.metric.project(block)
             return
@@ -113,9 +113,9 @@ class Recipe:
 
 
 def _without_noise(values: Floats, sizes: Floats, spread: Floats) -> Floats:
-    """Undoing the scaling turns 0.5 into 0.49999999999999994. Keep the digits that are real.
+    """Round off the noise of undoing the scaling, which turns 0.5 into 0.49999999999999994.
 
-    Where the spread itself lies in the last digits, as with microseconds since 1970, all are.
+    Where the spread itself lies in the last digits, as with microseconds since 1970, all are kept.
     """
     decimals = DIGITS - 1 - np.floor(np.log10(np.where(sizes > 0, sizes, 1)))
     powers = 10.0 ** np.abs(decimals).clip(max=22)  # these are exact

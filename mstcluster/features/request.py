@@ -55,12 +55,12 @@ class Request:
 
     @property
     def insisted(self) -> set[str]:
-        """The columns that no rule may leave out."""
+        """Return the columns that no rule may leave out."""
         return {*self.named, *self.categorical, *self.ordinal, *self.must_log}
 
     @property
     def looks(self) -> dict[str, Look]:
-        """The columns that the options leave open, in file order, and what to look for in each."""
+        """Say what to look for in each column that the options leave open, in file order."""
         coded, named = {*self.categorical, *self.ordinal}, set(self.named)
         closed = {*self.excluded, self.weights, self.truth, *self.by}
         return {
@@ -77,7 +77,7 @@ class Request:
 
 
 def _orders(entry: str, names: Names) -> list[tuple[str, tuple[str, ...]]]:
-    """A column's name may itself hold a colon."""
+    """Split `COLUMNS:LEVELS` into each column and its levels. A name may itself hold a colon."""
     colons = [n for n, character in enumerate(entry) if character == ":"]
     at = next((n for n in colons[::-1] if entry[:n] in names), colons[0])
     levels = tuple(split_list(entry[at + 1 :]))

@@ -56,7 +56,7 @@ def dates_by_pattern(column: pa.ChunkedArray, na: tuple[str, ...]) -> Counter[st
 def days_of(
     column: pa.ChunkedArray, pattern: str | None, na: tuple[str, ...]
 ) -> tuple[pa.ChunkedArray, int]:
-    """The days, and the first row that holds something else, or -1. ISO dates always do."""
+    """Read dates in this pattern or in ISO. Also return the first row that is no date, or -1."""
     if is_date(column.type):
         days, odd_row = _timestamp_days(column), -1
     else:
@@ -75,7 +75,7 @@ def missing_days(pattern: str | None, na: tuple[str, ...]) -> list[float]:
 
 
 def seconds_of(column: pa.ChunkedArray, na: tuple[str, ...]) -> tuple[pa.ChunkedArray, int]:
-    """Likewise. A time of day counts from midnight."""
+    """Read durations, or times since midnight. Also return the first row that is none, or -1."""
     kind = column.type
     if pa.types.is_duration(kind) or pa.types.is_time(kind):
         ticks = column.cast(pa.int32() if pa.types.is_time32(kind) else pa.int64())
@@ -86,7 +86,7 @@ def seconds_of(column: pa.ChunkedArray, na: tuple[str, ...]) -> tuple[pa.Chunked
 
 
 def as_dates(days: np.ndarray) -> list[str | None]:
-    """To the second, and without the time if all are at midnight."""
+    """Write days since 1970 as ISO text, with the time unless all are at midnight."""
     known = np.isfinite(days)
     seconds = np.round(np.where(known, days, 0) * SECONDS["d"]).astype(np.int64)
     unit = "s" if (seconds % SECONDS["d"]).any() else "D"
@@ -107,7 +107,7 @@ def _days_or_iso(text: pa.ChunkedArray, pattern: str | None) -> pa.ChunkedArray:
 
 
 def _days(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
-    """Null where a cell does not fit."""
+    """Read text as days since 1970, with null where a cell does not fit the pattern."""
     if pattern != ISO:
         return _timestamp_days(pc.coalesce(*(_parsed(text, pattern, clock) for clock in CLOCKS)))
     with suppress(pa.ArrowInvalid):
@@ -121,7 +121,7 @@ def _days(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
 
 
 def _parsed(text: pa.ChunkedArray, pattern: str, clock: str = "") -> pa.ChunkedArray:
-    """Null for a day that its month lacks, which some releases of Arrow carry into the next."""
+    """Parse times. A day that its month lacks is null; some releases of Arrow carry it over."""
     times = pc.strptime(text, pattern + clock, "s", error_is_null=True)
     late = re.sub("%.", r"\\w+", re.escape(pattern).replace("%d", "(29|30|31)"))
     is_carried = pc.and_(pc.less(pc.day(times), 4), pc.match_substring_regex(text, f"^{late}"))
@@ -141,7 +141,7 @@ def _seconds(fields: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _field(fields: pa.ChunkedArray, name: str) -> np.ndarray:
-    """Zero where it is absent."""
+    """Return one matched field of a duration as a number, or zero where it is absent."""
     text = pc.struct_field(fields, [name])
     is_number = pc.match_substring_regex(text, r"^-?\d+\.?\d*$")
     return pc.if_else(is_number, text, None).cast(pa.float64()).fill_null(0).to_numpy()

@@ -32,7 +32,7 @@ def vectors_of(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 
 def is_abbreviated(column: pa.ChunkedArray) -> bool:
-    """NumPy prints a long vector with `...` in place of its middle."""
+    """Tell whether the cells are vectors that NumPy printed with `...` for their middle."""
     cells = _first_cells(column) if is_text(column.type) else []
     return any(OPENING.match(cell) and "..." in cell for cell in cells)
 
@@ -60,7 +60,7 @@ def _lists(text: pa.ChunkedArray) -> pa.ChunkedArray:
 def _dense(
     size: pa.ChunkedArray, indices: pa.ChunkedArray, values: pa.ChunkedArray
 ) -> pa.ChunkedArray:
-    """A row with a size is sparse: its values stand at its indices, among zeros."""
+    """Make plain lists. A row that has a size is sparse: its values stand at its indices."""
     is_sparse, counts = size.is_valid().to_numpy(), _lengths(values)
     lengths = np.where(is_sparse, size.fill_null(0).to_numpy(), counts)
     if lengths.max(initial=0) > MAX_FEATURES:

@@ -66,7 +66,7 @@ def _inspect(source: Input, saved: SavedModel, limits: Limits) -> CheckRun:
 
 
 def _counting_gaps(model: GroupModel) -> GroupModel:
-    """Here a missing value is something to count, not an error."""
+    """Have a model skip the rows with gaps that it would refuse, so that they can be counted."""
     if model.recipe.missing != "error":
         return model
     return replace(model, recipe=replace(model.recipe, missing="skip"))

@@ -139,7 +139,7 @@ def _steadied(fresh: ClusterRun, earlier: GroupModel) -> ClusterRun:
 
 
 def _fit_at_most(dataset: Dataset, k: int, method: Method) -> Fit:
-    """A small group does not stop the run. Rows that differ only by their gaps may count as one."""
+    """Fit K clusters, or as many as the rows allow, so that a small group does not stop the run."""
     for fewer in range(min(k, len(dataset.sample(k))), 1, -1):
         with suppress(TooAlikeError):
             return run_method(dataset, fewer, method)
@@ -171,7 +171,7 @@ def _numbered(prepared: Prepared, plan: Plan, earlier: GroupModel | None, fit: F
 
 
 def _given_k(k: int, starts: Floats | None, earlier: GroupModel | None) -> int:
-    """Zero if nothing settles it."""
+    """Return the K that the option, the starting centers or the matched model set, or zero."""
     if starts is None:
         return k or (len(earlier.centers) if earlier else 0)
     if k not in (0, len(starts)):

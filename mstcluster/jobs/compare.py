@@ -127,7 +127,7 @@ def _trial(prepared: Prepared, k: int, method: Method) -> Scores:
 
 
 def _best(entries: list[Scores], score: str, k: int) -> list[str]:
-    """More clusters always lower the error, so only labellings with K of them compete on it."""
+    """Name the best methods by a score. Only those that found K clusters compete on the error."""
     sign = -1 if score in HIGHER_IS_BETTER else 1
     costs = {
         entry["method"]: sign * entry[score]

@@ -125,7 +125,7 @@ def _steps(
     notable: list[int],
     trials: dict[int, Trial],
 ) -> list[Step]:
-    """Where there is a trial, its clusters take the place of the curve's quicker ones."""
+    """Make a step for each K. Where there is a trial, its scores replace the curve's rough ones."""
     metric, scored = dataset.metric, sample.thinned(SILHOUETTE_ROWS)
     # The total is known exactly, so a curve of sampled or filled rows is scaled to start from it.
     is_exact = sample.is_complete and not dataset.moments.has_gaps
@@ -166,7 +166,7 @@ def _columns(prepared: Prepared, sample_size: int) -> ColumnOrigins | None:
 
 
 def _notable(indexes: dict[int, float | None], verdict: Verdict) -> list[int]:
-    """The suggestion and its neighbours, the runner-up, the ends, and then the best scores."""
+    """Choose the K to tabulate: the suggestions, their neighbours, the ends, the best scores."""
     best, ends = verdict.suggested, (min(indexes), max(indexes))
     by_score = sorted(indexes, key=lambda k: -(indexes[k] or 0))
     wanted = [best, verdict.runner_up, best - 1, best + 1, *ends, best - 2, best + 2, *by_score]

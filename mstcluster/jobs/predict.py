@@ -59,7 +59,7 @@ def renamed(model: GroupModel, names: tuple[str, ...]) -> GroupModel:
 
 
 def _warn_of_later_dates(dataset: Dataset, model: GroupModel) -> None:
-    """They pull every row toward the model's latest clusters."""
+    """Warn if a date has run past the model's, which pulls every row to its latest clusters."""
     recipe, known = model.recipe, model.distributions or {}
     if not (dataset.size and recipe.metric.is_columnwise):
         return

@@ -133,7 +133,7 @@ def _for_compare(plan: Plan, given: Given) -> Plan:
 
 
 def _entrants(given: Given, metric: MetricInfo) -> dict[str, Given]:
-    """The options of each method to compare, under the name that the user gave it."""
+    """Return the options of each method to compare, under the name that the user gave it."""
     usual = WITH_MEANS if metric.has_means else WITHOUT_MEANS
     found = {}
     for name in ",".join(given.get("methods", [usual])).split(","):
@@ -226,7 +226,7 @@ def _plan(given: Given, inherited: Given) -> Plan:
 
 
 def _parse_method(name: str) -> Given:
-    """The options that `ALGORITHM[:INIT[:CUT]]` stands for."""
+    """Return the options that `ALGORITHM[:INIT[:CUT]]` stands for."""
     words = name.strip().lower().split(":")
     choices = {"algorithm": tuple(ALGORITHMS), "init": tuple(SEEDINGS), "cut": CUTS}
     lead = f"'{name}' in {option('methods')}"

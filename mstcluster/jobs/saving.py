@@ -34,7 +34,7 @@ def model_of(runs: Groups[ClusterRun], earlier: SavedModel | None) -> SavedModel
 
 
 def gates_of(runs: Groups[ClusterRun], earlier: SavedModel | None, is_renewal: bool) -> list[Check]:
-    """A renewal is a run whose model is to replace the one that it matched."""
+    """Check the gates, and also the guards if this run's model is to replace the matched one."""
     gates = runs.first.plan.gates
     is_guarded = is_renewal and not gates.accept_change
 
@@ -69,7 +69,7 @@ def _group_model(run: ClusterRun) -> tuple[GroupModel, int]:
 
 
 def _forgotten_limits(earlier: SavedModel, plan: Plan) -> list[Check]:
-    """A model of format 2 shows that it had size limits, but not which."""
+    """Return a failed check if a model of format 2 had size limits, which it did not record."""
     had_limits = any(fit.prices is not None for fit in earlier.members.values())
     if not had_limits or earlier.fitting.keys() & {"balance", "sizes"} or plan.method.limits_sizes:
         return []

@@ -28,7 +28,7 @@ class SeedRun:
         return self.labelled.prepared.source
 
     def edges(self) -> pa.Table:
-        """The tree over rows of the input. On all rows, a copy hangs from its first at length 0."""
+        """Return the tree over rows of the input. A copy hangs from its first row at length 0."""
         dataset, sample, tree = self.labelled.prepared.dataset, self.seeds.sample, self.seeds.tree
         if tree is None or not self.plan.edges:
             raise UserError(f"The tree's edges were not kept. Ask with {option('edges', True)}.")

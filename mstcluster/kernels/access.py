@@ -27,7 +27,7 @@ BLOCK_ROWS, BLOCK_COLUMNS = 16, 8  # of one `transpose`
 
 
 def _operation(result: types.Type, kinds: tuple, emit: Callable[..., ir.Value | None]) -> Any:
-    """`emit` gets an address in place of each array and its offset."""
+    """Define an intrinsic whose `emit` gets one address in place of each array and its offset."""
 
     def generate(context: Any, builder: ir.IRBuilder, _: Any, args: Any) -> ir.Value:
         operands, pairs = [], zip(kinds, args, strict=True)
@@ -71,7 +71,7 @@ def _nth(builder: ir.IRBuilder, address: ir.Value, index: int) -> ir.Value:
 
 @intrinsic
 def item(_: Any, array: types.Array, offset: Any) -> Any:
-    """`array.flat[offset]`, without the test for a negative index."""
+    """Return `array.flat[offset]`, without the test for a negative index."""
     return _operation(array.dtype, (array, OFFSET), ir.IRBuilder.load)
 
 
@@ -94,7 +94,7 @@ def store(_: Any, array: types.Array, offset: Any, lanes: Any) -> Any:
 
 @intrinsic
 def load_first(_: Any, array: types.Array, offset: Any, count: Any) -> Any:
-    """Like `load`, but it reads only the first `count` doubles and leaves the rest zero."""
+    """Load only the first `count` doubles, and leave the other lanes zero."""
     return _operation(LanesType(types.float64), (array, OFFSET, types.int64), _load_first)
 
 
@@ -111,7 +111,7 @@ def prefetch(_: Any, array: types.Array, offset: Any) -> Any:
 
 @intrinsic
 def gather(_: Any, array: types.Array, offset: Any, picks: types.Array, start: Any) -> Any:
-    """`array.flat[offset + picks[start : start + WIDTH]]`."""
+    """Load `array.flat[offset + picks[start : start + WIDTH]]` into lanes."""
 
     def emit(builder: ir.IRBuilder, table: ir.Value, picked: ir.Value) -> ir.Value:
         values = _vector(array)(None)

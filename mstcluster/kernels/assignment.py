@@ -27,7 +27,7 @@ MOST_CANCELLED = 1e5  # times the SSE; a running SSE that has lost more is summe
 def farthest_point(
     points: Floats, weights: Floats, centers: Floats, labels: Ints
 ) -> tuple[float, ...]:
-    """The key and then the values of the point farthest from its center. Ties go by value."""
+    """Return the rdist and the values of the point farthest from its center. Ties go by value."""
     rdists = paired_rdists(points, centers, labels, EUCLIDEAN) * (weights > 0)
     if not rdists.any():
         return (0.0,)
@@ -69,7 +69,7 @@ class Assignment:
         return farthest_point(self.points, self.weights, centers, self.labels)
 
     def _sse_after_moving(self, totals: Totals, centers: Floats) -> float:
-        """If no label changed. A mean's own rounding counts in proportion to its size."""
+        """Return the SSE around the moved centers if no label changed, and note what may cancel."""
         before = self.groups.centers
         means, moves = totals.means(before), (centers - before) * totals.present
         sse = totals.sse + float(np.vdot(moves, (centers - means) + (before - means)))
@@ -87,7 +87,7 @@ class Assignment:
         return transfer(points, weights, centers, rows, former, labels, bins, values)
 
     def _workspace(self) -> tuple[Scratch, Sums]:
-        """The sums are exact, so it does not matter which thread keeps which rows' share."""
+        """Return this thread's scratch and sums. Sums are exact, so any thread may add any row."""
         thread = threading.get_ident()
         if thread not in self.by_thread:
             scratch = Scratch.for_points(self.points[self.blocks[0]])

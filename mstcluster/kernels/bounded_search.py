@@ -53,7 +53,7 @@ SETTLED = -1.0  # in place of a row's own group, where its bounds hold
 
 
 class Bounds(NamedTuple):
-    """Padded to whole strips of WIDTH rows."""
+    """Each row's label and its bounds, padded to whole strips of WIDTH rows."""
 
     labels: Ints
     upper: Floats
@@ -107,7 +107,7 @@ class Scratch(NamedTuple):
 def search(
     points: Floats, groups: GroupArrays, scale: float, bounds: Bounds, scratch: Scratch
 ) -> tuple[int, int, int]:
-    """Returns how many rows are in `changed` and in `tied`, and how many distances it measured."""
+    """Update the labels. Return the counts of `changed` rows, `tied` rows and distances."""
     labels, upper, lower = bounds
     own_group, before, queue = scratch.own_group, scratch.before, scratch.queue
     count = len(groups.group_drift)
@@ -172,9 +172,9 @@ def measure_panel(
     index: int,
     factors: Singles | None,
 ) -> None:
-    """For a panel of queued rows, find the group's nearest center and its two least distances.
+    """Find, for a panel of queued rows, the group's nearest center and the two least distances.
 
-    The key to each of the group's members is first multiplied by its factor.
+    The rdist to each of the group's members is first multiplied by its factor.
     """
     queue, panel, singles, width = scratch.queue, scratch.panel, groups.singles, points.shape[1]
     for lane in range(0, PANEL_ROWS, BLOCK_ROWS):

@@ -24,7 +24,7 @@ CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 class KernelCache(NullCache):
-    """numba's own cache trusts its files, misses changes to helpers, and has one global folder."""
+    """Replaces numba's cache, which trusts its files and misses changes to helpers."""
 
     def __init__(self, function: Callable) -> None:
         self.name = f"{function.__module__}.{function.__name__}"
@@ -64,7 +64,7 @@ class KernelCache(NullCache):
 
 @cache
 def _folder() -> Path | None:
-    """A private, writable folder named after the kernels' sources and the width of their lanes."""
+    """Return a private folder named after the kernels' sources and lanes, if one is writable."""
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()

@@ -73,7 +73,7 @@ class CenterGroups:
 
 
 def origin_amid(points: Floats) -> Floats:
-    """Amid the data, whatever the outliers, so that a large offset costs no digits."""
+    """Return a point amid the data. Measured from there, a large offset costs no digits."""
     few = points[:: len(points) // 32 + 1]
     return np.sort(few, axis=0)[len(few) // 2]
 

@@ -22,7 +22,7 @@ from mstcluster.kernels.lanes import (
 
 
 def column_ends(points: Floats, weights: Floats) -> tuple[Floats, Floats, bool]:
-    """The lowest and the highest values, and whether there is any gap."""
+    """Return each column's lowest and highest value, and whether there is any gap."""
     width = points.shape[1]
     found = np.repeat([[np.inf], [-np.inf], [0.0]], _padded(width), axis=1)
     _ends(points, weights, found)
@@ -32,7 +32,7 @@ def column_ends(points: Floats, weights: Floats) -> tuple[Floats, Floats, bool]:
 def power_sums(
     points: Floats, weights: Floats, middle: Floats, radius: Floats, extractors: Floats, gaps: bool
 ) -> Floats:
-    """Of u = (value - middle) / radius, of u², and of the gaps' weight: (3, bins, columns)."""
+    """Sum u = (value - middle) / radius, u² and the weight of the gaps, by bin and column."""
     width = points.shape[1]
     scaling = np.ones((2, _padded(width)))
     sums = np.zeros((3, len(extractors), _padded(width)))

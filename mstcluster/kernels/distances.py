@@ -28,7 +28,7 @@ class Targets:
         self.panels = panels_of(points, metric.code)
 
     def rdists_from(self, points: Floats, rooted: bool = False) -> Floats:
-        """Shape (points, targets)."""
+        """Return the rdist from each point to each target, or its root if `rooted`."""
         rdists = aligned_empty(len(points), len(self.panels) * WIDTH)
         _fill_rdists(points, self.panels, self.metric.code, rooted, rdists)
         watch.count_distances(len(points) * self.count)
@@ -42,7 +42,7 @@ class Targets:
     def map_blocks(
         self, points: Floats, reduce: Callable[[Floats, slice], R], rdists: bool = False
     ) -> list[R]:
-        """`reduce(lengths or keys, span)` for spans of the points. The matrix is never whole."""
+        """Call `reduce(distances, span)` on spans of the points, so no whole matrix is held."""
         measure = self.rdists_from if rdists else self.lengths_from
         # Wide panels are costly to read, so more rows share each reading.
         rows = max(BLOCK_PAIRS // self.count, min(self.panels.shape[1], 32), TILE_ROWS)
@@ -51,13 +51,13 @@ class Targets:
 
 
 def distance_sums(points: Floats, targets: Floats, weights: Floats, metric: Metric) -> Floats:
-    """Each point's weighted sum of distances to all the targets."""
+    """Return each point's weighted sum of distances to all the targets."""
     sums = Targets(targets, metric).map_blocks(points, lambda lengths, _: lengths @ weights)
     return np.concatenate(sums)
 
 
 def paired_rdists(points: Floats, others: Floats, partners: Ints, metric: Metric) -> Floats:
-    """The key from `points[i]` to `others[partners[i]]`, for every i."""
+    """Return the rdist from `points[i]` to `others[partners[i]]`, for every i."""
     rdists = np.empty(len(points))
     in_threads(
         lambda span: _fill_paired(points[span], others, partners[span], metric.code, rdists[span]),

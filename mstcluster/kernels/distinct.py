@@ -8,7 +8,7 @@ from mstcluster.threads import in_threads, spans, thread_count
 
 
 def hash_rows(points: Floats, salt: int) -> Hashes:
-    """A well-mixed function of each row's values alone."""
+    """Hash each row by its values alone."""
     hashes = np.empty(len(points), np.uint64)
     bits = points.view(np.uint64)
     start = np.random.SeedSequence(salt).generate_state(1, np.uint64)[0]
@@ -22,7 +22,7 @@ def count_distinct(points: Floats) -> int:
 
 
 def first_copies(points: Floats, hashes: Hashes | None = None) -> Ints:
-    """For each row, the first row with the same values. `hashes` saves hashing them again."""
+    """Return, for each row, the first row with the same values. `hashes` saves hashing again."""
     codes = hash_rows(points, 0) if hashes is None else hashes
     firsts = np.empty(len(points), np.int64)
     # Each thread takes the rows whose hash falls in its shard, so none shares a table.
@@ -39,7 +39,7 @@ def first_copies(points: Floats, hashes: Hashes | None = None) -> Ints:
 
 @kernel
 def _hash(bits: Hashes, start: np.uint64, hashes: Hashes) -> None:
-    """Four rows at a time, since each step must wait for the one before."""
+    """Hash four rows at a time, since each step of one row must wait for the step before."""
     last, half = len(bits) - 1, np.uint64(32)
     for a in range(0, len(bits), 4):
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)

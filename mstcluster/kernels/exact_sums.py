@@ -17,7 +17,7 @@ FINEST_BIN = -1000  # as a power of two: near the end of the normal floats
 
 
 def bin_extractors(terms: int, largest: Floats, resolution: Floats | float) -> Floats:
-    """Shape (bins, columns), for sums of `terms` values no larger than `largest`."""
+    """Return an extractor for each bin and column, for sums of `terms` values up to `largest`."""
     headroom = int(terms).bit_length() + 1
     step = PRECISION - headroom
     top = np.frexp(largest)[1] + headroom

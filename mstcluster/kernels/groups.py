@@ -7,13 +7,13 @@ from mstcluster.kernels.jit import kernel
 
 
 def members_of(labels: Ints, count: int) -> list[Ints]:
-    """Each label's places, in rising order."""
+    """Return the indices that have each label, in rising order."""
     order = labels.astype(np.min_scalar_type(count)).argsort(kind="stable")
     return np.split(order, np.cumsum(np.bincount(labels, minlength=count))[:-1])
 
 
 def group_means(points: Floats, weights: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    """The mean and the weight of each label's points. No label may be unused."""
+    """Return the mean and the weight of each label's points. No label may be unused."""
     mass = sum_by(labels, weights)
     sums = np.zeros((len(mass), points.shape[1]))
     _add_rows(points, weights, labels, sums)

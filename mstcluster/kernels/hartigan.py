@@ -61,7 +61,7 @@ class Clusters(NamedTuple):
 def hartigan(
     points: Points, centers: Floats, max_sweeps: int, tol: float
 ) -> tuple[Clusters, float, int]:
-    """The clusters, whose centers are their means, the SSE, and the distances measured."""
+    """Settle these centers. Return the clusters, their SSE and the count of distances measured."""
     k, padded = len(centers), len(points.weights)
     lists, labels = np.arange(k)[None].repeat(3, axis=0), np.zeros(padded, np.int64)
     found = Clusters(centers.copy(), np.empty(k), labels, np.full((4, padded), -1.0), lists)
@@ -72,7 +72,7 @@ def hartigan(
 
 @kernel
 def _search(points: Points, found: Clusters, max_sweeps: int, tol: float) -> tuple[float, int]:
-    """Sweep 0 only assigns the points."""
+    """Sweep over the points until little is gained. The first sweep only assigns them."""
     _, mass, labels, state, lists = found
     k, sse, measured = len(mass), 0.0, 0
     for center in range(k):
@@ -152,7 +152,7 @@ def _offer(
 
 @helper
 def _try_move(points: Points, found: Clusters, row: int, sweep: int) -> float:
-    """Earlier moves in the panel may have changed the price. Returns the gain."""
+    """Move a point to its rival if that still pays after earlier moves. Return the gain."""
     centers, mass, labels, state, lists = found
     values = points.values
     weight = points.weights[row]

@@ -28,10 +28,10 @@ class _Kernel(CPUDispatcher):
         self._cache = KernelCache(function)
 
     def _compilation_chain_init_hook(self) -> None:
-        """numba would find and import every installed extension of its own. None is used."""
+        """Skip numba's search for its installed extensions, none of which is used."""
 
     def compile(self, signature: tuple) -> Any:
-        """numba calls this once for each new combination of argument types."""
+        """Check the types and compile. numba calls this for each new combination of types."""
         if numba.config.DISABLE_JIT:
             raise UserError("The kernels cannot run uncompiled. Unset NUMBA_DISABLE_JIT.")
         hints = get_type_hints(self.py_func)
@@ -56,7 +56,7 @@ def helper(function: F) -> F:
 
 
 def _require_type(name: str, declared: Any, found: types.Type) -> None:
-    """Kernels address raw memory, so an array of another order or type would be misread."""
+    """Refuse an array of another order or type, which a kernel would misread as raw memory."""
     if isinstance(found, types.BaseNamedTuple):
         for (field, hint), member in zip(get_type_hints(declared).items(), found, strict=True):
             _require_type(f"{field} in {name}", hint, member)

@@ -70,7 +70,7 @@ def _common(operands: tuple[types.Type, ...]) -> types.Type:
 
 
 def _promoted(context: Any, builder: ir.IRBuilder, kinds: Any, values: Any) -> list[ir.Value]:
-    """A number among lanes is copied to every lane."""
+    """Copy any plain number among the operands to every lane."""
     common = _common(kinds)
 
     def promote(kind: types.Type, value: ir.Value) -> ir.Value:
@@ -82,7 +82,7 @@ def _promoted(context: Any, builder: ir.IRBuilder, kinds: Any, values: Any) -> l
 
 
 def _elementwise(emit: Callable[..., ir.Value], result: types.Type | None = None) -> Any:
-    """An operation on floats or on lanes."""
+    """Define an operation that works on floats or on lanes."""
 
     def typer(_: Any, *kinds: types.Type) -> Any:
         def generate(context: Any, builder: ir.IRBuilder, _: Any, packed: Any) -> ir.Value:
@@ -156,14 +156,14 @@ total = _reduction(ir.IRBuilder.fadd)
 
 @intrinsic
 def splat(_: Any, value: types.Float) -> Any:
-    """The same float in every lane."""
+    """Put the same float in every lane."""
     lanes = LanesType(value)
     return lanes(value), lambda _, builder, __, args: broadcast(builder, args[0], lanes.count)
 
 
 @intrinsic
 def select(_: Any, mask: types.Type, chosen: types.Type, other: types.Type) -> Any:
-    """`chosen` in the mask's lanes and `other` in the rest."""
+    """Take `chosen` in the mask's lanes and `other` in the rest."""
     lanes = _common((chosen, other))
 
     def generate(context: Any, builder: ir.IRBuilder, _: Any, args: Any) -> ir.Value:
@@ -175,13 +175,13 @@ def select(_: Any, mask: types.Type, chosen: types.Type, other: types.Type) -> A
 
 @intrinsic
 def pick(_: Any, lanes: LanesType, lane: types.Type) -> Any:
-    """The value in one lane."""
+    """Return the value in one lane."""
     signature = lanes.dtype(lanes, types.int64)
     return signature, lambda _, builder, __, args: builder.extract_element(*args)
 
 
 @intrinsic
 def first_lane(_: Any, mask: types.Type) -> Any:
-    """The lowest lane of a mask that is not empty."""
+    """Return the lowest lane of a mask that is not empty."""
     signature = types.int64(types.int64)
     return signature, lambda _, builder, __, args: builder.cttz(args[0], cgutils.true_bit)

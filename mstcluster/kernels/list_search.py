@@ -35,7 +35,7 @@ INDEX, OWN, LIMIT, CLOSEST = range(4)  # the rows of `lanes`
 
 
 class Lists(NamedTuple):
-    """By class: nearest first, with ties to the lower. Spare entries are infinitely far."""
+    """Each class's nearest other classes, with ties to the lower. Spare entries are infinite."""
 
     classes: Ints
     rdists: Floats
@@ -63,7 +63,7 @@ def fill_lists(stream: Stream, asking: Ints, metric: Metric, lists: Lists) -> No
 
 
 def nearest_others(points: Floats, metric: Metric, count: int) -> Lists:
-    """Each point's nearest other points: the lists where every point is a class of its own."""
+    """List each point's nearest other points, by taking every point as a class of its own."""
     rows = np.arange(len(points))
     order = rows if metric.is_matrix else build_kdtree(points).rows
     shape = (len(rows), count)

@@ -13,7 +13,7 @@ from mstcluster.kernels.totals import Totals
 
 
 class Rows(Protocol):
-    """Points in memory or in partitions."""
+    """What Lloyd's loop needs of the points, whether they are in memory or in partitions."""
 
     def follow(self, centers: Floats) -> Totals: ...
 
@@ -38,7 +38,7 @@ def lloyd(
     step: str = "",
     goes_on: bool = False,
 ) -> LloydEnd:
-    """`step` names the progress bar, if the run deserves one.
+    """Iterate from these centers. `step` names the progress bar, if the run deserves one.
 
     If it `goes_on`, it does not stop when it has converged, but when no label changes.
     """
@@ -61,7 +61,7 @@ def too_alike(k: int) -> TooAlikeError:
 
 
 def _assign(rows: Rows, centers: Floats) -> tuple[Floats, Totals]:
-    """A center that nobody wants moves to the row that is served worst."""
+    """Assign the rows. A center that gets none moves to the row that is served worst."""
     totals = rows.follow(centers)
     while not totals.weights.all():
         rdist, *point = rows.farthest(centers)

@@ -37,7 +37,7 @@ def medoid(points: Floats, weights: Floats, metric: Metric) -> int:
 
 
 def _mean_distances(points: Floats, shares: Floats, metric: Metric) -> Floats:
-    """Infinite for the rows that cannot have the least."""
+    """Return each row's mean distance to all rows, or infinity if it cannot be the least."""
     targets, offsets = Targets(points, metric), points - shares @ points
     bounds = _first_bounds(offsets, shares, metric)
     means = np.full(len(points), np.inf)
@@ -66,7 +66,7 @@ def first_least(values: Floats) -> int:
 
 
 def _first_bounds(offsets: Floats, shares: Floats, metric: Metric) -> Floats:
-    """Lower bounds on each row's mean distance. For Manhattan and cosine they are the means."""
+    """Bound each row's mean distance from below. For Manhattan and cosine the bound is exact."""
     if metric is MANHATTAN:
         return np.sum([_mean_differences(column, shares) for column in offsets.T], axis=0)
     sq_norms = np.einsum("ij,ij->i", offsets, offsets)
@@ -95,7 +95,7 @@ def _mean_differences(values: Floats, shares: Floats) -> Floats:
 def _gradients(
     offsets: Floats, shares: Floats, rows: Ints, lengths: Floats, metric: Metric
 ) -> Floats:
-    """Of the mean distance, at each of `rows`. A row's own copies pull nowhere."""
+    """Return the gradient of the mean distance at each of `rows`. A row's copies pull nowhere."""
     if metric.is_geographic:  # an arc grows with its chord c at the rate c / (R sin(angle))
         lengths = np.maximum(EARTH_RADIUS_KM * np.sin(lengths / EARTH_RADIUS_KM), 1e-9 * lengths)
     lengths[lengths == 0] = np.inf

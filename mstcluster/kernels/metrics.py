@@ -25,11 +25,11 @@ class Metric(MetricInfo):
     radius: float | None = None  # of the sphere that holds the points
 
     def __reduce__(self) -> str:
-        """Pickled by name, so that `is` holds on a Dask worker too."""
+        """Pickle by name, so that `is` holds on a Dask worker too."""
         return self.name.upper()
 
     def project(self, means: Floats) -> Floats:
-        """The nearest places where a center may be."""
+        """Move means onto the metric's sphere, if it has one, since centers must lie there."""
         if self.radius is None:
             return means
         if self.is_centered:

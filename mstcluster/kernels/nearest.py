@@ -40,7 +40,7 @@ def nearest_centers(points: Floats, centers: Floats, metric: Metric) -> Ints:
 
 
 def cheapest_centers(points: Floats, centers: Floats, prices: Floats) -> tuple[Ints, Floats]:
-    """The center of least key plus price, and a lower bound on how much more any other costs.
+    """Find the center of least rdist plus price, and bound how much more any other costs.
 
     A price is the square of one more coordinate, in which every point is zero.
     """
@@ -73,7 +73,7 @@ def reassign(points: Floats, groups: CenterGroups, bounds: Bounds, scratch: Scra
 
 
 def row_blocks(points: Floats, k: int) -> list[slice]:
-    """Blocks worth a thread's while, in whole strips. The data alone decide them."""
+    """Cut the points into blocks that are worth a thread. The data alone decide their sizes."""
     rows = min(max((1 << 26) // ((points.shape[1] + 8) * max(k, 16)), 4 * CHUNK), 1 << 16)
     blocks = max(1, round(len(points) / rows))
     return spans(len(points), -(-len(points) // (blocks * 16)) * 16)

@@ -29,7 +29,7 @@ class Screen:
         self.halves = sq_norms.astype(np.float32) / 2
 
     def labels(self, points: Floats) -> Ints:
-        """UNSURE for a near tie, and for a row with a gap."""
+        """Return each point's nearest center, or UNSURE for a near tie or a point with a gap."""
         k, width = self.singles.shape
         block = np.zeros((BLOCK_ROWS, width), np.float32)
         products = np.empty((k, BLOCK_ROWS), np.float32)
@@ -58,7 +58,7 @@ def _narrow(points: Floats, origin: Floats, scale: float, block: Singles) -> Non
 
 @kernel
 def _rank(products: Singles, halves: Singles, found: Singles) -> None:
-    """For each row, the least and the second least of half a key, and the first's center."""
+    """Find each row's two least values of ‖c‖²/2 - x·c, and the center c of the first."""
     rows = products.shape[1]
     for at in range(0, rows, PANEL_ROWS):
         ranking = splat(FAR), splat(FAR), splat(np.float32(0))

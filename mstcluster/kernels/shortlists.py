@@ -31,7 +31,7 @@ class Shortlists(NamedTuple):
 
 
 def nearby_centers(centers: Floats, count: int) -> Ints:
-    """Shape (centers, count): about the nearest others of each, nearest first."""
+    """List, for each center, `count` others that are about its nearest, nearest first."""
     if centers.shape[1] <= PRUNED_COLUMNS:
         return nearest_others(centers, EUCLIDEAN, count).classes
     screen = Screen(centers)

@@ -29,7 +29,7 @@ TILE_ROWS = 4
 
 
 def aligned_empty(*shape: int) -> Floats:
-    """An array whose lanes never straddle a cache line."""
+    """Allocate an array whose lanes never straddle a cache line."""
     size = math.prod(shape)
     spare = np.empty(size + 7)
     start = -spare.ctypes.data % 64 // 8
@@ -37,7 +37,7 @@ def aligned_empty(*shape: int) -> Floats:
 
 
 def panels_of(points: Floats, code: int) -> Floats:
-    """Shape (panels, columns, WIDTH). The last point is repeated to fill the last panel."""
+    """Lay points out as (panels, columns, WIDTH), repeating the last point to fill the end."""
     if code == LOOKUP:
         points = points[:, :1]
     full, rest = divmod(len(points), WIDTH)
@@ -54,7 +54,7 @@ def panels_of(points: Floats, code: int) -> Floats:
 def tile(
     points: Floats, a: int, b: int, c: int, d: int, panels: Floats, panel: int, code: int
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The keys from points a, b, c and d to the points of one panel."""
+    """Return the rdists from points a, b, c and d to the points of one panel."""
     width = points.shape[1]
     a, b, c, d = a * width, b * width, c * width, d * width
     start = panel * panels.shape[1] * WIDTH
@@ -85,7 +85,7 @@ def tile(
 
 @helper
 def pair_rdist(points: Floats, row: int, others: Floats, other: int, code: int) -> float:
-    """A gap in the point adds nothing."""
+    """Return the rdist between one point and one other. A gap in the point adds nothing."""
     width = points.shape[1]
     if code == LOOKUP:
         return item(points, row * width + 1 + int(item(others, other * width)))
@@ -99,10 +99,10 @@ def pair_rdist(points: Floats, row: int, others: Floats, other: int, code: int) 
 
 @helper
 def box_rdists(boxes: Floats, box: int, panels: Floats, panel: int, code: int) -> Lanes:
-    """Lower bounds on the keys from a panel's points to any point in a box.
+    """Bound from below the rdists from a panel's points to any point in a box.
 
     `boxes[box]` holds the low corner and then the high one. Rounding is monotonic, so the bound
-    holds for the computed keys too.
+    holds for the computed rdists too.
     """
     rdists = splat(0.0)
     if code != LOOKUP:

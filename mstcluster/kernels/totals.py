@@ -35,7 +35,7 @@ class Totals:
         return Totals(self.by_bin + other.by_bin, self.absent + other.absent, self.sse + other.sse)
 
     def folded(self, is_kept: Flags, indices: Ints) -> "Totals":
-        """The other clusters' sums are added to the kept ones at their `places`."""
+        """Drop the clusters that are not kept, adding their sums to the kept ones at `indices`."""
 
         def fold(sums: Floats) -> Floats:
             kept = sums[is_kept]
@@ -52,7 +52,7 @@ class Totals:
 
     @cached_property
     def present(self) -> Floats:
-        """The weight behind each mean, shaped to broadcast against the means."""
+        """Return the weight behind each mean, shaped to broadcast against the means."""
         return (self.by_bin[:, :, -1:] - self.absent).sum(axis=1)
 
     @cached_property
@@ -60,14 +60,14 @@ class Totals:
         return self.by_bin[:, :, :-1].sum(axis=1) / np.maximum(self.present, np.finfo(float).tiny)
 
     def means(self, centers: Floats) -> Floats:
-        """Where no row has a value, the center's stays."""
+        """Return each cluster's mean. Where none of its rows has a value, the center's stays."""
         return self._means if self.present.all() else np.where(self.present, self._means, centers)
 
 
 def extractors_for(
     rows: int, reach: Floats, lightest: float, heaviest: float, typical: Floats
 ) -> Floats:
-    """For weighted sums of points within ±`reach`, fine enough for the `typical` ones."""
+    """Return extractors for weighted sums within ±`reach`, fine enough for `typical` points."""
     largest = np.append(reach, 1.0)
     typical = typical[:: len(typical) // 256 + 1]
     smallest = np.append(np.abs(typical).min(axis=0, where=typical != 0, initial=np.inf), 1.0)
@@ -125,7 +125,7 @@ def _count_in(
     extractors: Floats,
     sums: Floats,
 ) -> Lanes:
-    """Rounding to a bin treats a term and its negative alike, so -weight undoes weight."""
+    """Add a row to a cluster's sums, and return its error. A negative weight undoes that."""
     width, (bins, stride) = points.shape[1], extractors.shape
     error = splat(0.0)
     for column in range(0, stride, WIDTH):

@@ -25,7 +25,7 @@ class Shares(NamedTuple):
 
 
 class Network(NamedTuple):
-    """The last node is the sink."""
+    """The state of the flow. Its nodes are the clusters and, last, the sink."""
 
     costs: Floats  # (rows, clusters)
     amounts: Floats
@@ -43,7 +43,7 @@ class Network(NamedTuple):
 def transport(
     costs: Floats, weights: Floats, low: Floats, high: Floats, prices: Floats
 ) -> Shares | None:
-    """`costs` are for a unit of weight. A row may be split. None if nothing meets the bounds."""
+    """Share the rows at the least cost per unit of weight. Return None if the bounds are unmet."""
     (rows, k), labels = costs.shape, (costs + prices).argmin(axis=1)
     loads = sum_by(labels, weights, k)
     taken = loads_at(prices, loads, low, high)
@@ -70,7 +70,7 @@ def transport(
 
 
 def loads_at(prices: Floats, loads: Floats, low: Floats | float, high: Floats | float) -> Floats:
-    """The nearest loads that agree with the prices."""
+    """Return the nearest loads that agree with the prices."""
     return np.where(prices > 0, high, np.where(prices < 0, low, loads.clip(low, high)))
 
 
@@ -111,7 +111,7 @@ def _solve(network: Network, labels: Ints, weights: Floats, rounding: float, pat
 
 @helper
 def _shortest_path(network: Network, rounding: float) -> int:
-    """Dijkstra, from any surplus to the nearest shortage. -1 if there is none; -2 if no need."""
+    """Find the shortage nearest to any surplus (Dijkstra). Return -1 if none, -2 if all is even."""
     edges, prices, surplus, search, path = (
         network.edges, network.prices, network.surplus, network.search, network.path,
     )  # fmt: skip

@@ -41,7 +41,7 @@ def running() -> Iterator[None]:
 
 
 def as_points(values: np.ndarray, metric: str) -> Floats:
-    """In the one layout that kernels take. The caller's own array is only ever read."""
+    """Convert an array to the layout that kernels take, without changing the caller's own."""
     if values.dtype == np.float64 and values.flags.carray:
         points = np.asarray(values)
     else:
@@ -67,7 +67,7 @@ def dataset_of(values: np.ndarray, weights: Floats, metric: str, salt: int) -> D
 def cluster_points(
     dataset: Dataset, k: int, given: Given, starts: Floats | None = None, **stopping: Any
 ) -> ArrayFit:
-    """Numbered largest first, unless there are `starts`, whose order is kept."""
+    """Fit an array. Clusters are numbered largest first, or in the order of any `starts`."""
     method = replace(method_from(given, dataset.metric), **stopping)
     fit = run_method(dataset, k, method, starts)
     labels, whole = fit.labels.whole, dataset.whole
@@ -97,7 +97,7 @@ def total_error(
 
 
 def distances(values: np.ndarray, centers: Floats, metric: str) -> np.ndarray:
-    """From each row to each center, in the rows' own precision."""
+    """Return the distance from each row to each center, in the rows' own precision."""
     targets = Targets(centers, METRICS[metric])
     found = np.empty((len(values), len(centers)), values.dtype)
 

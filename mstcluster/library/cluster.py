@@ -59,17 +59,17 @@ class Clustering(LabelledResult[job.ClusterRun]):
 
     @property
     def k(self) -> int:
-        """With groups, the clusters of all together."""
+        """The number of clusters. With groups, it counts those of all groups together."""
         return sum(labelled.k for labelled in self._labelled)
 
     @cached_property
     def centers(self) -> pd.DataFrame:
-        """A row for each cluster, as in the centers file."""
+        """A table with a row for each cluster, as in the centers file."""
         return self._frame(self._centers)
 
     @cached_property
     def model(self) -> Model:
-        """For labelling and checking later rows."""
+        """The model of these clusters, which labels and checks later rows."""
         with self._context.working():
             saved = saving.model_of(self._run, self._earlier)
             path = self._matched and self._matched.path

@@ -42,12 +42,12 @@ class Comparison(Result[job.CompareRun]):
 
     @property
     def winners(self) -> list[str]:
-        """The best method, or all that tie for it."""
+        """The name of the best method, or the names of all that tie for it."""
         return [method.name for method in self._run.winners]
 
     @cached_property
     def methods(self) -> pd.DataFrame:
-        """A row for each method."""
+        """A table with a row of scores for each method."""
         return self._frame(self._methods)
 
     def save_methods(self, path: OutputPath) -> None:

@@ -46,7 +46,7 @@ class Context:
 
     @contextmanager
     def starting(self) -> Iterator[Origin]:
-        """For the job itself. If it fails there is no result to close the engine later."""
+        """Run the job inside. If it fails, close the engine, since no result will do so later."""
         added, is_asked = self.plan.added, "label_column" in self.given
         reserved = added.columns(bool(added.names)) if is_asked else {}
         data, self.data = self.data, None
@@ -59,7 +59,7 @@ class Context:
 
     @contextmanager
     def working(self, reading: bool = False) -> Iterator[None]:
-        """Dask reads the files again for later work. The memory engine has their rows."""
+        """Do any work inside with this run's threads and record, and fail if a file changes."""
         reads_files = reading or not self.engine.in_memory
         with (
             watch.watching(self.record),

@@ -53,7 +53,7 @@ class Elbow(Result[Groups[job.ElbowRun]]):
 
     @cached_property
     def curve(self) -> pd.DataFrame:
-        """A row for each K."""
+        """A table with the SSE and the scores at each K."""
         return self._frame(self._curve)
 
     def save_curve(self, path: OutputPath) -> None:

@@ -81,7 +81,7 @@ class LabelledResult(Result[Groups[M]], Generic[M]):
         return frame if self._context.index is None else frame.set_axis(self._context.index)
 
     def _map(self) -> Picture:
-        """For a page, which names no row."""
+        """Draw the map of the rows for a page, on which no row is named."""
         from mstcluster.report import plots
 
         panel = partial(plots.draw_clusters, names_rows=False)

@@ -34,7 +34,7 @@ class Model:
     def __init__(
         self, saved: SavedModel, name: str = "", objections: Objections | None = None
     ) -> None:
-        """`name` is the file that it came from. `objections` are why it should not replace one."""
+        """Wrap a saved model. `name` is the file that it came from, if any."""
         self.saved, self._name, self._objections = saved, name, objections or {}
         self.path = Path(name).resolve() if name else None
 
@@ -73,7 +73,7 @@ class Model:
 
     @keywords_of("sql")
     def sql(self, table: str, **options: Any) -> str:
-        """One SELECT that returns a table's columns and `cluster`.
+        """Write one SELECT that returns a table's columns and `cluster`.
 
         >>> import sqlite3, mstcluster
         >>> model = mstcluster.cluster({"spend": [10, 12, 11, 95, 99]}, k=2).model

@@ -53,7 +53,7 @@ class CheckResult(Result[CheckRun]):
 
     @property
     def checks(self) -> pd.DataFrame:
-        """A row for each check: its value, its limit and, if it failed, the cause."""
+        """A table with each check's value and limit and, if it failed, the cause."""
         return self._frame(lambda: pa.Table.from_pylist(check_records(self._run.checks)))
 
     def save_report(self, path: OutputPath) -> None:

@@ -81,13 +81,13 @@ class Result(Generic[J]):
         self._context.close()
 
     def summary(self, stream: TextIO | None = None, speller: Speller = as_keyword) -> str:
-        """The text that the command prints, in the width and colours of `stream`."""
+        """Return the text that the command prints, in the width and colours of `stream`."""
         from mstcluster.report.terminal import as_text
 
         return as_text(self._report, speller, stream)
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that the command prints as JSON."""
+        """Return the object that the command prints as JSON."""
         with self._context.working():
             facts = plain_data(self._report.data, as_flag)
             record = self._context.record

@@ -38,12 +38,12 @@ class Seeding(Result[command.SeedRun]):
 
     @cached_property
     def seeds(self) -> pd.DataFrame:
-        """A row for each seed. It can start a run, as `init_file`."""
+        """A table with a row for each seed. It can start a run, as `init_file`."""
         return self._frame(lambda: centers_table(self._run.labelled))
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """The tree as `from_row`, `to_row` and `distance`, if it was asked for."""
+        """A table of the tree's edges: `from_row`, `to_row`, `distance`. It needs `edges=True`."""
         return self._frame(self._run.edges)
 
     def save_seeds(self, path: OutputPath) -> None:

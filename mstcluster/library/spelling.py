@@ -31,7 +31,7 @@ def long_flag(name: str) -> str:
 
 
 def as_flag(name: str, value: Any) -> str:
-    """For a mention in a message."""
+    """Spell an option as the shell's flag, for a message that mentions it."""
     return shell_line(_words(name, value))
 
 
@@ -53,7 +53,7 @@ def python_call(command: str, given: Given) -> str:
 
 
 def repeatable(given: Given) -> Given:
-    """Without what the command adds by itself."""
+    """Drop the options that the command sets by itself, and that a user would not type."""
     idle = {"model": True, "renew": True, "label_column": "cluster"}
     return {name: value for name, value in given.items() if name not in idle or value != idle[name]}
 
@@ -66,7 +66,7 @@ def without_folders(path: Any) -> Any:
 
 
 def next_options(earlier: Given, k: int | None, method: Method | None = None) -> Given:
-    """The options of a `cluster` run that reads and prepares the input as this plan did."""
+    """Return the options of a `cluster` run that reads and prepares the input as an earlier one."""
     given = {name: value for name, value in earlier.items() if name in options_for("cluster")}
     given.pop("threads", None)
     if k:
@@ -87,7 +87,7 @@ def shell_line(words: list[str]) -> str:
 
 
 def _windows_word(word: str) -> str:
-    """For PowerShell, and for cmd too unless the word has a character that either would expand."""
+    """Quote a word for PowerShell, and for cmd too unless it has a character that cmd expands."""
     if re.fullmatch(r"-[a-z0-9-]*|[\w./\\][\w.:/\\-]*", word):
         return word
     if not re.search(r'["“”„$`%!]|\\$', word):
@@ -96,7 +96,7 @@ def _windows_word(word: str) -> str:
 
 
 def _posix_word(word: str) -> str:
-    """A character that a terminal would not show as it is goes in as bytes."""
+    """Quote a word for a POSIX shell. A character that would not show is written as bytes."""
     if word.isprintable():
         return shlex.quote(word)
 

@@ -51,7 +51,7 @@ def make_model(
 
 
 def spread_of(dataset: Dataset) -> Spread:
-    """Each column's is of the values that are there."""
+    """Measure each coordinate's mean and spread, over the values that are there."""
     sample = dataset.sample_with_gaps(FIRST_DRAW).in_canonical_order()
     is_known, counts = ~np.isnan(sample.points), sample.row_counts
     totals = np.maximum(counts @ is_known, 1)

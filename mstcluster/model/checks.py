@@ -46,7 +46,7 @@ def apply_gates(
 
 
 def worst_checks(groups: Groups[list[Check]]) -> list[Check]:
-    """Each check once, as it went in the group where it went worst."""
+    """Return each check once, as it went in the group where it went worst."""
     by_name: dict[str, list[tuple[Key, Check]]] = defaultdict(list)
     for key, checks in groups.members.items():
         for check in checks:

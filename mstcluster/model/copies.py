@@ -24,7 +24,7 @@ SCRAMBLE = np.uint64(0xD6E8FEB86659FD93)
 
 @dataclass(frozen=True)
 class UniqueRowShares:
-    """The share of the labelled rows that are like no other."""
+    """The shares of the labelled rows that have no exact copy."""
 
     columns: int
     in_all_columns: float
@@ -32,7 +32,7 @@ class UniqueRowShares:
 
 
 def unique_row_shares(prepared: Prepared) -> tuple[UniqueRowShares, tuple[list[int], list[int]]]:
-    """Also some rows that repeat an earlier one, in all columns and in the features."""
+    """Measure the shares. Also return example copies, in all columns and in the features."""
     dataset, source = prepared.dataset, prepared.source
     judged = min(JUDGED_ROWS / dataset.size, 1.0)
     sample = partial(_lowest, prepared.recipe.features, np.uint64(judged * (2**64 - 2**11)))
@@ -63,7 +63,7 @@ def _lowest(
 
 
 def _codes(column: pa.ChunkedArray) -> Hashes:
-    """Equal for equal cells."""
+    """Hash a column, so that equal cells get equal codes."""
     if pa.types.is_floating(column.type):
         return hash_rows(np.array(column.to_numpy(), np.float64)[:, None], 0)
     if pa.types.is_integer(column.type):
@@ -79,7 +79,7 @@ def _codes(column: pa.ChunkedArray) -> Hashes:
 
 @kernel
 def _hash_texts(text: Bytes, ends: Ints, codes: Hashes) -> None:
-    """FNV-1a."""
+    """Hash each cell's bytes by FNV-1a."""
     for cell in range(len(codes)):
         state = np.uint64(0xCBF29CE484222325)
         for index in range(ends[cell], ends[cell + 1]):

@@ -25,7 +25,7 @@ DECIMALS = 9  # that are kept; more would lengthen a model, and show the order o
 
 @dataclass(frozen=True)
 class Distribution:
-    """In the input's units. A category's values are the places of its levels."""
+    """One feature's values in the input's units. A category's are the indices of its levels."""
 
     count: int  # of the cells that have a value
     low: float
@@ -37,22 +37,22 @@ class Distribution:
     equal: Floats
 
     def below_at(self, values: Floats) -> Floats:
-        """These must be among its own."""
+        """Return the share below each of these values, which must be among the listed ones."""
         return self.below[self.values.searchsorted(values)]
 
     def equal_at(self, values: Floats) -> Floats:
-        """Zero for a value that is not listed."""
+        """Return the share equal to each of these values, or zero for one that is not listed."""
         indices = self.values.searchsorted(values).clip(max=len(self.values) - 1)
         return self.equal[indices] * (self.values[indices] == values)
 
     def quantile(self, shares: Floats | float) -> Floats:
-        """The listed values that come nearest."""
+        """Return the listed values that come nearest to these quantiles."""
         indices = (self.below + self.equal).searchsorted(shares)
         return self.values[indices.clip(max=len(self.values) - 1)]
 
 
 def distributions_of(prepared: Prepared, probes: dict[str, Floats]) -> dict[str, Distribution]:
-    """`probes` are more values to list. Vectors and empty columns are left out."""
+    """Measure each feature but vectors and empty ones. `probes` are more values to list."""
     features = tuple(feature for feature in prepared.recipe.features if not feature.size)
     landmarks = _landmarks(prepared, features)
     values = [np.union1d(landmarks[f.name], probes.get(f.name, ())) for f in features]
@@ -77,7 +77,7 @@ def distributions_of(prepared: Prepared, probes: dict[str, Floats]) -> dict[str,
 def rows_where(
     prepared: Prepared, feature: Feature, low: float, high: float, inside: bool
 ) -> list[int]:
-    """The first few whose value lies inside the closed interval, or outside it."""
+    """Return the first few rows whose value lies inside the closed interval, or outside it."""
 
     def find(table: Table, rows: RowNumbers) -> list[int]:
         values = _values(table, feature)
@@ -89,7 +89,7 @@ def rows_where(
 
 
 def _landmarks(prepared: Prepared, features: FeatureSet) -> dict[str, Floats]:
-    """Even steps through each column, and its common values."""
+    """Choose the values to list for each feature: even steps through it, and its common values."""
     found = {f.name: np.arange(NEW_LEVEL, f.width) for f in features if f.kind == "category"}
     numeric = tuple(feature for feature in features if feature.name not in found)
     sample = prepared.dataset.sample_with_gaps(FIRST_DRAW)

@@ -100,7 +100,7 @@ def _or_none(values: Floats | None, index: int) -> float | None:
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
-    """JSON with a line for each key, and each list of numbers or texts on one line."""
+    """Write JSON with a line for each key, and each list of numbers or texts on one line."""
     inner = f"{indent}  "
     if isinstance(value, dict) and value:
         lines = (f"{inner}{json.dumps(key)}: {_laid_out(value[key], inner)}" for key in value)

@@ -4,7 +4,7 @@ from typing import Any
 
 
 def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
-    """It had no caps, groups, names or distributions. A column's kind followed from its keys."""
+    """Add what format 1 lacked: caps, groups, names, distributions and each column's kind."""
     columns = [
         {"kind": "category" if column["levels"] else "vector" if column["size"] else "number"}
         | column
@@ -26,7 +26,7 @@ def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def from_format_2(document: dict[str, Any]) -> dict[str, Any]:
-    """It named its algorithm, but not its trimming or size limits, and counted gaps only by row."""
+    """Add what format 2 lacked: the options of the fit, and the gaps of each feature."""
     groups = [group | _gaps_by_feature(group) for group in document.get("groups", ())]
     fits = {"groups": groups} if document["by"] else _gaps_by_feature(document)
     algorithm = str((groups[0] if document["by"] else document)["method"]).split(":")[0]
@@ -34,7 +34,7 @@ def from_format_2(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _gaps_by_feature(fit: dict[str, Any]) -> dict[str, list[float]]:
-    """From the count of each feature's values. Without one, it may have had any row's gap."""
+    """Work out each feature's gaps from its count of values, or assume the most if it has none."""
     most, known = fit["missing_share"], dict(fit["distributions"] or {})
     was_skipped = fit["missing"] == "skip" and most < 1
     rows = max(fit["rows"], 1) / (1 - most if was_skipped else 1)

@@ -17,7 +17,7 @@ REMEMBERED = "algorithm", "trim", "balance", "sizes"  # the options in `SavedMod
 
 @dataclass(frozen=True)
 class Spread:
-    """Of each coordinate of the points."""
+    """The mean and the spread of each coordinate of the points."""
 
     mean: Floats
     deviation: Floats
@@ -26,7 +26,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class GroupModel:
-    """Clusters stay in the order of the fit, because that order breaks ties between centers."""
+    """The model of one group. Clusters keep the order of the fit, which breaks ties in distance."""
 
     method: str
     recipe: Recipe
@@ -50,7 +50,7 @@ class GroupModel:
 
     @property
     def center_values(self) -> Floats:
-        """In the input's units, and NaN where a cluster has none."""
+        """Return the centers in the input's units, with NaN for a value that a cluster lacks."""
         values = self.recipe.to_units(self.centers)
         return values if self.lacking is None else np.where(self.lacking, np.nan, values)
 
@@ -62,7 +62,7 @@ class GroupModel:
 
 @dataclass(frozen=True)
 class SavedModel:
-    """What a model file holds: one fit, or one for each group. All use the same columns."""
+    """What a model file holds: a model for each group, or just one. All use the same columns."""
 
     by: tuple[str, ...]
     members: dict[Key, GroupModel]
@@ -80,7 +80,7 @@ class SavedModel:
 
     @property
     def options(self) -> Given:
-        """Those that read, choose, prepare and fit other rows as this model's were."""
+        """Return the options that read, choose, prepare and fit other rows as this model's were."""
         recipe, features = self.first.recipe, self.first.recipe.features
         ordinals = (f"{f.name}:{join_list(f.levels)}" for f in features if f.kind == "ordinal")
         return self.fitting | {

@@ -89,12 +89,12 @@ def match_numbers(
 
 
 def usual_limit(earlier: GroupModel) -> float:
-    """Of a move, in standard deviations."""
+    """Return how many standard deviations a center may move by default."""
     return max(FAR_MOVE * math.sqrt(sum(f.size or 1 for f in earlier.recipe.features)), LEAST_LIMIT)
 
 
 def earlier_centers(earlier: GroupModel, recipe: Recipe) -> Floats:
-    """As points of this run."""
+    """Return a matched model's centers as points under today's recipe."""
     values = earlier.recipe.to_units(earlier.centers)
     return recipe.from_units(_aligned(values, earlier.recipe, recipe))
 
@@ -160,7 +160,7 @@ def _moves(
 
 
 def _aligned(values: Floats | Flags, ours: Recipe, theirs: Recipe) -> Floats:
-    """In the other's order. A level that only the other has gets a share of zero."""
+    """Reorder values from our recipe to theirs. A level that only theirs has gets a zero."""
     by_name = dict(zip(value_names(ours.features), values.T, strict=True))
     absent = np.zeros(len(values))
     return np.array([by_name.get(name, absent) for name in value_names(theirs.features)]).T

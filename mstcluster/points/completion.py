@@ -24,7 +24,7 @@ class Completion:
 
     @classmethod
     def learn(cls, sample: Sample, means: Floats) -> "Completion":
-        """A donor's own gaps take the means, which matter little among so many columns."""
+        """Choose the donors. Their own gaps take the means, which matter little in many columns."""
         gaps = np.isnan(sample.points).sum(axis=1)
         fullest = np.flatnonzero(gaps <= np.quantile(gaps, DONOR_SHARE, method="lower"))
         donors = sample.take(fullest).thinned(max(DONOR_VALUES // len(means), FEWEST_DONORS))

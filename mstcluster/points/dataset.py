@@ -54,7 +54,7 @@ class Dataset:
         return Completion.learn(sample, self.moments.mean)
 
     def sample(self, size: int) -> Sample:
-        """In the order of the input, with any gaps filled in."""
+        """Draw a sample in the order of the input, with any gaps filled in."""
         sample = self.sample_with_gaps(size)
         if not self.moments.has_gaps:
             return sample
@@ -72,7 +72,7 @@ class Dataset:
         return replace(sample, points=self.metric.project(points))
 
     def completed(self) -> "Dataset":
-        """With any gaps filled in, for the methods that compare rows with each other."""
+        """Return a dataset with any gaps filled in, for methods that compare rows with rows."""
         whole = self.whole
         if not has_gaps(whole.points):
             return self
@@ -109,7 +109,7 @@ class Dataset:
         return self.partitions.keep("Labelling", partial(_nearest, centers, prices, self.metric))
 
     def labels_at(self, rows: Ints, labels: Labels) -> Ints:
-        """For rising rows of the input."""
+        """Return the labels of these rows of the input, which must be in rising order."""
         return np.concatenate(self.partitions.gather("Scoring", partial(_labels_at, rows), labels))
 
 

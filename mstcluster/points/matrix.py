@@ -8,7 +8,7 @@ from mstcluster.kernels.distinct import first_copies
 
 
 def matrix_points(matrix: Floats) -> Floats:
-    """Each row behind its position. Identical rows share one, so they count as duplicates."""
+    """Check a matrix, and put each row's position before it. Identical rows share a position."""
     rows, columns = matrix.shape
     if rows != columns:
         raise UserError(

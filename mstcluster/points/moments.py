@@ -21,7 +21,7 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Extent:
-    """Of the rows that have weight."""
+    """The lowest and highest values and weights among the rows that have weight."""
 
     rows: int
     low: Floats
@@ -48,7 +48,7 @@ class Extent:
 
 @dataclass(frozen=True)
 class Moments:
-    """Each column's are of the rows that have a value there."""
+    """Each column's mean and deviation, over the rows that have a value there."""
 
     extent: Extent
     weight: float
@@ -94,9 +94,9 @@ def _extent(points: Floats, weights: Floats) -> Extent:
 
 
 def _power_sums(extent: Extent, extractors: Floats, points: Floats, weights: Floats) -> Floats:
-    """Exact sums of the weights, and weighted ones of 1, u and u² for u in [-1, 1].
+    """Return exact sums of the weights, and weighted ones of 1, u and u² for u in [-1, 1].
 
-    Shape (4, bins, columns).
+    Their shape is (4, bins, columns).
     """
     sums = power_sums(points, weights, extent.middle, extent.radius, extractors, extent.has_gaps)
     first, second, absent = sums

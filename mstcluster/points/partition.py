@@ -12,7 +12,7 @@ from mstcluster.kernels.metrics import Metric
 
 @dataclass(frozen=True)
 class RowNumbers:
-    """Rising rows of the input. Consecutive ones take no memory."""
+    """Some rows of the input, in rising order. Consecutive ones take no memory."""
 
     rows: range | Ints
 
@@ -23,7 +23,7 @@ class RowNumbers:
         return self.rows.start + indices if isinstance(self.rows, range) else self.rows[indices]
 
     def indices_of(self, wanted: Ints) -> Ints:
-        """Of those that are here."""
+        """Return the local indices of those of the wanted rows that are here."""
         if isinstance(self.rows, range):
             return wanted[(wanted >= self.rows.start) & (wanted < self.rows.stop)] - self.rows.start
         indices = self.rows.searchsorted(wanted)
@@ -54,15 +54,15 @@ class Partition:
         return RowNumbers(self.table_rows.at(np.flatnonzero(self.kept)))
 
     def rows_at(self, indices: Ints) -> Ints:
-        """From places among the points to rows of the input."""
+        """Return the rows of the input that the points at these indices stand for."""
         return self._rows.at(indices)
 
     def indices_of(self, rows: Ints) -> Ints:
-        """The places of those of these rows of the input that are here."""
+        """Return the indices of the points for those of these rows that are in this partition."""
         return self._rows.indices_of(rows)
 
     def real_points(self, indices: Ints) -> Floats:
-        """Without their caps."""
+        """Return these points as they would be without their caps."""
         points = self.points[indices]
         if self.uncapped:
             found = RowNumbers(self.uncapped.indices).indices_of(indices)
@@ -70,7 +70,7 @@ class Partition:
         return points
 
     def real_rdists(self, centers: Floats, labels: Ints, metric: Metric) -> Floats:
-        """From each point, without its caps, to its center."""
+        """Return the rdist from each point, without its caps, to its center."""
         rdists = paired_rdists(self.points, centers, labels, metric)
         if far := self.uncapped:
             rdists[far.indices] = paired_rdists(far.points, centers, labels[far.indices], metric)

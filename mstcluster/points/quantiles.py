@@ -19,7 +19,7 @@ Weighted = tuple[Floats, Floats]  # values and their weights
 
 
 def weighted_quantiles(values: Floats, weights: Floats, ranks: Floats) -> Floats:
-    """The values with `ranks` of weight below them. One that falls between two takes their mean."""
+    """Return the values with `ranks` of weight below them. Between two values, take their mean."""
     order = values.argsort()
     return values_at_ranks(values[order], np.cumsum(weights[order]), ranks)
 
@@ -33,7 +33,7 @@ def values_at_ranks(rising: Floats, below: Floats, ranks: Floats) -> Floats:
 
 
 def column_quantiles(partitions: Partitioned[Partition], shares: tuple[float, ...]) -> Floats:
-    """Shape (shares, columns), ignoring NaN. A column with no values gets zeros."""
+    """Return each column's quantile at each share, ignoring gaps. An empty column gets zeros."""
     by_column = zip(*partitions.gather("Ranking", _landmarks), strict=True)
     landmarks = list(map(_joined, by_column))
     ranks = np.array([np.multiply(shares, weights.sum()) for _, weights in landmarks])
@@ -76,7 +76,7 @@ def _landmarks(partition: Partition) -> list[Weighted]:
 
 
 def _inside(brackets: Floats, partition: Partition) -> list[list[Weighted]]:
-    """For each bracket, its distinct values, after one entry that carries all the weight below."""
+    """List each bracket's distinct values, after one entry that carries all the weight below it."""
 
     def of_column(column: int) -> list[Weighted]:
         values, weights = _column(partition, column)

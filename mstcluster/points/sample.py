@@ -26,7 +26,7 @@ UNSEEN = 0.8  # of the floor: the most priority that a row can have where it was
 
 @dataclass(frozen=True)
 class Sample:
-    """Distinct rows that have weight."""
+    """Distinct rows that stand for the whole input, each with the weight of those it stands for."""
 
     points: Floats
     rows: Ints  # of the input: each point's first copy
@@ -45,7 +45,7 @@ class Sample:
 
     @cached_property
     def inflation(self) -> Floats:
-        """How many rows like it each one stands for."""
+        """Return how many rows like itself each sampled row stands for."""
         return np.maximum(1, self.threshold / self.importance)
 
     @cached_property
@@ -54,12 +54,12 @@ class Sample:
 
     @property
     def row_counts(self) -> Floats:
-        """How many rows of the input each one stands for, whatever their weights."""
+        """Return how many rows of the input each one stands for, whatever their weights."""
         return self.copies * self.inflation
 
     @property
     def unit_weights(self) -> Floats:
-        """The weight of one copy. A weight above one counts as repeated rows."""
+        """Return the weight of one copy of each row. A weight above one counts as repeated rows."""
         return np.minimum(1, self.own_weights / self.copies)
 
     def take(self, chosen: Ints) -> "Sample":
@@ -67,7 +67,7 @@ class Sample:
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
     def indices_of(self, rows: Ints) -> Ints:
-        """These rows of the input must be in the sample."""
+        """Return the indices of these rows of the input, which must all be in the sample."""
         by_row = self.rows.argsort()
         return by_row[self.rows.searchsorted(rows, sorter=by_row)]
 
@@ -83,14 +83,14 @@ class Sample:
 
 @dataclass(frozen=True)
 class SamplingRule:
-    """How the whole input weighs a row's importance."""
+    """How a row's importance follows from its distance to the mean of the whole input."""
 
     moments: Moments
     distances: Literal["plain", "scaled"] | None  # from the mean; "scaled" is in deviations
     salt: int
 
     def importance(self, points: Floats) -> Floats:
-        """For a weight of one."""
+        """Return the importance that each point would have at a weight of one."""
         moments, even = self.moments, 1 / self.moments.weight
         varies = moments.deviation > 0
         if not self.distances or not varies.any():
@@ -108,7 +108,7 @@ class SamplingRule:
 
 
 def draw(partitions: Partitioned[Partition], rule: SamplingRule, size: int) -> Sample:
-    """At most `size` distinct rows, in the order of the input."""
+    """Draw at most `size` distinct rows, in the order of the input."""
     if len(partitions) == 1:
         return partitions.gather("Sampling", partial(_draw_alone, rule, size))[0]
     floor = 1 / (1.2 * size + 100)  # about this many rows have a priority above it
@@ -127,7 +127,7 @@ def draw(partitions: Partitioned[Partition], rule: SamplingRule, size: int) -> S
 
 
 def _collapse(rule: SamplingRule, partition: Partition) -> tuple[Hashes, Ints, Floats]:
-    """Each point's hash, first copy and priority. Only a first copy has a priority above zero."""
+    """Return each point's hash, first copy and priority. Later copies have a priority of zero."""
     hashes = hash_rows(partition.points, rule.salt)
     firsts = first_copies(partition.points, hashes)
     priorities = sum_by(firsts, partition.weights, len(firsts))
@@ -158,7 +158,7 @@ def _draw_alone(rule: SamplingRule, size: int, partition: Partition) -> Sample:
 def _nominees(
     partitions: Partitioned[Partition], rule: SamplingRule, size: int, floor: float
 ) -> tuple[Hashes, bool]:
-    """Every row whose whole priority may reach the floor, and whether those are all the rows.
+    """Find every row whose priority may reach the floor, and tell whether those are all the rows.
 
     Each partition names about `size` rows. Few of them can reach it, however many the partitions.
     """
@@ -174,7 +174,7 @@ def _nominees(
 def _nominate(
     rule: SamplingRule, size: int, floor: float, partition: Partition
 ) -> tuple[Hashes, Floats, bool]:
-    """The rows that have this partition's share of the floor."""
+    """Name the rows whose priority here reaches this partition's share of the floor."""
     hashes, _, priorities = _collapse(rule, partition)
     share = partition.weights.sum() / rule.moments.weight
     present = priorities > 0
@@ -183,7 +183,7 @@ def _nominate(
 
 
 class _Counts(NamedTuple):
-    """Of distinct rows."""
+    """The copies and the weight that some partitions have of each nominated row."""
 
     hashes: Hashes
     rows: Ints
@@ -206,7 +206,7 @@ def _tally(rule: SamplingRule, nominees: Hashes, partition: Partition) -> _Count
 
 
 def _merged(tallies: list[_Counts], least_weight: float = 5e-324) -> _Counts:
-    """One entry for each hash, in the order of the input."""
+    """Merge counts into one entry for each hash, in the order of the input."""
     every = _Counts(*map(np.concatenate, zip(*tallies, strict=True)))
     _, first, groups = np.unique(every.hashes, return_index=True, return_inverse=True)
     copies = sum_by(groups, every.copies.astype(np.float64))
@@ -230,7 +230,7 @@ def _uniform(hashes: Hashes) -> Floats:
 
 
 def _highest(priorities: Floats, size: int) -> tuple[Ints, float]:
-    """The places of the `size` highest positive priorities, and the highest of the rest."""
+    """Return the indices of the `size` highest positive priorities, and the highest of the rest."""
     # The threshold of a part is a lower bound, which spares a copy of the whole.
     bound = _highest(priorities[::16], size)[1] if len(priorities) > 32 * size else 0.0
     leaders = priorities[priorities >= bound] if bound else priorities

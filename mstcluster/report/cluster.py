@@ -46,7 +46,7 @@ def report(runs: Groups[ClusterRun], checks: list[Check]) -> Report:
 
 
 def heading_of(runs: Groups[ClusterRun]) -> Report:
-    """The title, and what was done to the data."""
+    """Report the title, and what was done to the data."""
     first, total = runs.first, sum(run.labelled.k for run in runs)
     lead, seeds = f"{counted(total, 'cluster')} in", first.fit.seeds
     if runs.by:

@@ -10,7 +10,7 @@ GREY = "#9aa0a6"
 
 
 def color_of(number: int) -> str:
-    """Later ones go round the hues by the golden angle."""
+    """Return a cluster's colour. Beyond the first dozen, hues go round by the golden angle."""
     if number < len(FIRST):
         return FIRST[number]
     lightness = (0.42, 0.62, 0.52)[number % 3]

@@ -42,7 +42,7 @@ def add_fallback_fonts(figure: Figure) -> set[str]:
 
 
 def _installed(wanted: set[str]) -> Iterator[_Font]:
-    """Matplotlib's own list would lack any font that was installed after it first ran."""
+    """Yield the installed fonts. Matplotlib's own list lacks any that came after its first run."""
     for path in sorted(font_manager.findSystemFonts()):
         try:
             face = FT2Font(path)

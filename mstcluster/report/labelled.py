@@ -146,7 +146,7 @@ def _stability_cell(value: float) -> Toned:
 
 
 def _trait_record(line: Line, n: int) -> dict[str, Any]:
-    """The last digits would show the order of a sum."""
+    """Make a trait's JSON record, without the last digits, which would show the order of a sum."""
     digits = line.digits + 7
     values = np.array([float(f"{value:.{digits}g}") for value in line.values[[n, OVERALL]]])
     value, overall = as_dates(values) if line.column.kind == "date" else values

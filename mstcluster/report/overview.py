@@ -24,7 +24,7 @@ def overview(
     more: Sequence[tuple[str, str]] = (),
     source: Input | None = None,
 ) -> Report:
-    """`lead` starts the title, and the job's own facts follow those of the input."""
+    """Report the input and its features, then `more` facts. `lead` starts the title."""
     used = sum(prepared.dataset.size for prepared in groups)
     report = reading_section(lead, source or groups[0].source, used)
     if groups:
@@ -94,7 +94,7 @@ def features_section(groups: Sequence[Prepared]) -> Report:
 
 
 def _caps(capped: Counter[str], recipe: Recipe | None) -> str:
-    """Groups have caps of their own, so only their counts are given."""
+    """Word what was capped and where. Groups have caps of their own, so they get only counts."""
     where = dict.fromkeys(capped, "")
     if recipe:
         caps = undo_logs(recipe.caps, recipe.features)[:, value_starts(recipe.features)]

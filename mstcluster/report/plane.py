@@ -38,7 +38,7 @@ def plane_for(recipe: Recipe, sample: Sample) -> Plane:
 
 
 def _map(recipe: Recipe, sample: Sample) -> Plane:
-    """Longitudes run on past 180, so that a country on the date line stays in one piece."""
+    """Make a map whose longitudes run on past 180, so that no country splits at the date line."""
     latitudes, longitudes = recipe.to_units(sample.points).T
     around = np.sort(longitudes)
     steps = np.diff(around, append=around[0] + 360)
@@ -53,7 +53,7 @@ def _map(recipe: Recipe, sample: Sample) -> Plane:
 
 
 def _principal_plane(sample: Sample, names: list[str]) -> Plane:
-    """Without names it is a matrix, whose points start with their position."""
+    """Project on two principal components. No `names` means a matrix, led by row positions."""
     few = sample.thinned(max(4_000_000 // sample.points.shape[1] ** 2, 1000))
     skip = int(not names)
     mean = np.average(few.points[:, skip:], axis=0, weights=few.weights)
@@ -69,7 +69,7 @@ def _principal_plane(sample: Sample, names: list[str]) -> Plane:
 
 
 def _behind(axis: Floats, names: list[str]) -> str:
-    """A line of the columns that weigh most, if a few do."""
+    """Name the columns that weigh most in an axis, if a few do."""
     leading = [n for n in np.argsort(-np.abs(axis))[:3] if abs(axis[n]) > np.abs(axis).max() / 2]
     if not names or axis[leading] @ axis[leading] < 0.1:
         return ""

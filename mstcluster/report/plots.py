@@ -47,7 +47,7 @@ TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}
 
 
 def picture(draw: Callable[[Figure], None], kind: str, for_page: bool = False) -> bytes:
-    """On a page text stays text, so that the reader's browser draws it in the reader's fonts."""
+    """Draw a picture. For a page, text stays text, so that the reader's own fonts draw it."""
     style = STYLE | {"svg.fonttype": "none" if for_page else "path"}
     with matplotlib.rc_context(style), warnings.catch_warnings(), io.BytesIO() as file:
         warnings.filterwarnings("ignore", "Glyph")
@@ -64,7 +64,7 @@ def picture(draw: Callable[[Figure], None], kind: str, for_page: bool = False) -
 
 
 def draw_groups(draw: Callable[[Canvas, T], str], groups: Groups[T], figure: Figure) -> None:
-    """A panel for each of the largest groups. `draw` returns a panel's title."""
+    """Draw a panel for each of the largest groups. `draw` returns a panel's title."""
     if not groups.by:
         _title(figure, draw(figure, groups.first), groups.source)
         return

@@ -34,7 +34,7 @@ class TerminalWatch(watch.Watch):
 
     @contextmanager
     def progress(self, step: str, total: int | None) -> Iterator[Callable[[], None]]:
-        """Only the outermost step has a bar, and only on a terminal."""
+        """Show a bar for a long step, if it is the outermost one and there is a terminal."""
         if self.busy or not sys.stderr.isatty():
             yield lambda: None
             return

@@ -36,7 +36,7 @@ def console_on(stream: TextIO) -> Console:
 
 
 def as_text(report: Report, speller: Speller, stream: TextIO | None = None) -> str:
-    """In the width, colours and characters that suit the stream."""
+    """Draw a report in the width, colours and characters that suit the stream."""
     page = _Page(console_on(stream or io.StringIO()), speller)
     if report.title:
         page.add(page.text(report.title, "bold"))
@@ -68,7 +68,7 @@ class _Page:
         return Text(printable(spell(words, self.speller)), style)
 
     def add(self, renderable: Table | Text, soft_wrap: bool = False) -> None:
-        """Without the spaces that pad lines in a log."""
+        """Render something into lines, without the trailing spaces that would pad a log."""
         with self.console.capture() as captured:
             self.console.print(renderable, soft_wrap=soft_wrap)
         self.lines += map(str.rstrip, captured.get().splitlines())
@@ -100,7 +100,7 @@ class _Page:
             self.add(self.text(grid.footnote))
 
     def add_matrix(self, matrix: Matrix) -> None:
-        """Names down the side if the clusters fit across. Otherwise the most telling across."""
+        """Put names down the side if the clusters fit across, or else the most telling across."""
         shown = dict(matrix.lines)
         lines = [matrix.headings, *(shown[index] for index in sorted(shown))]
         while _width(lines) > self.console.width:
@@ -130,7 +130,7 @@ def _width(lines: Sequence[Sequence[str]]) -> int:
 
 
 def _chart(curve: Chart, width: int) -> Text:
-    """In plain characters, on a log scale, where a bend shows at any K."""
+    """Draw the curve in plain characters, on a log scale, where a bend shows at any K."""
     ks, sse = np.array(curve.ks), np.array(curve.sse)
     ks, sse = (ks[sse > 0], sse[sse > 0]) if sse.any() else (ks, sse + 1)
     step = min(4, (width - 1) / max(len(ks) - 1, 1))

@@ -16,14 +16,14 @@ class Toned(NamedTuple):
 
 
 class Phrases(NamedTuple):
-    """Most telling first. Those after the `needed` ones are shown where there is room."""
+    """A cell of phrases, most telling first. Those after the `needed` ones show if they fit."""
 
     phrases: Sequence[str]
     needed: int = 1
 
 
 class Bar(NamedTuple):
-    """On a page, a bar beside the text."""
+    """A cell of text that a page shows with a bar beside it."""
 
     text: str
     length: float  # from 0 to 1
@@ -31,7 +31,7 @@ class Bar(NamedTuple):
 
 
 class Shaded(NamedTuple):
-    """On a page, a cell of a heat map."""
+    """A cell of text that a page colours, as part of a heat map."""
 
     text: str
     effect: float
@@ -115,7 +115,7 @@ class Report:
     title: str = ""
 
     def joined(self, other: "Report") -> "Report":
-        """Like `+`, but facts that meet are set as one paragraph."""
+        """Add another report as `+` does, but set facts that meet as one paragraph."""
         match self.blocks, other.blocks:
             case [*before, Facts(ours)], [Facts(theirs), *after]:
                 return replace(self + other, blocks=[*before, Facts([*ours, *theirs]), *after])

@@ -20,7 +20,7 @@ def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
 
 
 def rough_pieces(sample: Sample, fewest: int, most: int, metric: Metric, effort: str) -> Pieces:
-    """Where settling follows, a tree of some of the sample's rows gives pieces that are as good."""
+    """Cut the tree of some of the sample's rows. Where settling follows, that is as good as all."""
     least, each = TREE_ROWS[effort]
     few = sample.thinned(max(least, each * most))
     return Pieces.of(few.points, few.weights, spanning_tree(few.points, metric).edges, fewest, most)

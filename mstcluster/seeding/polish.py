@@ -44,7 +44,7 @@ SAMPLED_SHARE = 0.2  # of the work, where the sample's own noise would drown fin
 
 
 def polish(settler: Settler, centers: Floats, effort: Effort, is_sample: bool) -> list[Settled]:
-    """The best solutions found from these centers, best first."""
+    """Search from these centers, and return the best solutions that were found, best first."""
     search = _Search(settler, centers, effort.kept, 1e-4 if is_sample else 1e-5)
     k, share = len(centers), SAMPLED_SHARE if is_sample else 1
     if k in (1, len(settler.points)) or not effort.work:
@@ -125,7 +125,7 @@ class _Search:
 
     @cached_property
     def _odds(self) -> Floats:
-        """Half by weight and half by squared distance from the mean, so far rows get a turn."""
+        """Weigh rows half by weight and half by squared distance, so that far rows get a turn."""
         points, weights = self.settler.points, self.settler.weights
         mean = (weights @ points / weights.sum())[None]
         errors = paired_rdists(points, mean, np.zeros(len(points), np.int64), EUCLIDEAN) * weights
@@ -133,7 +133,7 @@ class _Search:
 
 
 def contenders(solutions: list[Settled], rows: int) -> list[Settled]:
-    """The first, and any different one that chance alone may have put behind it."""
+    """Keep the best solution, and any different one that chance alone may have put behind it."""
     found = solutions[:1]
     near = DIFFERENT * found[0].sse / found[0].weights.sum()
     for other in solutions[1:]:

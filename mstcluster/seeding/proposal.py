@@ -8,7 +8,7 @@ from mstcluster.tree.build import SpanningTree
 
 @dataclass(frozen=True)
 class Proposal:
-    """K places in the sample, or a part for each of its points, or K centers."""
+    """Starting points in one of three forms: K sampled rows, a part for each row, or K centers."""
 
     indices: Ints | None = None
     parts: Ints | None = None

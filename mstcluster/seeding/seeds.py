@@ -59,7 +59,7 @@ def sample_for(dataset: Dataset, k: int, rows: int) -> Sample:
 
 
 def are_many(dataset: Dataset, k: int) -> bool:
-    """Whether measuring every row against every center is too costly to repeat."""
+    """Tell whether measuring every row against every center is too costly to repeat."""
     columns = len(dataset.moments.mean)
     is_large = k >= MANY_CENTERS or (k >= MANY_WIDE_CENTERS and k * columns >= MANY_VALUES)
     return is_large and dataset.size * k * (columns + PAIR_TERMS) >= COSTLY_SWEEP
@@ -68,7 +68,7 @@ def are_many(dataset: Dataset, k: int) -> bool:
 def choose_seeds(
     dataset: Dataset, k: int, method: Method, given: Floats | None = None, by_row: bool = False
 ) -> Seeds:
-    """`given` centers replace the seeding. With `by_row`, ties always go to the earlier row."""
+    """Find K seeds, or start from the `given` ones. With `by_row`, ties go to the earlier row."""
     if (
         given is None
         and method.rough_tree
@@ -94,8 +94,9 @@ def choose_seeds(
 
 
 def _better_with_gaps(dataset: Dataset, centers: Floats, method: Method) -> Floats:
-    """Where gaps are common, any one way to fill them may mislead the search. So a second search
-    fills them with means, and the values that are really there decide between the two.
+    """Return these centers or a rival's, whichever fit the values that are really there better.
+
+    Where gaps are common, any one way to fill them may mislead, so the rival fills in means.
     """
     k, metric = len(centers), dataset.metric
     sample = dataset.sample_with_gaps(method.rows_to_sample(k)).in_canonical_order()
@@ -131,7 +132,7 @@ def _proposed(
 
 
 def _many(dataset: Dataset, k: int, method: Method) -> Seeds | None:
-    """None if the rows are too few or too alike to keep K centers in use."""
+    """Seed many centers by descent. Return None if the rows cannot keep K of them in use."""
     from mstcluster.seeding.many import SCHEDULES, descend
 
     schedule, metric = SCHEDULES[method.effort], dataset.metric
@@ -148,7 +149,7 @@ def _many(dataset: Dataset, k: int, method: Method) -> Seeds | None:
 
 
 def _polished(sample: Sample, centers: Floats, method: Method, metric: Metric) -> list[Settled]:
-    """The best solution, and on a mere sample those that more rows might rank higher.
+    """Return the best solution, and on a mere sample those that more rows might rank higher.
 
     A sample cannot show fine gains, so the search makes more moves on fewer of its rows.
     """
@@ -164,7 +165,7 @@ def _polished(sample: Sample, centers: Floats, method: Method, metric: Metric) -
 
 
 def _settled_again(sample: Sample, solutions: list[Settled], metric: Metric) -> list[Settled]:
-    """Best first."""
+    """Settle each solution on another sample, and return them best first."""
     settler = Settler(sample.points, sample.weights, metric)
     settled = in_threads(lambda solution: settler.settle(solution.centers), solutions)
     return sorted(settled, key=lambda solution: solution.sse)

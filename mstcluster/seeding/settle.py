@@ -33,7 +33,7 @@ class Settler:
         self.work = 0.0  # so far, in terms of a distance
 
     def sweep_terms(self, k: int) -> int:
-        """The work of measuring every point against K centers."""
+        """Return the work of measuring every point against K centers."""
         return len(self.points) * (self.points.shape[1] + PAIR_TERMS) * k
 
     def settle(self, centers: Floats, tol: float = 1e-4, max_iter: int = 100) -> Settled:
@@ -53,12 +53,12 @@ class Settler:
         return Settled(end.centers, end.totals.weights, rows.labels, end.totals.sse)
 
     def errors(self, settled: Settled) -> Floats:
-        """Each point's share of the SSE."""
+        """Return each point's share of the SSE."""
         rdists = paired_rdists(self.points, settled.centers, settled.labels, self.metric)
         return rdists * self.weights
 
     def with_more(self, settled: Settled, extra: int, rng: np.random.Generator) -> Floats:
-        """One more center in each of the worst clusters, at a row drawn by its error."""
+        """Add one center to each of the worst clusters, at a row that is drawn by its error."""
         errors = self.errors(settled)
         by_cluster = sum_by(settled.labels, errors)
         worst = np.argsort(-by_cluster, kind="stable")[: min(extra, np.count_nonzero(by_cluster))]

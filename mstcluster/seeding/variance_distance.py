@@ -39,7 +39,7 @@ def propose(sample: Sample, k: int, method: Method, metric: Metric) -> Proposal:
 
 
 def _density_and_variance(sample: Sample, metric: Metric) -> tuple[Floats, Floats]:
-    """Each row's weight within the mean distance, and the variance of its distances to all rows."""
+    """Return each row's weight within the mean distance, and the variance of its distances."""
     points, weights = sample.points, sample.weights
     whole = weights.sum()
     sums = distance_sums(points, points, weights, metric)

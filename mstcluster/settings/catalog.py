@@ -21,12 +21,12 @@ class MetricInfo:
 
     @property
     def has_fixed_units(self) -> bool:
-        """Scaling or recoding a column would distort it."""
+        """Tell whether scaling or recoding a column would distort the distances."""
         return self.is_matrix or self.is_geographic
 
     @property
     def is_columnwise(self) -> bool:
-        """It adds up differences column by column, so columns need a common scale."""
+        """Tell whether it adds up differences column by column, so columns need a common scale."""
         return not (self.has_fixed_units or self.is_angular)
 
 

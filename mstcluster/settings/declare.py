@@ -72,13 +72,13 @@ def output(name: str, content: Content, saver: str, text: str, advanced: bool = 
 
 
 def setting(kind: Kind, text: str, default: Any = None, advanced: bool = False) -> Any:
-    """`{}` in the help text stands for the default."""
+    """Declare a field as an option. `{}` in its help text stands for the default."""
     declared = {"kind": kind, "help": text.replace("{}", str(default)), "advanced": advanced}
     return field(default=default, metadata=declared)
 
 
 def options_of(settings: type, *names: str) -> tuple[Option, ...]:
-    """Those with these names, or all."""
+    """Return the options that a settings class declares: those with these names, or all."""
     declared = {f.name: Option(f.name, **f.metadata) for f in fields(settings) if f.metadata}
     return tuple(declared[name] for name in names or declared)
 

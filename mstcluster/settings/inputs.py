@@ -31,7 +31,7 @@ rare = partial(setting, advanced=True)
 
 @dataclass(frozen=True)
 class Reading:
-    """None means: work it out from the file."""
+    """How to read a text file. What is None is worked out from the file."""
 
     delimiter: str | None = rare(
         DELIMITER, "The separator, or tab, or space for any run of white space."
@@ -53,7 +53,7 @@ class Reading:
 
     @property
     def missing_numbers(self) -> list[float]:
-        """With what single precision makes of each fraction, as many tables store one so."""
+        """List the numbers that mean missing, also as single precision would have stored them."""
         marks = [float(word) for word in self.missing_texts if NUMBER.fullmatch(word)]
         inexact = [mark for mark in marks if mark % 1 or 2**53 < abs(mark) < math.inf]
         return list(dict.fromkeys([*marks, *array("f", inexact)]))

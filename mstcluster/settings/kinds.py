@@ -57,7 +57,7 @@ def texts(placeholder: str) -> Kind:
 
 
 def split_list(text: str) -> list[str]:
-    """At commas, except within quotes."""
+    """Split a list at its commas, except within quotes."""
     return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), [])]
 
 
@@ -84,7 +84,7 @@ def _range(value: Any) -> str:
 
 
 def _names(value: Any) -> tuple[str, ...]:
-    """A comma starts a new entry only before a number and `=`, so that a name may hold one."""
+    """Convert names to `N=NAME` entries. A comma splits only before a number and `=`."""
     if isinstance(value, Mapping):
         entries = [f"{number}={name}" for number, name in value.items()]
     elif (given := COLUMNS.convert(value)) and not re.match(r"\s*\d+\s*=", given[0]):
@@ -110,7 +110,7 @@ def _provided(holds: bool, value: Any) -> Any:
 
 
 def _text(value: Any) -> str:
-    """A frame's columns may be named by numbers."""
+    """Convert one name to text. A number will do, since a frame's columns may be named so."""
     return _provided(isinstance(value, str) or not isinstance(value, Iterable), str(value))
 
 

@@ -23,7 +23,7 @@ def value_type(kind: pa.DataType) -> pa.DataType:
 
 
 def with_plain_types(cells: pa.Table) -> pa.Table:
-    """Views become the types that they are views of."""
+    """Convert string and binary views to the plain types that they are views of."""
     for index, field in enumerate(cells.schema):
         if (kind := _without_views(field.type)) != field.type:
             cells = cells.set_column(index, field.with_type(kind), _recast(cells[index], kind))
@@ -31,7 +31,7 @@ def with_plain_types(cells: pa.Table) -> pa.Table:
 
 
 def as_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Text of any type, in chunks that are small enough for plain strings."""
+    """Convert text of any type to plain strings, in chunks small enough for their offsets."""
     if pa.types.is_string(column.type):
         return column
     pieces = [piece for chunk in column.chunks for piece in _halved(chunk.cast(pa.large_string()))]

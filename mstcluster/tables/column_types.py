@@ -31,7 +31,7 @@ def find_types(table: Table) -> dict[str, Holds]:
 
 
 def typed(table: Table, name: str, holds: Holds) -> pa.ChunkedArray | None:
-    """None if the column is to stay as it is."""
+    """Return a text column as numbers, or None if it is to stay as it is."""
     is_code = Holds.BARE_EXPONENTS in holds and Holds.POINTS not in holds
     if not holds or Holds.TEXT in holds or is_code or Holds.FLOATS | Holds.LONG_INTEGERS in holds:
         return None
@@ -66,7 +66,7 @@ def _holds(table: Table, name: str) -> Holds:
 
 
 def _survive_as_floats(digits: pa.ChunkedArray, values: pa.ChunkedArray) -> bool:
-    """Whether each float, printed to as many digits as its cell has, gives the cell's number."""
+    """Tell whether each float, printed to as many digits as its cell has, gives the cell back."""
     size = pc.abs(values)
     is_extreme = pc.or_(pc.greater(size, 1e300), pc.less(size, 1e-300))
     length = pc.binary_length(digits)

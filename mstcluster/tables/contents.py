@@ -34,7 +34,7 @@ READ_BYTES = 1 << 24
 
 
 def read_contents(file: File) -> bytes:
-    """A copy, not a mapping, which would crash the process if the file were cut short."""
+    """Read a file, and unpack it. A memory map would crash the process if the file were cut."""
     require_room(file.size or 0, file.name, 2)
     with file.open() as opened, failing_as(file.name):
         contents = _drain(opened, file.name) if file.is_stream else opened.read()

@@ -42,7 +42,7 @@ def read_csv(contents: bytes, name: str, reading: Reading) -> Table:
 def read_rows(
     text: bytes, layout: Layout, name: str, reading: Reading, is_last: bool = True
 ) -> Table:
-    """`is_last` unless more of the file follows this text."""
+    """Read the rows in some text. It `is_last` unless more of the file follows."""
     dialect, one_column = layout.dialect, len(layout.names) == 1
     if is_last:
         text = _without_footer(text, layout, reading.skip_footer or 0)
@@ -89,7 +89,7 @@ def _suits_arrow(text: bytes, layout: Layout, name: str) -> bool:
 
 
 def _parse(text: bytes, layout: Layout, block: int) -> pa.Table:
-    """An empty cell is null, unless it is quoted."""
+    """Parse text with Arrow, into strings. An empty cell is null, unless it is quoted."""
     names = [str(number) for number in range(layout.width)]
     if layout.start >= len(text):
         return pa.table({name: pa.array([], pa.string()) for name in names})
@@ -125,7 +125,7 @@ def _fit_to_names(cells: pa.Table, layout: Layout) -> pa.Table | None:
 
 
 def _evened(records: Iterator[Record], layout: Layout, name: str) -> bytes:
-    """The rows again with one field for each name, or an error at the first that cannot have."""
+    """Write the rows again with one field for each name, or refuse the first that cannot be."""
     names = layout.names
     needed = max((index + 1 for index, column in enumerate(names) if column.strip()), default=1)
     even = io.StringIO()
@@ -154,7 +154,7 @@ def _ragged(record: Record, needed: int, is_last: bool, layout: Layout, name: st
 
 
 def _without_footer(text: bytes, layout: Layout, lines: int) -> bytes:
-    """Nor with the empty lines at the end, which in a file of one column would be rows."""
+    """Drop the footer, and the empty lines at the end, which in one column would be rows."""
     filler, end = f" \t\r\n{layout.dialect.delimiter}".encode(), len(text)
     while lines and end > layout.start:
         end = max(_end_without(filler, text, end), layout.start)
@@ -166,7 +166,7 @@ def _without_footer(text: bytes, layout: Layout, lines: int) -> bytes:
 
 
 def _end_without(filler: bytes, text: bytes, end: int) -> int:
-    """Like `rstrip`, without copying the text."""
+    """Return where `rstrip` would end the text, without copying it."""
     while end and not text[max(0, end - 4096) : end].rstrip(filler):
         end = max(0, end - 4096)
     start = max(0, end - 4096)
@@ -174,7 +174,7 @@ def _end_without(filler: bytes, text: bytes, end: int) -> int:
 
 
 def _without_spare_columns(cells: pa.Table) -> pa.Table:
-    """Those at the end that have no name and no cell."""
+    """Drop the columns at the end that have no name and no cell."""
     names, count = cells.column_names, cells.num_columns
     while (
         count > 1

@@ -24,7 +24,7 @@ class Dialect:
 
 
 def find_delimiter(head: str, name: str) -> str:
-    """The sniffer wants regular lines, so it sees only which separators the table's lines have."""
+    """Find the separator. The sniffer wants regular lines, so it sees only their separators."""
     unquoted = re.sub(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"', "x", head)
     lines = [line for line in re.split(r"[\r\n]+", unquoted) if line.strip(" " + SEPARATORS)][:200]
     if lines and not set(lines[0]) & set(SEPARATORS) and _one_number_each(lines[1:]):
@@ -43,14 +43,14 @@ def find_delimiter(head: str, name: str) -> str:
 
 
 def _share_of_numbers(lines: list[str], mark: str) -> float:
-    """Of the characters, so that cutting `1,5` in two gains nothing."""
+    """Return the share of characters that are in numbers, which cutting `1,5` does not raise."""
     cells = [cell.strip() for line in lines if mark in line for cell in line[:2000].split(mark)]
     numbers = [cell for cell in cells if re.fullmatch(r"-?[\d.,]*\d", cell)]
     return sum(map(len, numbers)) / (sum(map(len, lines)) or 1)
 
 
 def _refuse_spaced_columns(lines: list[str], name: str) -> None:
-    """`1 200` is two numbers or one, and the header's spaces suggest two."""
+    """Ask for the separator where `1 200` may be one number, yet the header suggests two."""
     words = [line.split() for line in lines]
     is_numeric = all(sum(bool(re.match(r"-?\.?\d", w)) for w in row) > 1 for row in words[1:])
     if (

@@ -30,7 +30,7 @@ class Excerpt(Table):
         return self.columns[name]
 
     def numbers(self, name: str) -> Numbers:
-        """Their count of words is still that of the whole."""
+        """Return these rows of a column as numbers. The count of words is that of the whole."""
         if name not in self._parsed:
             found = self.whole.numbers(name)
             values = None if found.values is None else self.cut(found.values)

@@ -37,7 +37,7 @@ class File:
         folder_values: FolderValues = (),
         listed: Details | None = None,
     ) -> "File":
-        """What its folder's listing says of a remote file saves a request, if that has its size."""
+        """Look a file up. For a remote one, what its folder `listed` may save a request."""
         with failing_as(name):
             if system:
                 about = listed or {}
@@ -85,13 +85,13 @@ class File:
 
 
 def starts_as_parquet(start: bytes) -> bool:
-    """A header may begin with the same four letters, but no control character follows them."""
+    """Tell Parquet from a header that starts with PAR1, by the control characters that follow."""
     return start[:4] == b"PAR1" and any(b < 32 and b not in b"\t\r\n" for b in start[4:64])
 
 
 @contextmanager
 def failing_as(name: str) -> Iterator[None]:
-    """Each protocol's package has errors of its own, and they may quote a secret in the URL."""
+    """Turn any failure to read into a plain error. A package's own may quote a URL's secret."""
     try:
         yield
     except (UserError, MemoryError):

@@ -16,7 +16,7 @@ PARQUET_PACKINGS = {".gz": "gzip", ".zst": "zstd"}  # codecs that Parquet applie
 
 @dataclass(frozen=True)
 class Format:
-    """`data.CSV.gz` is ("data", ".csv", ".gz"). Either suffix may be empty."""
+    """The parts of a file's name: `data.CSV.gz` is ("data", ".csv", ".gz"). Any may be empty."""
 
     stem: str
     suffix: str

@@ -45,7 +45,7 @@ def _table(cells: pa.Table, reading: Reading) -> Table:
 
 
 def _from_frame(frame: Any) -> tuple[pa.Table, list[str]]:
-    """Also the names of the columns that a named index adds, so that saved rows keep their keys."""
+    """Convert a frame. A named index becomes columns, whose names are returned too."""
     names = list(map(_column_name, frame.columns))
     columns = in_threads(lambda n: _from_series(frame.iloc[:, n]), range(len(names)))
     index = {
@@ -82,7 +82,7 @@ def _from_columns(data: Any) -> pa.Table:
 
 
 def _from_array(data: Any) -> pa.Table:
-    """Its columns are named 0, 1, ..., as pandas would name them."""
+    """Convert an array, naming its columns 0, 1, ... as pandas would."""
     try:
         array = _numbers(data.filled(np.nan) if np.ma.is_masked(data) else np.asarray(data))
     except (ValueError, TypeError) as error:
@@ -97,7 +97,7 @@ def _from_array(data: Any) -> pa.Table:
 
 
 def _numbers(array: np.ndarray) -> np.ndarray:
-    """In a type and byte order that Arrow has."""
+    """Convert an array to a numeric type and a byte order that Arrow has."""
     if array.dtype.kind in "cmM":
         raise ValueError(f"it holds {array.dtype}")
     is_native = array.dtype.kind in "iuf" and array.dtype.isnative and array.dtype.itemsize <= 8

@@ -15,7 +15,7 @@ MOST_TITLE_RECORDS = 50
 
 
 def find_header(records: list[Record], name: str) -> int:
-    """The first record that can name the columns. Only what is plainly no row is passed over."""
+    """Find the first record that can name the columns, passing over only what is plainly no row."""
     numeric = _numeric_columns(records)
     usual = Counter(record.filled for record in records[::-1]).most_common(1)[0][0]
     top = records[:MOST_TITLE_RECORDS]
@@ -44,7 +44,7 @@ def find_header(records: list[Record], name: str) -> int:
 
 
 def column_names(header: list[Record]) -> list[str]:
-    """The names as typed. Those of a header of several rows are joined."""
+    """Return the names as typed, joining those of a header of several rows."""
     if len(header) == 1:
         return list(header[0].cells)
     width = max(len(record.cells) for record in header)
@@ -57,7 +57,7 @@ def require_width(width: int, name: str) -> None:
 
 
 def _refuse_more_names(records: list[Record], numeric: list[int], name: str) -> None:
-    """Units, or a survey's questions, may stand between the header and the rows."""
+    """Refuse a row of units, or of a survey's questions, between the header and the rows."""
     wordy = list(takewhile(lambda r: all(_is_name(r.cell(n)) for n in numeric), records[1:11]))
     if wordy and len(numeric) > 1:
         raise UserError(
@@ -79,7 +79,7 @@ def _numeric_columns(records: list[Record]) -> list[int]:
 
 
 def _is_data(record: Record, numeric: list[int]) -> bool:
-    """A row may have a stray word, and a header years or a count among its names."""
+    """Tell a row, which may have a stray word, from a header, which may have years for names."""
     cells = [record.cell(column) for column in numeric]
     numbers, names = list(filter(looks_numeric, cells)), list(filter(_is_name, cells))
     counts = ([str(n) for n in range(start, start + len(numbers))] for start in (0, 1))
@@ -92,7 +92,7 @@ def _is_name(cell: str) -> bool:
 
 
 def _width(record: Record) -> int:
-    """An index column often has no name."""
+    """Count a record's filled cells, and also an empty first one, as an index often has no name."""
     return record.filled + (len(record.cells) > 1 and not record.cell(0))
 
 
@@ -102,7 +102,7 @@ def _can_be_header(record: Record, numeric: list[int], usual: int) -> bool:
 
 
 def _is_note(leading: list[Record], index: int, usual: int, numeric: list[int]) -> bool:
-    """Above a narrow table, a title or a `Key:,value` line is as wide as the header."""
+    """Tell whether a record as wide as the header is a title, a comment or a `Key:,value` line."""
     record = leading[index]
     stands_apart = leading[index + 1].line > record.line + 1
     if usual <= 2 and stands_apart and (index == 0 or usual == 1):
@@ -115,7 +115,7 @@ def _is_note(leading: list[Record], index: int, usual: int, numeric: list[int]) 
 
 
 def _is_run_of_labels(first: Record, below: list[Record], numeric: list[int]) -> bool:
-    """Names such as 0, 1, 2, as pandas writes them, or years, over values of another kind."""
+    """Tell whether a record has names such as 0, 1, 2, or years, over values of another kind."""
     has_index = not first.cell(0) and all(record.cell(0) for record in below)
     columns = [column for column in numeric if column or not has_index]
     labels = [first.cell(column) for column in columns]

@@ -70,7 +70,7 @@ def find_layout(decoded: Decoded, name: str, reading: Reading) -> Layout:
 
 
 def _first_records(text: bytes, start: int, line: int, dialect: Dialect, name: str) -> list[Record]:
-    """Those that are not blank."""
+    """Return the file's first records that are not blank."""
     records: list[Record] = []
     for record in read_records(text, start, line, dialect, name):
         require_width(len(record.cells), name)
@@ -84,7 +84,7 @@ def _first_records(text: bytes, start: int, line: int, dialect: Dialect, name: s
 
 
 def _has_row_names(names: list[str], body: list[Record], is_quoted: bool, delimiter: str) -> bool:
-    """R's write.table gives their column no name. A bare comma more is more often a slip."""
+    """Tell whether rows start with a name that the header lacks, as R's write.table has it."""
     return (
         (is_quoted or delimiter != ",")
         and all(len(record.cells) == len(names) + 1 for record in body)

@@ -35,7 +35,7 @@ class Listing:
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:
-        """A file that changed spoils the work inside, and explains any error that it raised."""
+        """Fail if a file changes during the block. That takes the place of any error it caused."""
         try:
             yield
         except Exception:
@@ -87,7 +87,7 @@ def find_files(text: str) -> Listing:
 
 
 def _resolve(text: str) -> tuple[Any, str]:
-    """The fsspec file system, or None for this machine's, and the path within it."""
+    """Return the fsspec file system, or None for this machine's, and the path within it."""
     if "://" not in text:
         return None, Path(text).absolute().as_posix()
     import fsspec
@@ -122,7 +122,7 @@ class _FolderWalk:
         self.seen: set[str] = set()
 
     def run(self, steps: list[str]) -> None:
-        """`steps` is the rest of a glob, one folder level each."""
+        """Collect the files below the root that fit `steps`, which is a glob split by folder."""
         for folder in _enclosing_tables(self.root):
             self._refuse_logged_table(folder)
         self._visit(self.root, (), steps)
@@ -193,7 +193,7 @@ class _FolderWalk:
 
 
 def _remaining(steps: list[str], entry: _Entry) -> list[str] | None:
-    """What is left of a glob below this entry, or None if the entry does not fit it."""
+    """Return what is left of a glob below this entry, or None if the entry does not fit it."""
     if not steps:
         return []
     if steps[0] == "**":
@@ -205,7 +205,7 @@ def _remaining(steps: list[str], entry: _Entry) -> list[str] | None:
 
 
 def _enclosing_tables(folder: str) -> Iterator[str]:
-    """The folders above, for as long as this one may be a partition or the data of a table."""
+    """Yield the folders above, as long as this one may be a partition or the data of a table."""
     while re.search(r"/(data|[^/]*=[^/]*|[\d-]+)/?$", folder):
         folder = folder.rstrip("/").rpartition("/")[0]
         yield folder
@@ -218,7 +218,7 @@ def _may_be_table(file: File, name: str) -> bool:
 
 
 def _is_our_output(file: File, trail: tuple[str, ...]) -> bool:
-    """`wheat.seeds.csv` may be data, so centers and seeds must also have our column."""
+    """Tell whether we wrote a file. `wheat.seeds.csv` may be data, so it needs our column too."""
     roles = {found[1] for name in trail if (found := OUTPUT.fullmatch(name))}
     if not roles or "clustered" in roles:
         return bool(roles)
@@ -226,7 +226,7 @@ def _is_our_output(file: File, trail: tuple[str, ...]) -> bool:
 
 
 def _natural_order(entry: _Entry) -> list[str]:
-    """part.2 comes before part.10."""
+    """Sort names with their numbers by value, so that part.2 comes before part.10."""
     name = f"{entry.name}/" if entry.is_folder else entry.name
     return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
 

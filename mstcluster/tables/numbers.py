@@ -37,7 +37,7 @@ def _number_pattern(mark: str) -> str:
 
 
 def _cell_pattern(number: str) -> str:
-    """A number with a sign or an accountant's brackets, and a currency before or a unit after."""
+    """Match a number with a sign or an accountant's brackets, and a currency or a unit."""
     before = rf"(?:[A-Z]{{0,2}}{CURRENCY}|(?:USD|EUR|GBP|JPY|CHF) )"
     return (
         rf"^(?P<sign>[-+(]?) *(?P<before>{before}?) *(?P<late_sign>[-(]?)(?P<digits>{number})"
@@ -74,13 +74,13 @@ def is_missing(cell: str) -> bool:
 
 
 def looks_numeric(cell: str) -> bool:
-    """A quick, generous test for a single cell. `1st` and `2D` are more often names."""
+    """Test one cell quickly and generously. `1st` and `2D` fail, being more often names."""
     match = _ANY_CELL.match(cell.replace("−", "-").strip('"'))
     return bool(match and not re.fullmatch(r"\d+[A-Za-z]+", cell))
 
 
 def has_only_words(cells: pa.ChunkedArray, na: tuple[str, ...]) -> bool:
-    """A shortcut for the short columns of a wide table."""
+    """Tell quickly whether a short column, as a wide table has many of, holds only words."""
     if len(cells) > FEW_CELLS:
         return False
     texts = [cell.strip() for cell in cells.to_pylist() if cell]
@@ -89,7 +89,7 @@ def has_only_words(cells: pa.ChunkedArray, na: tuple[str, ...]) -> bool:
 
 
 def evident_mark(cells: pa.ChunkedArray) -> str | None:
-    """The decimal mark under which more of the cells are numbers, if most then are."""
+    """Return the decimal mark under which more of the cells are numbers, if most then are."""
     text = without_missing(cells, ())
     counts = {mark: _count(pc.match_substring_regex(text, CELL[mark])) for mark in CELL}
     mark = max(counts, key=counts.__getitem__)
@@ -113,7 +113,7 @@ def parse_numbers(cells: pa.ChunkedArray, mark: str, na: tuple[str, ...]) -> Num
 
 
 def integers_of(numbers: Numbers) -> pa.ChunkedArray | None:
-    """The exact values, if all are written or stored as 64-bit integers."""
+    """Return the exact values, if all are written or stored as 64-bit integers."""
     source = numbers.values if numbers.digits is None else numbers.digits
     if source is None or pa.types.is_floating(source.type):
         return None
@@ -125,21 +125,21 @@ def integers_of(numbers: Numbers) -> pa.ChunkedArray | None:
 
 
 def has_leading_zeros(digits: pa.ChunkedArray) -> bool:
-    """Or a telephone number's plus."""
+    """Tell whether a cell starts with a zero, as codes do, or with a telephone number's plus."""
     is_low = pc.and_not(pc.less(digits, "1"), pc.starts_with(digits, "0."))
     suspects = pc.and_not(is_low, pc.or_(pc.starts_with(digits, "-"), pc.equal(digits, "0")))
     return bool(_count(pc.match_substring_regex(digits.filter(suspects), r"^0\d|^\+\d{9,}$")))
 
 
 def _is_prose(cells: pa.ChunkedArray, mark: str, na: tuple[str, ...]) -> bool:
-    """So few cells of a fair sample are numbers that the rest need no reading."""
+    """Tell whether so few cells of a fair sample are numbers that the rest need no reading."""
     probe = without_missing(spread_out(cells, 400), na).drop_null()
     numeric = pc.or_(*(pc.match_substring_regex(probe, pattern) for pattern in (CELL[mark], FLAGS)))
     return len(probe) >= 200 and 10 * _count(numeric) < len(probe)
 
 
 def _parse_decorated(cells: pa.ChunkedArray, mark: str, na: tuple[str, ...]) -> Numbers:
-    """Cells that differ from the column's usual unit count as words: 3 lb is not 3 kg."""
+    """Parse numbers with units or separators. A cell in another unit than most is a word."""
     text, flagged = _without_flags(without_missing(_with_zeros(cells), na))
     fields = pc.extract_regex(text, CELL[mark])
 
@@ -173,7 +173,7 @@ def _parse_decorated(cells: pa.ChunkedArray, mark: str, na: tuple[str, ...]) -> 
 
 
 def _with_zeros(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A dash with a currency sign is zero. Without one it is a missing value."""
+    """Read a dash with a currency sign as zero. Without one, it stays a missing value."""
     if not contains_any(cells, "-–") or not contains_any(cells, CURRENCY[1:-1]):
         return cells
     trimmed = pc.utf8_trim_whitespace(cells)
@@ -182,7 +182,7 @@ def _with_zeros(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _without_flags(text: pa.ChunkedArray) -> tuple[pa.ChunkedArray, bool]:
-    """`125 b` is 125, and `: c` is missing. But `5 s` and `3 d` throughout are times."""
+    """Drop Eurostat's flags, as in `125 b`, unless all look like `5 s`. Tell if there were any."""
     if not _count(pc.match_substring_regex(text, FLAGS)):
         return text, False
     if _all(pc.match_substring_regex(text, r"\d ([sd]|ns|ms|min|h)$")):
@@ -192,7 +192,7 @@ def _without_flags(text: pa.ChunkedArray) -> tuple[pa.ChunkedArray, bool]:
 
 
 def without_missing(cells: pa.ChunkedArray, na: tuple[str, ...]) -> pa.ChunkedArray:
-    """Trimmed, in ordinary digits and signs, and null where missing."""
+    """Trim the cells, normalise their digits and signs, and make the missing ones null."""
     text = pc.utf8_trim_whitespace(pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-"))
     words = pa.array([*MISSING, *(word.lower() for word in na)], text.type)
     return _blank(text, pc.is_in(pc.utf8_lower(text), words))

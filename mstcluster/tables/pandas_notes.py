@@ -10,7 +10,7 @@ Notes = dict[str, Any]
 
 
 def with_index_columns(cells: pa.Table, first_row: int) -> tuple[pa.Table, list[str]]:
-    """The table and the names of its index. A named range, which has no column, is given one."""
+    """Give a named range index a column. Return the table and the names of its index columns."""
     try:
         notes = _notes(cells.schema)
         for n, index in enumerate(notes.get("index_columns", [])):
@@ -33,7 +33,7 @@ def with_index_columns(cells: pa.Table, first_row: int) -> tuple[pa.Table, list[
 
 
 def joined_metadata(schema: pa.Schema, retyped: set[str]) -> dict[bytes, bytes] | None:
-    """For a table of several parts, in which some columns may have taken another type."""
+    """Return the metadata for joined parts, in which the `retyped` columns have changed type."""
     if notes := _notes(schema):
         indexes = notes.get("index_columns", [])
         notes["index_columns"] = [index for index in indexes if isinstance(index, str)]
@@ -45,7 +45,7 @@ def joined_metadata(schema: pa.Schema, retyped: set[str]) -> dict[bytes, bytes] 
 
 
 def _plain(column: Notes) -> Notes:
-    """pandas then goes by the column's own type."""
+    """Blank a column's note, so that pandas goes by the column's own type."""
     return column | {"pandas_type": "object", "numpy_type": "object", "metadata": None}
 
 

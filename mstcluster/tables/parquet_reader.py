@@ -86,7 +86,7 @@ def _opened(file: File, contents: bytes | None) -> Iterator[Any]:
 
 
 def _read(parquet: pq.ParquetFile, groups: range, columns: list[str] | None = None) -> pa.Table:
-    """A little at a time: the reader's own buffers are several times what it returns."""
+    """Read row groups in small batches, as the reader's buffers are several times its result."""
     batches, use_threads = [], thread_count() > 1
     for number in groups:
         group = parquet.metadata.row_group(number)
@@ -103,7 +103,7 @@ def _unpacked_size(group: pq.RowGroupMetaData) -> int:
 def _with_nanoseconds(
     cells: pa.Table, parquet: pq.ParquetFile, stream: Any, groups: range, name: str
 ) -> pa.Table:
-    """Spark's INT96 times were read as microseconds, which reach any year. A few need more."""
+    """Read Spark's INT96 times again in nanoseconds, where microseconds lost some digits."""
     if not any(column.physical_type == "INT96" for column in parquet.schema):
         return cells
     finer = pq.ParquetFile(stream, coerce_int96_timestamp_unit="ns")
@@ -122,7 +122,7 @@ def _with_nanoseconds(
 
 
 def _without_foreign_types(cells: pa.Table, schema: pq.ParquetSchema) -> tuple[pa.Table, list[str]]:
-    """Arrow has neither intervals nor variants, and reads both as bytes. Also a note on each."""
+    """Spell out intervals, which Arrow reads as bytes. Return notes on them and on variants."""
     intervals = {column.path for column in schema if column.converted_type == "INTERVAL"}
     notes = []
     for index, field in enumerate(cells.schema):
@@ -143,7 +143,7 @@ def _iso_interval(cell: bytes | None) -> str | None:
 
 
 def _times_in(column: pa.ChunkedArray | pa.Array) -> np.ndarray:
-    """As integers, however deeply they are nested."""
+    """Collect a column's timestamps as integers, however deeply they are nested."""
     found = [np.empty(0, np.int64)]
     if isinstance(column, pa.ChunkedArray):
         found += map(_times_in, column.chunks)

@@ -45,7 +45,7 @@ def concatenate(tables: list[Table]) -> Table:
 
 
 def common_schema(parts: list[tuple[str, pa.Schema]]) -> pa.Schema:
-    """The schema that holds all the parts, each given as its name and schema."""
+    """Return the schema that holds all the parts, each given as its name and schema."""
     (first_name, first), *others = parts
     if not others:
         return first
@@ -67,7 +67,7 @@ def common_schema(parts: list[tuple[str, pa.Schema]]) -> pa.Schema:
 
 
 def common_dialect(parts: list[tuple[str, Dialect | None]]) -> Dialect | None:
-    """The first part's, in an encoding that holds them all."""
+    """Return the first part's dialect, in an encoding that holds the text of all parts."""
     shown: dict[str, str] = {}
     for name, dialect in parts:
         encoding = dialect.encoding if dialect else "utf-8"
@@ -98,7 +98,7 @@ def conform(table: Table, schema: pa.Schema) -> pa.Table:
 
 
 def _roomy(kind: pa.DataType) -> pa.DataType:
-    """The parts' categories together may outnumber what one part's codes can count."""
+    """Widen a category's codes, since all parts may have more levels than one part's can count."""
     is_coded = pa.types.is_dictionary(kind)
     return pa.dictionary(pa.int32(), kind.value_type, kind.ordered) if is_coded else kind
 
@@ -120,7 +120,7 @@ def _common_type(ours: pa.DataType, theirs: pa.DataType) -> pa.DataType | None:
 
 
 def _cast_exactly(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
-    """Arrow checks its casts for loss, all but that of a decimal to a float."""
+    """Cast a column, or fail if a cell would change. Arrow checks all but decimals to floats."""
     if column.type == kind:
         return column
     if is_text(kind) and not is_text(column.type):
@@ -141,7 +141,7 @@ def _mismatch(column: str, name: str, found: pa.DataType, needed: pa.DataType) -
 
 
 def _require_same_decimal_mark(tables: list[Table]) -> None:
-    """Joined cells are read by one rule, under which another part's 1.250 would be 1250."""
+    """Refuse parts with different decimal marks. Joined, one part's 1.250 would read as 1250."""
 
     def has_commas(table: Table) -> bool:
         return table.dialect is not None and any(contains_any(c, ",") for c in table.cells.columns)

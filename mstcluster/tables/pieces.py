@@ -57,7 +57,7 @@ def _row_group_runs(file: File, reading: Reading) -> Iterator[Piece]:
 
 
 def _line_runs(file: File, reading: Reading) -> Iterator[Piece]:
-    """Nothing for a file that is small, or that cannot be entered in the middle."""
+    """Cut a text file at lines. Yield nothing if it is small, or cannot be entered midway."""
     size = file.size or 0
     head = file.start(PIECE_BYTES) if size > 2 * PIECE_BYTES else b""
     if b"\n" not in head or b"\0" in head[:1024] or packing_of(head):
@@ -76,7 +76,7 @@ def _line_runs(file: File, reading: Reading) -> Iterator[Piece]:
 
 
 def _whole_records(file: File, start: int, dialect: Dialect) -> bytes:
-    """About a piece's worth. Irregular quotes are followed as the reader will follow them."""
+    """Read about one piece of whole records, following irregular quotes as the reader will."""
     block = _bytes_at(file, start, PIECE_BYTES)
     end = block.rfind(b"\n") + 1
     quotes = block.count(b'"', 0, end)

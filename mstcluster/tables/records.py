@@ -35,7 +35,7 @@ class Record(NamedTuple):
 def read_records(
     text: bytes, start: int, line: int, dialect: Dialect, name: str, one_column: bool = False
 ) -> Iterator[Record]:
-    """A blank line is no record, except in a file of one column, where it is a missing value."""
+    """Yield each record. A blank line is none, unless the file has one column: then it is a gap."""
     field = _field_pattern(dialect)
     splitter = None if dialect.spaced else dialect.delimiter
     while found := LINE.match(text, start):
@@ -57,13 +57,13 @@ def read_records(
 
 
 def count_lines(text: bytes, start: int, end: int) -> int:
-    """The line ends in this stretch."""
+    """Count the line ends in this stretch of the text."""
     both = text.count(b"\r\n", start, end)
     return text.count(b"\n", start, end) + text.count(b"\r", start, end) - both
 
 
 def quotes_are_regular(text: bytes, start: int, delimiter: str) -> bool:
-    """Whether quotes take turns to open and close fields, so that Arrow will read them rightly."""
+    """Tell whether quotes take turns to open and close fields, as Arrow needs them to."""
     values = np.frombuffer(text, np.uint8)[start:]
     is_border = np.zeros(256, np.bool_)
     is_border[list(f'"\r\n{delimiter}'.encode())] = True
@@ -78,7 +78,7 @@ def quotes_are_regular(text: bytes, start: int, delimiter: str) -> bool:
 
 
 def _field_pattern(dialect: Dialect) -> re.Pattern[bytes]:
-    """Its groups: a quoted field's inside or a bare field, then the separator if one follows."""
+    """Match one field. The groups are a quoted field's inside, a bare field, and the separator."""
     mark, pad = re.escape(dialect.delimiter), "" if dialect.delimiter == " " else " *+"
     inside = r'(?:[^"\\]++|\\[\s\S]|"")*+' if dialect.backslash else r'(?:[^"]++|"")*+'
     lead, bare, ending = "", rf"[^{mark}\r\n]*+", rf"({mark})|\r\n?|\n|\Z"

@@ -55,7 +55,7 @@ def _reinstate(retired: Path, location: Path) -> None:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """A signal waits until a rename and the note of how to undo it are both made."""
+    """Hold signals back until a rename and the note of how to undo it are both made."""
     is_main = threading.current_thread() is threading.main_thread()
     names = ("SIGINT", "SIGTERM", "SIGHUP") if is_main else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]

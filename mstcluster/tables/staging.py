@@ -73,7 +73,7 @@ class Outputs:
                 drafts.discard(destination.draft)
 
     def reserve(self, name: str, folder: bool = False, renews: str | None = None) -> Destination:
-        """`renews` names one input, such as last night's model, that this output may replace."""
+        """Check an output and start its draft. It may replace no input but the one it `renews`."""
         inputs = list(self.inputs)
         if renews and Path(renews).resolve() in inputs:
             inputs.remove(Path(renews).resolve())
@@ -101,7 +101,7 @@ class Outputs:
         return self.reserve(name, renews=renews)
 
     def reserve_rows(self, name: str, listing: Listing | None, folder: bool) -> Destination:
-        """A name that gives no format gets the input's."""
+        """Reserve the output for the rows. A name that gives no format gets the input's."""
         require_writable(format_of(name), name)
         rows = self.reserve(name, folder)
         if rows.form.suffix or not rows.draft or not listing:
@@ -119,7 +119,7 @@ class Outputs:
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
-        """The outputs are in place inside the block, and stay there unless it fails."""
+        """Put the outputs in their places for the block. They stay there unless it fails."""
         moves = [(d.name, d.location, d.draft) for d in self.destinations if d.location and d.draft]
         with replacing() as move:
             for name, location, draft in moves:
@@ -159,7 +159,7 @@ def input_suffix(listing: Listing) -> str:
 def _staged(
     path: OutputPath, listing: Listing | None, reserve: Callable[[Outputs, str], Destination]
 ) -> Iterator[Destination]:
-    """One output that is published at the end, unless the caller has staged it with others."""
+    """Stage one output and publish it at the end, unless the caller has staged it with others."""
     if isinstance(path, Destination):
         yield path
         return
@@ -200,7 +200,7 @@ def _overlap(a: Path | None, b: Path | None) -> bool:
 
 
 def _start_draft(draft: Path, location: Path, folder: bool) -> None:
-    """The draft has the permissions of what it replaces before it has any data."""
+    """Create an empty draft, with the permissions of what it will replace."""
     drafts.note(draft)
     if folder:
         draft.mkdir()

@@ -35,7 +35,7 @@ class Table:
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        """The columns by the names that options and reports use."""
+        """Map the names that options and reports use to the columns' positions."""
         return {name: position for position, name in enumerate(unique_names(self.cells.schema))}
 
     @property
@@ -59,7 +59,7 @@ class Table:
         return self._parsed[name]
 
     def numbers(self, name: str) -> Numbers:
-        """Less those that the user called missing."""
+        """Read a column as numbers, with null for those that the user called missing."""
         numbers, codes = self.numbers_as_written(name), self.reading.missing_numbers
         if not codes or numbers.values is None or pa.types.is_null(numbers.values.type):
             return numbers
@@ -71,7 +71,7 @@ class Table:
         return replace(numbers, values=pc.if_else(missing, None, values), digits=digits)
 
     def output_dialect(self) -> Dialect:
-        """The file's own dialect, with the decimal mark that its numbers use."""
+        """Return the file's own dialect, with the decimal mark that its numbers use."""
         if self.dialect is None:
             return Dialect()
         return replace(self.dialect, decimal=self.reading.decimal or self._usual_mark or ".")
@@ -91,7 +91,7 @@ class Table:
         return replace(parse_numbers(cells, mark or ".", na), ambiguous=not mark)
 
     def _mark_of(self, cells: pa.ChunkedArray) -> str | None:
-        """A column's own cells decide, then the other columns, then the separator."""
+        """Find a column's decimal mark by its cells, the other columns, or the separator."""
         delimiter = self.dialect.delimiter if self.dialect else None
         has_comma = contains_any(cells, ",")
         points_are_plain = self._usual_mark == "." or (not self._usual_mark and delimiter != ";")
@@ -113,7 +113,7 @@ class Table:
 
 
 def unique_names(schema: pa.Schema) -> list[str]:
-    """Trimmed, and made up where a name is blank or repeated."""
+    """Return the names trimmed, and made up where one is blank or repeated."""
     names: dict[str, None] = {}
     for position, typed in enumerate(schema.names, 1):
         name = typed.strip() or f"column{position}"

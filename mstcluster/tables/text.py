@@ -15,7 +15,7 @@ FAR_DATE = "A date lies too far off to be written as text. Name an output that e
 
 
 def utf8_of(chunk: pa.StringArray) -> memoryview:
-    """All of a chunk's cells, end to end."""
+    """Return the bytes of all of a chunk's cells, end to end."""
     _, offsets, data = chunk.buffers()
     if not len(chunk) or data is None:
         return memoryview(b"")
@@ -24,7 +24,7 @@ def utf8_of(chunk: pa.StringArray) -> memoryview:
 
 
 def contains_any(cells: pa.ChunkedArray, characters: str) -> bool:
-    """Whether any cell has one of these characters, without looking at cells one by one."""
+    """Tell whether any cell has one of these characters, without looking at cells one by one."""
     for chunk in cells.chunks:
         data = bytes(utf8_of(chunk))
         if any(character.encode() in data for character in characters):
@@ -33,7 +33,7 @@ def contains_any(cells: pa.ChunkedArray, characters: str) -> bool:
 
 
 def spread_out(cells: pa.ChunkedArray, count: int) -> pa.ChunkedArray:
-    """About `count` cells, in short runs from all along the column."""
+    """Take about `count` cells, in short runs from all along the column."""
     if len(cells) <= count:
         return cells
     starts = np.linspace(0, len(cells) - count // 8, 8).astype(int)
@@ -64,7 +64,7 @@ def as_text(column: pa.ChunkedArray, decimal: str = ".") -> pa.ChunkedArray:
 
 
 def _with_infinities(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Databases store an infinite date as the largest integer, which Arrow cannot print."""
+    """Spell out infinite dates, which databases store as an integer that Arrow cannot print."""
     largest = rf"^<value out of range: (-?)({2**31 - 1}|{2**63 - 1})>$"
     text = pc.replace_substring_regex(text, largest, r"\1infinity")
     if contains_any(text, "<"):
@@ -73,7 +73,7 @@ def _with_infinities(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _iso_durations(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Such as `PT90.5S`. A bare count would lose its unit."""
+    """Write durations in ISO 8601, such as `PT90.5S`. A bare count would lose its unit."""
     decimals = 3 * ("s", "ms", "us", "ns").index(column.type.unit)
     padded = pc.utf8_lpad(pc.abs(column.cast(pa.int64())).cast(pa.string()), decimals + 1, "0")
     seconds = pc.replace_substring_regex(padded, rf"^(\d+)(\d{{{decimals}}})$", r"\1.\2")

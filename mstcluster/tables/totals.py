@@ -19,7 +19,7 @@ FEWEST_ROWS = 5  # below this, a last row can be the sum of the others by chance
 
 
 def refuse_totals_row(table: Table) -> None:
-    """Among the last rows, since notes may follow it, or the first."""
+    """Refuse a totals row among the last rows, where notes may follow it, or in the first."""
     if table.reading.skip_footer == 0 or table.rows < 3:
         return
     filled = np.arange(table.rows) if table.blank is None else np.flatnonzero(~table.blank)
@@ -48,7 +48,7 @@ def _is_unique(table: Table, name: str, cell: str) -> bool:
 
 
 def _adds_up(table: Table, row: int, cells: dict[str, str]) -> bool:
-    """Every number in the row is the sum of the rest of its column, and not by mere chance."""
+    """Tell whether each number in the row is the sum of the rest of its column, beyond chance."""
     numeric = [name for name, cell in cells.items() if looks_numeric(cell.strip())]
     for name in numeric:
         column = table.numbers_as_written(name).values

@@ -29,7 +29,7 @@ FORMULA = r"^\s*(?:[=@]|[-+][\d.,]*[^\d.,])"
 
 
 def adapted(dialect: Dialect, form: Format, input_name: str) -> Dialect:
-    """The input's dialect, unless the two file names ask for a change of separator."""
+    """Return the input's dialect, unless the two file names ask for a change of separator."""
     if form.suffix in TABBED_SUFFIXES:
         return replace(dialect, delimiter="\t", spaced=False)
     if form.suffix == ".csv" and format_of(input_name).suffix in TABBED_SUFFIXES:
@@ -40,7 +40,7 @@ def adapted(dialect: Dialect, form: Format, input_name: str) -> Dialect:
 def write_table(
     cells: pa.Table, file: IO[bytes], form: Format, dialect: Dialect, codec: str | None = None
 ) -> None:
-    """`dialect` is for text and `codec` for Parquet."""
+    """Write a table as text in the `dialect`, or as Parquet with the `codec`."""
     if form.is_parquet:
         _write_parquet(cells, file, PARQUET_PACKINGS.get(form.packing, codec))
     else:
@@ -49,14 +49,14 @@ def write_table(
 
 
 def without_formulas(cells: pa.Table) -> pa.Table:
-    """A spreadsheet would run text that starts like a formula, but not behind an apostrophe."""
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     guard = partial(pc.replace_substring_regex, pattern=FORMULA, replacement=r"'\0")
     columns = [guard(as_strings(c)) if is_text(c.type) else c for c in cells.columns]
     return pa.table(columns, names=cells.column_names)
 
 
 class _KeptOpen:
-    """Arrow closes the streams that it wraps, but the caller owns this one."""
+    """A stream that stays open when Arrow closes it, since the caller owns it."""
 
     closed = False
 
@@ -136,7 +136,7 @@ def _write_text(cells: pa.Table, stream: IO[bytes], dialect: Dialect) -> None:
 
 
 def _field_text(column: pa.ChunkedArray, dialect: Dialect) -> pa.ChunkedArray:
-    """Quoted only where it must be. Empty text is, to tell it from a missing value."""
+    """Write a column's fields, quoted only if needed. Empty text is, to tell it from a gap."""
     text = as_text(column, dialect.decimal)
     special = f'"\r\n{dialect.delimiter}' + ("\t" if dialect.spaced else "")
     if dialect.spaced:

@@ -22,7 +22,7 @@ NONE = -1
 
 
 class Parts(NamedTuple):
-    """By root. An *end* is 2·edge or 2·edge + 1, so ends rise as their edges do."""
+    """The parts so far, by root. An *end* is 2·edge or 2·edge + 1, so ends rise as edges do."""
 
     parents: Ints
     sizes: Floats
@@ -74,7 +74,7 @@ def _join(
     differences: float,
     unused: int,
 ) -> tuple[float, int]:
-    """From `start` parts to `stop`. `gaps` sums |a - b| over all pairs of sizes."""
+    """Join `start` parts down to `stop`. `differences` sums |a - b| over all pairs of sizes."""
     parents, sizes, shortest, children, used, winners = parts
     for left in range(start, stop, -1):
         while used[unused]:
@@ -107,7 +107,7 @@ def _play(parts: Parts, node: int) -> None:
 
 @helper
 def _meld(children: Ints, a: int, b: int) -> int:
-    """Two skew heaps as one: merge their right spines, swapping children on the way down."""
+    """Make one skew heap of two, by merging their right spines and swapping children on the way."""
     if a == NONE or b == NONE:
         return max(a, b)
     top = node = min(a, b)

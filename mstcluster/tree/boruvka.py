@@ -25,7 +25,7 @@ VISITORS_A_TASK = 8192
 
 
 class Forest(NamedTuple):
-    """Everything is indexed by place in the k-d tree. A part is named by its root."""
+    """The parts so far, each named by its root. Rows are in the order of the k-d tree."""
 
     parts: Ints
     node_parts: Ints
@@ -62,7 +62,7 @@ def build(points: Floats, metric: Metric) -> Edges:
 
 
 def nearest_rows(points: Floats, visitors: Floats, metric: Metric) -> Ints:
-    """Each visitor's nearest point, by the same search: to a visitor, all are outsiders."""
+    """Find each visitor's nearest point by the same search. To a visitor, all are outsiders."""
     tree, queue = build_kdtree(points), build_kdtree(visitors)
     parts = np.zeros(len(points), np.int64)
     node_parts = np.zeros(len(tree.children), np.int64)
@@ -79,7 +79,7 @@ def nearest_rows(points: Floats, visitors: Floats, metric: Metric) -> Ints:
 
 
 def _scratch(tree: KdTree) -> tuple[Floats, Floats, Ints]:
-    """A panel, its lanes' state, and a stack of nodes."""
+    """Allocate a panel, its lanes' state, and a stack of nodes."""
     panel = aligned_empty(1, tree.points.shape[1], WIDTH)
     return panel, aligned_empty(4, WIDTH), np.empty(len(tree.children), np.int64)
 
@@ -185,7 +185,7 @@ def _descend(
     lanes: Floats,
     stack: Ints,
 ) -> int:
-    """Rows of `lanes`: place, part, best key (at first the ceiling), and the place that gave it."""
+    """Find each lane's nearest outsider. `lanes` has its index, part, best rdist and that row."""
     own, best = load(lanes, WIDTH), load(lanes, 2 * WIDTH)
     best_index, best_row = splat(float(MIXED)), splat(np.inf)
     stack[0], depth, visited = 0, 1, 0

@@ -41,7 +41,7 @@ def spanning_tree(points: Floats, metric: Metric, builder: str = "auto") -> Span
 
 
 def choose_builder(rows: int, columns: int, metric: Metric) -> str:
-    """Measured by the `builders` benchmark."""
+    """Choose the fastest builder, by the times in the `builders` benchmark."""
     if metric.is_matrix or (rows <= 3000 and rows * columns <= 100_000):
         return "prim"
     return "boruvka" if columns <= BORUVKA_COLUMNS else "kruskal"

@@ -15,7 +15,7 @@ LEFT, RIGHT, PARENT, PRIORITY = range(4)
 
 
 class Census(NamedTuple):
-    """Node 0 stands for none. The root is its left child, and its PARENT counts the nodes."""
+    """A treap of sizes. Node 0 is none; its left child is the root, and its PARENT counts nodes."""
 
     values: Floats
     links: Ints

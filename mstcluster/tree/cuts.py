@@ -18,7 +18,7 @@ PIECES_A_CLUSTER = 6
 def cut_tree(
     points: Floats, weights: Floats, edges: Edges, k: int, method: Method, metric: Metric
 ) -> Ints:
-    """Each point's part."""
+    """Cut the tree into K parts by the method's rule, and return each point's part."""
     if method.cut == "longest":
         kept = edges.take(slice(len(points) - k))
         return components(len(points), kept.low, kept.high)

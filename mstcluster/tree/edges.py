@@ -30,7 +30,7 @@ def joined(batches: list[Edges]) -> Edges:
 
 
 def in_order(edges: Edges) -> Edges:
-    """The ends of an edge may come either way round."""
+    """Sort edges into the canonical order, each with its lower row first."""
     starts, ends, rdists = edges.take(edges.rdists.argsort())
     low, high = np.minimum(starts, ends), np.maximum(starts, ends, out=ends)
     # Sorting on three fields is many times slower than on one, so only ties pay for it.
@@ -51,5 +51,5 @@ def lightest_forest(count: int, batches: list[Edges]) -> Edges:
 
 @helper
 def pair_code(a: int, b: int) -> int:
-    """Rises with (lower row, higher row)."""
+    """Return a number that rises with (lower row, higher row)."""
     return min(a, b) << 32 | max(a, b)

@@ -50,7 +50,7 @@ def gain_cut(points: Floats, weights: Floats, edges: Edges, pieces: int) -> Ints
 
 
 def hang(edges: Edges) -> tuple[Ints, Ints]:
-    """From row 0: the rows with children before parents, and each one's parent."""
+    """Root the tree at row 0. Return the rows, children before parents, and each one's parent."""
     order, parents, degrees = np.zeros((3, len(edges.low) + 1), np.int64)
     _peel(edges.low, edges.high, degrees, order, parents)
     return order, parents
@@ -78,7 +78,7 @@ def _peel(low: Ints, high: Ints, degrees: Ints, order: Ints, parents: Ints) -> N
 def _best_edge(
     points: Floats, weights: Floats, tree: Rooted, start: int, stop: int
 ) -> tuple[float, int]:
-    """The best gain in a part, and the place of the row below that edge. A single row gains -1."""
+    """Return a part's best gain, or -1 for one row, and the index of the row below that edge."""
     order, parents, sums, mass, _ = tree
     width, stride, root = points.shape[1], sums.shape[1], order[stop - 1]
     for index in range(start, stop):

@@ -29,7 +29,7 @@ EDGES_HELD = 1 << 20
 
 
 class Lineup(NamedTuple):
-    """Links are ranks in the tree's edge order. Link i lies between places i - 1 and i."""
+    """The rows in the order of joining. Link i, an edge's rank, lies between rows i - 1 and i."""
 
     rows: Ints
     points: Floats

@@ -26,7 +26,7 @@ SMALLEST = 0.1  # of the mean cluster: a smaller side is cut off only when no ot
 
 @dataclass(frozen=True)
 class Links:
-    """Between near neighbours."""
+    """The links between near neighbours, which a cut should not cross."""
 
     starts: Ints
     ends: Ints
@@ -45,7 +45,7 @@ def sparse_cut(points: Floats, weights: Floats, edges: Edges, k: int, metric: Me
     below, is_inside, ticket = np.zeros((2, rows)), np.zeros(rows, np.int64), count()
 
     def priced(part: Ints, inner: Links) -> tuple:
-        """A part lists children before parents, and ends in its root."""
+        """Find a part's best cut. A part lists children before parents, and ends in its root."""
         below[0, part], below[1, part] = weights[part], 0
         for indices, factor in ((inner.starts, 1), (inner.ends, 1), (inner.tops, -2)):
             np.add.at(below[1], indices, factor * inner.strengths)
@@ -76,7 +76,7 @@ def sparse_cut(points: Floats, weights: Floats, edges: Edges, k: int, metric: Me
 def _graph(
     points: Floats, weights: Floats, edges: Edges, metric: Metric
 ) -> tuple[Ints, Ints, Floats, Links]:
-    """The stretched tree's order, parents and lengths to them, and the links."""
+    """Return the stretched tree's order, parents and edge lengths, and the neighbours' links."""
     rows = len(points)
     near = nearest_others(points, metric, min(NEIGHBOURS, len(points) - 1))
     reaches = metric.lengths(near.rdists)
@@ -118,7 +118,7 @@ def _mark_subtree(part: Ints, parents: Ints, top: int, is_inside: Ints) -> None:
 def _find_tops(
     order: Ints, parents: Ints, starts: Ints, ends: Ints, depths: Ints, jumps: Ints, tops: Ints
 ) -> None:
-    """The lowest common ancestors, by jump pointers (Myers, 1983)."""
+    """Find each link's lowest common ancestor, by jump pointers (Myers, 1983)."""
     for index in range(len(order) - 2, -1, -1):
         row, parent = order[index], parents[order[index]]
         jump = jumps[parent]

@@ -15,7 +15,7 @@ from mstcluster.kernels.union_find import components
 
 
 def merge_order(centers: Floats, weights: Floats, k: int) -> Ints:
-    """The pairs to merge, in order, until k are left: shape (2, merges)."""
+    """Return the pairs to merge, in order, until K are left, as an array of shape (2, merges)."""
     count, columns = centers.shape
     merges = np.empty((2, count - k), np.int64)
     state = centers.copy(), weights.copy(), np.full(count, -1), np.empty(count)
@@ -27,7 +27,7 @@ def merge_order(centers: Floats, weights: Floats, k: int) -> Ints:
 
 
 def merge_costs(centers: Floats, weights: Floats, merges: Ints) -> list[float]:
-    """What each merge adds to the squared error."""
+    """Return what each merge adds to the squared error."""
     centers, weights, costs = centers.copy(), weights.copy(), []
     for gone, kept in merges.T:
         share, step = weights[gone] / (weights[gone] + weights[kept]), centers[gone] - centers[kept]
@@ -38,7 +38,7 @@ def merge_costs(centers: Floats, weights: Floats, merges: Ints) -> list[float]:
 
 
 def merged_groups(count: int, merges: Ints, k: int) -> Ints:
-    """Which of k groups each of `count` centers is in."""
+    """Return which of K groups each of `count` centers is in after the merges."""
     return components(count, merges[0, : count - k], merges[1, : count - k])
 
 
@@ -52,7 +52,7 @@ def _merge(
     start: int,
     budget: int,
 ) -> tuple[int, int]:
-    """Returns the merges made so far and the distances measured, once the budget is spent."""
+    """Merge until the budget is spent. Return the merges made so far and the distances measured."""
     count, width = centers.shape
     measured = 0
     for step in range(start, merges.shape[1]):

@@ -41,7 +41,7 @@ def fit(dataset: Dataset, seeds: None, method: Method) -> Fit:
 
 
 def rank_order(points: Floats, method: Method, metric: Metric) -> tuple[Ints, int]:
-    """Each row's class, and the rounds that it took."""
+    """Return each row's class, and the number of rounds that it took."""
     rows = np.arange(len(points))
     if len(rows) == 1:
         return rows, 0

@@ -26,7 +26,7 @@ def split_loose(
     method: Method,
     metric: Metric,
 ) -> Ints:
-    """The classes after splitting. `untested` and `links`, both by class, are kept up to date."""
+    """Return the classes after splitting, and update `untested` and `links`, both by class."""
     count, ceiling = len(classes), method.max_cohesion or math.inf
     floors = sum_by(classes, spacing, count) / np.maximum(np.bincount(classes, minlength=count), 1)
     if method.min_cohesion is not None:
@@ -50,14 +50,14 @@ def split_loose(
 
 
 def _least_mean_distance(points: Floats, metric: Metric) -> float:
-    """Distance is convex, so rows are on average no nearer to each other than to their mean."""
+    """Bound the mean distance between the points from below, by their distance to their mean."""
     if metric.is_matrix or len(points) < FRONTIER:
         return 0.0
     return float(Targets(points.mean(axis=0, keepdims=True), metric).lengths_from(points).mean())
 
 
 def _connected(points: Floats, radius: float, metric: Metric) -> Ints:
-    """The first point of each point's part, by flooding."""
+    """Flood along pairs nearer than `radius`, and return the first point of each point's part."""
     leaders, unreached = np.zeros(len(points), np.int64), np.arange(len(points))
     while len(unreached):
         leader = unreached[0]

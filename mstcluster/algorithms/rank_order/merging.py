@@ -13,7 +13,7 @@ from mstcluster.threads import in_threads, spans
 def accepted_pairs(
     neighbours: Neighbours, touched: Ints, classes: Ints, spacing: Floats, threshold: float
 ) -> tuple[Ints, Ints, Floats]:
-    """The pairs and their distances. Only a pair with a `touched` class can have changed."""
+    """Return the pairs that merge, and their distances. Only `touched` classes form new ones."""
     lists, count = neighbours.lists, len(classes)
     # The rank-order distance exceeds both ranks, so only the first few neighbours can pass.
     lengths = neighbours.metric.lengths(lists.rdists[touched, : math.ceil(threshold)])
@@ -57,7 +57,7 @@ def _accept(
 
 @helper
 def _rank(lists: Ints, a: int, b: int, limit: float) -> float:
-    """O_a(b): the position of b among a's neighbours, from 1, or infinity past the limit."""
+    """Return the rank of b among a's neighbours, from 1, or infinity if it is past the limit."""
     for index in range(int(min(max(limit, 0.0), lists.shape[1]))):
         if lists[a, index] == b:
             return index + 1.0

@@ -71,7 +71,7 @@ class Neighbours:
         return np.flatnonzero(stale | (touched & is_class))
 
     def _arrange(self, classes: Ints) -> None:
-        """Class by class, and near classes together. An outdated order is only slower."""
+        """Order the rows by class, with near classes together. An old order is only slower."""
         by_locality = classes[self.locality]
         _, first_seen, inverse = np.unique(by_locality, return_index=True, return_inverse=True)
         self.order = self.locality[first_seen[inverse].argsort(kind="stable")]
@@ -97,7 +97,7 @@ class Neighbours:
         self.last_tied[stale] = lists.classes[stale, -1]
 
     def _meet_absorbed(self, classes: Ints, absorbed: Ints, is_tied: Flags) -> Flags:
-        """For each of these lists, whether it has changed."""
+        """Offer the absorbed rows to the tied lists, and flag the lists that this changes."""
         asking, before = np.flatnonzero(is_tied[classes]), self.lists.classes[is_tied]
         if len(asking) and len(absorbed):
             rows = np.append(absorbed[classes[absorbed].argsort(kind="stable")], asking)

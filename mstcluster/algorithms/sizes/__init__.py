@@ -32,7 +32,7 @@ SAMPLE_TOLERANCE = 5e-4
 
 
 def within_limits(dataset: Dataset, free: Fit, method: Method) -> Fit:
-    """`free` is the fit that knew no limits."""
+    """Refit so that every cluster meets the size limits, starting from the `free` fit."""
     rows, k = dataset.whole, len(free.centers)
     band, amounts = band_for(rows, k, method)
     rdists = paired_rdists(rows.points, free.centers, free.labels.whole, dataset.metric)
@@ -92,7 +92,7 @@ class _Allotter:
 def _on_samples(
     distinct: Distinct, dataset: Dataset, centers: Floats, band: Band, method: Method
 ) -> tuple[Floats, Floats]:
-    """Centers and prices. The distinct points are in random order, so the first are a sample."""
+    """Find centers and prices on ever larger samples, keeping the best third of the starts."""
     k, rng = len(centers), np.random.default_rng(method.random_state)
     size = max(FIRST_ROWS, FIRST_ROWS_A_CLUSTER * k)
     known = dataset.sample(size).in_canonical_order()
@@ -112,7 +112,7 @@ def _on_samples(
 
 
 def _sampled(distinct: Distinct, size: int) -> tuple[Floats, Floats]:
-    """A priority sample by weight, with each point's place as its uniform draw."""
+    """Draw a sample by weight. The points are in random order, so an index serves as a draw."""
     amounts = distinct.amounts
     if size >= len(amounts):
         return distinct.points, amounts
@@ -131,7 +131,7 @@ def _settle(
 
 
 def _off_the_borders(points: Floats, labels: Ints, centers: Floats, prices: Floats) -> Floats:
-    """The flow leaves some rows tied. Nudge the prices so that those rows prefer their cluster.
+    """Nudge the prices so that the rows which the flow left tied prefer their own cluster.
 
     With `slack[a, b]` the least that a chain of moves from a to b costs, each cluster's slacks are
     a price change that misplaces no row. Their mean ties only the rows that must tie.

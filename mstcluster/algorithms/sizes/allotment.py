@@ -31,7 +31,7 @@ class Allotment:
 def allot(
     points: Floats, amounts: Floats, centers: Floats, prices: Floats, band: Band, held: Floats
 ) -> Allotment | None:
-    """`held` is what the clusters hold besides. None if the band cannot be met."""
+    """Allot the points to clusters that already hold `held`. Return None if the band is unmet."""
     k, start = len(centers), prices
     labels, margins = np.zeros(len(points), np.int64), np.zeros(len(points))
     is_free, quota = np.ones(len(points), np.bool_), np.zeros(k)
@@ -66,7 +66,7 @@ def allot(
 
 
 def rdists_to(centers: Floats, points: Floats) -> Floats:
-    """Shape (points, centers). A point with gaps is measured on the values that it has."""
+    """Return the rdist from each point to each center, on the values that the point has."""
     rdists = Targets(centers, EUCLIDEAN).rdists_from(points)
     if len(gappy := np.flatnonzero(np.isnan(rdists[:, 0]))):
         for center in range(len(centers)):
@@ -76,7 +76,7 @@ def rdists_to(centers: Floats, points: Floats) -> Floats:
 
 
 def _on_borders(labels: Ints, margins: Floats, quota: Floats) -> Flags:
-    """In each cluster, its quota of the points that are cheapest to move."""
+    """Flag, in each cluster, its quota of the points that are cheapest to move."""
     chosen = np.zeros(len(labels), np.bool_)
     for members, count in zip(members_of(labels, len(quota)), quota.astype(int), strict=True):
         if count < len(members):

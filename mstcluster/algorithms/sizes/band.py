@@ -25,13 +25,13 @@ class Band:
         return Band(self.low * factor, self.high * factor, self.is_strict)
 
     def misses(self, loads: Floats) -> Floats:
-        """By how much each load lies outside."""
+        """Return how far each load lies outside the band."""
         outside = np.maximum(self.low - loads, loads - self.high)
         return np.where(outside > ROUNDING * self.high, outside, 0)
 
 
 def band_for(rows: Partition, k: int, method: Method) -> tuple[Band, Floats]:
-    """Also what each row weighs in it."""
+    """Return the band that the options ask for, and how much each row counts toward it."""
     weights, (low, high) = rows.weights, split_range(method.sizes or ":")
     total, are_counts = weights.sum(), bool(np.isin(weights, (0, 1)).all())
     if are_counts:
@@ -75,7 +75,7 @@ def _require_room(low: float, high: float, total: float, k: int, unit: str) -> N
 
 
 def _level(weights: Floats, k: int) -> float:
-    """A row heavier than this fills a cluster alone, and the others share the rest equally."""
+    """Return the weight above which a row fills a cluster alone, while the rest share equally."""
     heaviest = np.sort(weights)[::-1][:k]
     rests = weights.sum() - np.cumsum(heaviest) + heaviest
     return float((rests / (k - np.arange(len(heaviest)))).min())

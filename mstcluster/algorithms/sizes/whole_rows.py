@@ -46,7 +46,7 @@ class Distinct:
 def whole_rows(
     rows: Partition, distinct: Distinct, centers: Floats, found: Allotment, band: Band
 ) -> tuple[Ints, Floats]:
-    """Each row's label, and the prices."""
+    """Give each row one cluster, though the allotment splits some. Return labels and prices."""
     k, weights = len(centers), distinct.row_amounts
     labels, open_points = np.full(len(weights), -1), np.arange(len(distinct.points))
     best, least_miss, attempt = (labels, found.prices), np.inf, found
@@ -76,7 +76,7 @@ def whole_rows(
 
 
 def _dealt(distinct: Distinct, indices: Ints, found: Allotment, before: Ints) -> Ints:
-    """The rows of the points at `places` get their labels. The others keep theirs."""
+    """Deal the allotment's labels to the rows of the points at `indices`. Others keep theirs."""
     by_point = np.full(len(distinct.points) + 1, -1)
     by_point[indices] = found.labels
     labels = np.where(by_point[distinct.owners] < 0, before, by_point[distinct.owners])
@@ -93,7 +93,7 @@ def _dealt(distinct: Distinct, indices: Ints, found: Allotment, before: Ints) ->
 def _by_integer_program(
     rows: Partition, weights: Floats, centers: Floats, prices: Floats, band: Band, labels: Ints
 ) -> Ints:
-    """Over the heaviest rows and those nearest a border. The labels stay if it finds no others."""
+    """Reassign the heaviest rows and those near a border exactly. If that fails, change none."""
     from scipy import sparse
     from scipy.optimize import Bounds, LinearConstraint, milp
 

@@ -38,7 +38,7 @@ def find_drift(labelled: LabelledTable, model: GroupModel, limits: Limits, group
 
 
 def guessed_range(prepared: Prepared, model: GroupModel) -> Check:
-    """For the refit of a model that has no distributions: its spread stands in for them."""
+    """Check `range` for a model that has no distributions, by guessing them from its spread."""
     then = values.guessed_from_spread(model)
     columns = values.columns_of(prepared, then, _today(prepared, then), 1)
     return values.check("range", columns, prepared, Limits()).explained_if_failed()

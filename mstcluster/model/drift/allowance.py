@@ -19,7 +19,7 @@ class Allowance:
 
     @property
     def chance(self) -> float:
-        """What chance may add to a share whose deviation, row by row, is 1."""
+        """Return what chance may add to a share whose deviation, row by row, is 1."""
         errors = math.sqrt(CHANCE**2 + 2 * math.log(self.tests))
         return errors * math.sqrt(1 / self.rows + 1 / self.baseline_rows)
 
@@ -28,5 +28,5 @@ class Allowance:
         return usual + (for_a_slice - usual) * min(max(smallness, 0), 1) ** 2
 
     def share_beyond(self, share: float) -> float:
-        """What a share may grow to by chance. A small one has a long tail."""
+        """Return what a share may grow to by chance. A small one has a long tail."""
         return math.sin(min(math.asin(math.sqrt(share)) + self.chance / 2, math.pi / 2)) ** 2

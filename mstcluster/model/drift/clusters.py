@@ -81,7 +81,7 @@ def _shift(
     allowance: Allowance,
     limit: float | None,
 ) -> Check:
-    """The share of the rows that would have to change cluster to restore the model's shares."""
+    """Check the share of rows that would have to change cluster to restore the model's shares."""
     if limit is None:
         # More clusters have more borders to cross, by chance and by ordinary drift alike.
         borders = np.sqrt(model.shares * (1 - model.shares)).sum()
@@ -97,7 +97,7 @@ def _shift(
 
 
 def _shrink(today: Spread, model: GroupModel, allowance: Allowance, limit: float | None) -> Check:
-    """Values that became smaller, as grams do in kilograms, make no outliers but lose spread."""
+    """Check for lost spread. Grams that became kilograms make no outliers, but they show here."""
     before, recipe = model.spread, model.recipe
     judged = before.mean_gap > 0
     if not recipe.metric.is_geographic:
@@ -117,7 +117,7 @@ def _shrink(today: Spread, model: GroupModel, allowance: Allowance, limit: float
 
 
 def _leading(by_feature: Floats, model: GroupModel) -> list[str]:
-    """The few features that carry most of some amount."""
+    """Name the few features that carry most of some amount."""
     ranked = np.argsort(-by_feature, kind="stable")[:5]
     return [model.recipe.names[n] for n in ranked if by_feature[n] > by_feature.max() / 3]
 

@@ -17,7 +17,7 @@ MORE_COPIES = 0.1
 def missing(
     prepared: Prepared, model: GroupModel, allowance: Allowance, limit: float | None
 ) -> Check:
-    """Where most rows have some gap anyway, only its own share shows an emptied feature."""
+    """Check the gaps of whole rows, and then of each feature, which shows one that was emptied."""
     gaps, rows, names = prepared.gaps, prepared.source.survey.rows, model.recipe.names
     each = replace(allowance, tests=allowance.tests * len(names))
 
@@ -41,7 +41,7 @@ def missing(
 def duplicates(
     prepared: Prepared, then: UniqueRowShares, allowance: Allowance, limit: float | None
 ) -> Check:
-    """More rows meet by chance, but no faster than if all were equally likely to."""
+    """Check the share of rows with a copy. The limit allows for more rows meeting by chance."""
     now, examples = unique_row_shares(prepared)
     is_whole = now.columns >= then.columns  # with fewer columns, more rows are alike
     before, single = (s.in_all_columns if is_whole else s.in_features for s in (then, now))
@@ -58,7 +58,7 @@ def duplicates(
 
 
 def row_count(rows: int, limits: Limits) -> list[Check]:
-    """One check, against whichever bound is nearer to failing."""
+    """Check the number of rows against whichever given bound is nearer to failing."""
     least, most = limits.min_rows, limits.max_rows
     is_minimum = most is None or (least is not None and rows - least < most - rows)
     if (limit := least if is_minimum else most) is None:

@@ -78,7 +78,7 @@ def probes(then: Distribution) -> Floats:
 
 
 def check(name: str, columns: list[ComparedColumn], prepared: Prepared, limits: Limits) -> Check:
-    """On the column that is farthest past its limit, or nearest to it."""
+    """Make one check on every column, and report the one that does worst against its limit."""
     given = getattr(limits, f"max_{name}")
     findings = [(MEASURES[name](column, given), column.feature) for column in columns]
     findings.sort(key=lambda pair: -(pair[0].value - pair[0].limit) / (pair[0].limit + 1e-9))
@@ -100,7 +100,7 @@ def check(name: str, columns: list[ComparedColumn], prepared: Prepared, limits: 
 
 
 def guessed_from_spread(model: GroupModel) -> dict[str, Distribution]:
-    """For a model that has no distributions: a generous range around each mean."""
+    """Guess a generous range around each mean, for a model that has no distributions."""
     recipe, spread = model.recipe, model.spread
     if not recipe.metric.is_columnwise:
         return {}
@@ -116,7 +116,7 @@ def guessed_from_spread(model: GroupModel) -> dict[str, Distribution]:
 
 
 def _fences(then: Distribution) -> tuple[float, float]:
-    """A value is far if it lies outside the baseline's range by more than that range is wide."""
+    """Return the bounds of the far values: the baseline's range, widened by its width each way."""
     width = then.high - then.low or abs(then.high)
     width *= 1 if then.equal.any() else GUESSED_DEVIATIONS / 4
     return then.low - width, then.high + width
@@ -158,7 +158,7 @@ def _spike(column: ComparedColumn, limit: float | None) -> Finding:
 
 
 def _spike_limits(column: ComparedColumn, before: Floats) -> Floats:
-    """A value may grow as common as others were, unless the baseline could not have held it."""
+    """Limit each value's gain: to how common others were, or less if the baseline ruled it out."""
     then, now, allowance = column.then, column.now, column.allowance
     unlisted = np.sort(then.equal)[-MOST_COMMON] if len(then.equal) >= MOST_COMMON else 0.0
     each_value = replace(allowance, tests=allowance.tests * min(len(now.values), 10))
@@ -176,7 +176,7 @@ def _spike_limits(column: ComparedColumn, before: Floats) -> Floats:
 
 
 def _distribution(column: ComparedColumn, limit: float | None) -> Finding:
-    """Kolmogorov-Smirnov distance for numbers, and total variation for a category."""
+    """Measure the Kolmogorov-Smirnov distance of numbers, or a category's total variation."""
     then = column.then
     now = column.now
     allowance = column.allowance

@@ -87,7 +87,7 @@ def _binary_features(saved: SavedModel) -> frozenset[str]:
 
 
 def _table(name: str, dialect: str) -> exp.Table:
-    """Dots separate the parts of a name. Anything else that is no plain name is taken whole."""
+    """Parse a table's name, in which dots separate the parts. Any odd name is taken whole."""
     table: Term = exp.table_(name, quoted=True)
     with suppress(sqlglot.errors.SqlglotError):
         parsed = exp.to_table(name, dialect=dialect)

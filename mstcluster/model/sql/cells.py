@@ -28,7 +28,7 @@ class Cells:
     binary: frozenset[str]  # the features of zeros and ones, which a table may hold as booleans
 
     def values(self, feature: Feature) -> list[Term]:
-        """NULL where one is missing. A category or an ordinal gives its level's place."""
+        """Read a feature's values, or a level's index, as terms that are NULL for a gap."""
         rules, column = DIALECTS[self.dialect], self.column(feature.name)
         match feature.kind:
             case "category" | "ordinal":
@@ -55,13 +55,13 @@ class Cells:
         raise self.refusal(f"the {feature.kind}s in {quoted(feature.name)}")
 
     def column(self, name: str) -> Term:
-        """Behind the table's alias, without which SQLite would take an unknown name for text."""
+        """Refer to a column by the table's alias, or SQLite would take an unknown name for text."""
         if set(name) & {"\0", *DIALECTS[self.dialect].forbidden}:
             raise self.refusal(f"a column named {quoted(name)}")
         return exp.column(self.identifier(name), SOURCE)
 
     def identifier(self, name: str) -> Term:
-        """A column's name as the table stores it. It is always quoted, as it may be a keyword."""
+        """Spell a column's name as the table stores it, in quotes since it may be a keyword."""
         stored = name if self.quoted_columns else DIALECTS[self.dialect].stored(name)
         return exp.to_identifier(stored, quoted=True)
 
@@ -106,14 +106,14 @@ class Cells:
         )
 
     def _as_digit(self, column: Term) -> Term:
-        """Through text, the only type that both booleans and numbers can be cast to."""
+        """Turn a boolean into 0 or 1 by way of text, which both booleans and numbers cast to."""
         text = exp.cast(column, "text")
         digits = {"false": "0", "true": "1"}.items()
         branches = [(self.literal(word), self.literal(digit)) for word, digit in digits]
         return case(branches, text.copy(), of=text)
 
     def _text(self, name: str) -> Term:
-        """Trimmed, and empty for NULL. Padding that an editor might change is given by number."""
+        """Read a column as trimmed text, empty for NULL. Invisible padding is given by number."""
         parts = [
             exp.func("CHR", ord(space)) if 32 != ord(space) < 256 else self.literal(space)
             for space in PADDING
@@ -128,12 +128,12 @@ class Cells:
 
 
 def _lower_cases(level: str) -> list[str]:
-    """SQLite lowers only ASCII letters."""
+    """List what LOWER may make of a level's spellings. SQLite lowers only ASCII letters."""
     forms = level, level.upper(), level.capitalize()
     return [level.lower(), *(form.translate(ASCII_LOWER) for form in forms)]
 
 
 def _spelled(time: datetime, known: Vocabulary) -> str:
-    """With a zone only if the levels have one, since the table's cells are like them."""
+    """Write a time, with a zone only if the levels have one, since the cells are like them."""
     has_zones = any(re.search(r":\d\d[.\d]*(Z|[-+][\d:]+)$", level) for level in known.levels[:9])
     return str(time if has_zones else time.replace(tzinfo=None))

@@ -18,7 +18,7 @@ def _stored_by_snowflake(name: str) -> str:
 
 @dataclass(frozen=True)
 class SqlDialect:
-    """The expressions are in the dialect's own words, about a column called x."""
+    """What one database can do. Its expressions are in its own words, about a column called x."""
 
     number: str  # a double, or NULL for a gap
     days: str  # since 1970

@@ -33,7 +33,7 @@ ABSENT = "mst_absent"
 
 
 def labelled(rows: exp.Select, model: GroupModel, cells: Cells, label: str) -> exp.Select:
-    """`rows` has a FROM, perhaps a WHERE, and no columns yet."""
+    """Select the rows and their labels. `rows` has a FROM, perhaps a WHERE, and no columns yet."""
     rules, steps = DIALECTS[cells.dialect], steps_of(model, cells)
     helpers = [name for step in steps for name in step]
     if len(helpers) > rules.most_columns:
@@ -48,7 +48,7 @@ def labelled(rows: exp.Select, model: GroupModel, cells: Cells, label: str) -> e
 
 
 def _as_subquery(steps: list[dict[str, Term]]) -> Term:
-    """Side by side in a WITH, because SQLite's parser overflows on a dozen nested SELECTs."""
+    """Chain the steps in a WITH, because SQLite's parser overflows on a dozen nested SELECTs."""
     names = [f"{PREFIX}step{index}" for index in range(1, len(steps) + 1)]
     query = exp.select(NUMBER).from_(names[-1])
     for name, earlier, step in zip(names, [None, *names], steps, strict=False):

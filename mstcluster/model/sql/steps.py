@@ -27,7 +27,7 @@ class Steps:
         self.steps: list[dict[str, Term]] = []
 
     def add(self, **named: list[Term]) -> list[Term]:
-        """One more step. Returns the columns that hold its terms."""
+        """Append one step of named terms, and return the columns that hold them."""
         step = {
             f"{PREFIX}{name}{n + 1 if len(terms) > 1 else ''}": term
             for name, terms in named.items()
@@ -38,7 +38,7 @@ class Steps:
 
 
 def steps_of(model: GroupModel, cells: Cells) -> list[dict[str, Term]]:
-    """The last has one term, called NUMBER: the cluster's number."""
+    """List the steps from cells to a label. The last has one term, NUMBER: the cluster's number."""
     recipe, centers, steps = model.recipe, model.centers, Steps()
     is_guarded = DIALECTS[cells.dialect].fails_on_underflow
     if is_guarded:
@@ -89,7 +89,7 @@ def _logged_and_filled(value: Term, n: int, is_logged: bool, recipe: Recipe) -> 
 
 
 def _scaled(value: Term, n: int, recipe: Recipe, is_guarded: bool) -> Term:
-    """LEAST and GREATEST would fill a gap in some dialects."""
+    """Cap and scale a value. It uses CASE, as LEAST and GREATEST fill gaps in some dialects."""
     low, high = recipe.caps[:, n]
     shift, factor = float(recipe.shift[n]), float(recipe.factor[n])
     caps = [(value < real(low), real(low))] if np.isfinite(low) else []
@@ -112,7 +112,7 @@ def _on_the_globe(latitude: Term, longitude: Term) -> list[Term]:
 
 
 def _direction(steps: Steps, values: list[Term], recipe: Recipe) -> Term:
-    """Above zero unless the row's own values are all zero, or for a correlation all equal."""
+    """Return a term above zero, unless the values are all zero, or for a correlation equal."""
     if recipe.metric.is_centered:
         [first] = steps.add(first=[first_known([value.copy() for value in values])])
         values = [value - first for value in values]
@@ -123,7 +123,7 @@ def _direction(steps: Steps, values: list[Term], recipe: Recipe) -> Term:
 
 
 def _directions(steps: Steps, points: list[Term], recipe: Recipe, is_guarded: bool) -> list[Term]:
-    """A row with gaps gets the length that its values would have in a whole unit vector."""
+    """Make unit vectors. A row with gaps gets only its values' share of the length."""
     present, count = _present(recipe), call("NULLIF", _count(points), real(0))
     if recipe.metric.is_centered:
         [mean] = steps.add(mean=[over(total([present(point.copy()) for point in points]), count)])
@@ -149,7 +149,7 @@ def _rdist(points: list[Term], center: np.ndarray, price: float, recipe: Recipe)
 
 
 def _present(recipe: Recipe) -> Callable[[Term], Term]:
-    """A term that is NULL counts as zero if rows may have gaps, and otherwise spoils its sum."""
+    """Return a function that turns NULL into zero, if rows may have gaps. Otherwise NULL stays."""
     if recipe.missing != "available":
         return lambda term: term
     return lambda term: call("COALESCE", term, exp.Literal.number(0))

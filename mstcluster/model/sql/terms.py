@@ -11,19 +11,19 @@ MOST_ARGUMENTS = 100  # of one function in SQLite
 
 
 def real(value: float) -> Term:
-    """With an exponent, which makes it a double and not a decimal."""
+    """Write a number with an exponent, which makes it a double and not a decimal."""
     text = repr(abs(float(value)))
     literal = exp.Literal.number(text if "e" in text else f"{text}e0")
     return exp.paren(exp.Neg(this=literal), copy=False) if value < 0 else literal
 
 
 def call(name: str, *arguments: Term) -> Term:
-    """A function that every dialect spells alike."""
+    """Call a function that every dialect spells alike."""
     return exp.Anonymous(this=name, expressions=list(arguments))
 
 
 def over(numerator: Term, denominator: Term) -> Term:
-    """Both are doubles, so no dialect needs a cast or a guard."""
+    """Divide two doubles, without the cast or the guard that sqlglot would add."""
     quotient = numerator / denominator
     quotient.set("typed", True)
     return quotient
@@ -37,7 +37,7 @@ def case(
 
 
 def total(terms: Sequence[Term]) -> Term:
-    """In brackets of a few terms each, since databases limit how deep an expression may be."""
+    """Add terms in brackets of a few each, since databases limit how deep an expression may be."""
     if len(terms) > 16:
         sums = (total(terms[n : n + 16]) for n in range(0, len(terms), 16))
         return total([exp.paren(part, copy=False) for part in sums])

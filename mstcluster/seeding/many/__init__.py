@@ -33,7 +33,7 @@ SCHEDULES = {
 
 
 def descend(dataset: Dataset, sample: Sample, k: int, schedule: Schedule) -> Descent:
-    """It ends with K centers, unless many fell empty."""
+    """Cut pieces and merge them down while the rows settle: to K, or fewer if many fall empty."""
     regions = cut_forest(sample, round(schedule.pieces * k), dataset.metric)
     descent = Descent(dataset, sample, regions, schedule.farther)
     counts = np.geomspace(len(regions.pieces), k, schedule.merges + 1)[1:].round().astype(int)

@@ -29,7 +29,7 @@ PARTNERS = 6  # neighbours that a center may merge with
 
 class Descent:
     def __init__(self, dataset: Dataset, sample: Sample, regions: Regions, farther: int) -> None:
-        """`farther` is how many centers beyond the nearest are listed in a turn."""
+        """Label the rows by the pieces. A turn lists `farther` centers beyond the nearest."""
         self.dataset, self.centers, self.iterations = dataset, regions.pieces, 0
         count, columns = regions.pieces.shape
         self.turns = 1 if columns <= PRUNED_COLUMNS else TURNS
@@ -43,7 +43,7 @@ class Descent:
         self._move()
 
     def iterate(self) -> int:
-        """Returns how many rows changed."""
+        """Relabel the rows and move the centers once. Return how many rows changed."""
         weights = self.totals.weights
         nearby = self._neighbours()
         moments = self.dataset.moments
@@ -61,7 +61,7 @@ class Descent:
         return count
 
     def merge_to(self, count: int) -> None:
-        """In rounds of the cheapest pairs by Ward's rule, with no center in two of them."""
+        """Merge down to `count` centers, in rounds of the cheapest pairs by Ward's rule."""
         while len(self.centers) > count:
             into, wanted = np.arange(len(self.centers)), len(self.centers) - count
             taken: set[int] = set()
@@ -73,7 +73,7 @@ class Descent:
             self.nearby = self.nearby if taken else None
 
     def fold(self, into: Ints) -> None:
-        """Each center joins the one that `into` gives for it, which must itself stay."""
+        """Merge each center into the one that `into` gives for it, which must itself stay."""
         is_kept = into == np.arange(len(into))
         indices = (np.cumsum(is_kept) - 1)[into]
         self.totals = self.totals.folded(is_kept, indices)
@@ -116,7 +116,7 @@ class Descent:
 
 
 def _extractors(dataset: Dataset, sample: Sample) -> Floats:
-    """The coarsest bin is fine enough, unless weights or offsets span many digits."""
+    """Return extractors with only the coarsest bin, unless weights or offsets span many digits."""
     moments, extent = dataset.moments, dataset.moments.extent
     extractors, reach = dataset.extractors(sample), max(extent.high.max(), -extent.low.min())
     is_tame = reach * extent.heaviest < 1e3 * moments.deviation.max() * extent.lightest
@@ -132,7 +132,7 @@ def _relabel(
     partition: Partition,
     former: Ints,
 ) -> tuple[Ints, Totals, int]:
-    """The labels, what they change in the totals, and how many changed."""
+    """Return a partition's new labels, what they change in the totals, and how many changed."""
     points, weights = partition.points, partition.weights
     former = former if renamed is None else renamed[former]
     labels = choose_from(points, former, centers, lists, gaps)

@@ -28,7 +28,7 @@ class Regions:
 
 
 def cut_forest(sample: Sample, count: int, metric: Metric) -> Regions:
-    """About `count` pieces, and no fewer."""
+    """Cut the sample into about `count` pieces, and no fewer."""
     wanted = max(count // PIECES_A_REGION, 2)
     few = sample.thinned(ROWS_A_REGION * wanted)
     starts = rough_pieces(few, wanted, wanted, metric, "quick").centers(wanted)
@@ -49,7 +49,7 @@ def cut_forest(sample: Sample, count: int, metric: Metric) -> Regions:
 
 
 def _shared_out(count: int, claims: Floats, rows: Ints) -> Ints:
-    """In proportion to the claims, with at least one for each cell and at most one a row."""
+    """Share out pieces by the claims, with at least one for each region and at most one a row."""
     claims = claims / (claims.sum() or 1) + 1e-9
     scale = float(count)
     while (shares := np.clip(np.round(claims * scale), 1, rows)).sum() < min(count, rows.sum()):
