@@ -23,7 +23,7 @@ class Fit:
     iterations: int = 0
     converged: bool = True
     facts: dict[str, float] = field(default_factory=dict)  # particular to the algorithm
-    prices: Floats | None = None  # under size limits, what each center adds to a row's key
+    prices: Floats | None = None  # under size limits, what each center adds to a row's rdist
     reach: float | None = None  # the distance beyond which rows were trimmed
     seeds: Seeds | None = None  # that it started from
     evaluations: int = 0  # the distances that it measured, beyond those of the seeding

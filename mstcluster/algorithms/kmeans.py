@@ -15,7 +15,8 @@ from mstcluster.points.partition import Partition
 from mstcluster.seeding.seeds import Seeds
 from mstcluster.settings.method import Method
 
-CHEAP_ROWS, CHEAP_TERMS = 100_000, 1e8  # up to which the last iterations cost next to nothing
+# Up to this size the last iterations cost next to nothing. It is a rule of thumb.
+CHEAP_ROWS, CHEAP_TERMS = 100_000, 1e8  # terms are rows times K times columns
 
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:

@@ -22,6 +22,7 @@ from mstcluster.seeding.seeds import Seeds
 from mstcluster.seeding.settle import PAIR_TERMS
 from mstcluster.settings.method import Method
 
+# Our own choices. The `medoids` benchmark measures what they give.
 SEARCH_TERMS, MOST_SEARCHES = 4e8, 8  # one round's terms, over all the searches of a small input
 MORE_ROWS = 5  # times the sample
 CENTRAL_ROWS, FEWEST_CENTRAL_ROWS = 640, 16  # candidates among them: in all, and for each cluster

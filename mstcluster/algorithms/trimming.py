@@ -24,8 +24,9 @@ from mstcluster.seeding.seeds import sample_for
 
 Solve = Callable[[Dataset, Floats | None], Fit]  # from these centers, or from its own seeding
 
-ROUNDS = 30
-GUESS_ROWS, GUESS_ROWS_A_CLUSTER = 3000, 30
+# Rules of thumb, which no benchmark has tuned.
+ROUNDS = 30  # of refitting, at most
+GUESS_ROWS, GUESS_ROWS_A_CLUSTER = 3000, 30  # of the sample on which starts are guessed
 
 
 def trimmed(dataset: Dataset, k: int, share: float, solve: Solve, starts: Floats | None) -> Fit:

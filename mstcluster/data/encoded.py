@@ -23,7 +23,7 @@ from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans
 from mstcluster.wording import quoted
 
-EXAMPLES = 5
+EXAMPLES = 5  # rows that a message names
 
 
 @dataclass(frozen=True)

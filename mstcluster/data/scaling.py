@@ -21,7 +21,7 @@ from mstcluster.points.sample import SamplingRule, draw
 from mstcluster.threads import in_threads
 from mstcluster.wording import quoted
 
-JUDGED_ROWS = 10_000
+JUDGED_ROWS = 10_000  # from which caps are found: a group of 1% then has a hundred of them
 
 
 @dataclass(frozen=True)

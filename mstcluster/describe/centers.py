@@ -16,7 +16,7 @@ from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.partition import Partition
 
-SIZED_ROWS = 1000
+SIZED_ROWS = 1000  # that show how large a cluster's values are, and so its mean's precision
 
 
 def values_of_rows(prepared: Prepared, rows: Ints) -> Floats:

@@ -23,7 +23,7 @@ from mstcluster.tables.numbers import is_missing
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads, spans
 
-WEIGHT, MEAN, SQUARES, NOT_FLAGS = range(4)  # SQUARES are of the gaps to the mean
+WEIGHT, MEAN, SQUARES, NOT_FLAGS = range(4)  # SQUARES are of the offsets from the mean
 
 
 @dataclass(frozen=True)

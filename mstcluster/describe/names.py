@@ -20,7 +20,7 @@ from mstcluster.tables.table import Table
 from mstcluster.wording import listed
 
 NAME_LIKE = re.compile(r"(.*_)?(names?|title)|rownames?")
-PROBED_ROWS, LONGEST_NAME = 1000, 60
+PROBED_ROWS, LONGEST_NAME = 1000, 60  # rules of thumb: enough to judge by, and no sentence
 
 
 def cluster_names(

@@ -15,6 +15,7 @@ from mstcluster.points.dataset import FIRST_DRAW, Dataset, Labels
 from mstcluster.points.partition import Partition
 from mstcluster.points.quantiles import weighted_quantiles
 
+# Rules of thumb, under which about 1% of a Gaussian cluster is flagged.
 INSIDE = 0.99  # the share of a cluster's rows that its cut-off holds
 BULK = 0.9  # but no cut-off is more than twice the distance that holds this share
 FEW_ROWS = 30  # a smaller cluster says too little about its own reach

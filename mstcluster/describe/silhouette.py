@@ -10,6 +10,7 @@ from mstcluster.kernels.metrics import Metric
 from mstcluster.points.dataset import Dataset, Labels
 from mstcluster.points.sample import Sample
 
+# These keep the score to about a second. The `silhouette` benchmark times the exact one.
 EXACT_ROWS = 20_000
 EXACT_COLUMNS = 128  # wider points lower the number of rows, to keep the work the same
 SCORED_ROWS, REFERENCE_ROWS = 2_500, 10_000  # of an estimate

@@ -13,6 +13,7 @@ from mstcluster.arrays import Floats, Ints
 from mstcluster.describe.profile import ColumnProfile, Profile
 from mstcluster.features.amounts import MOST_DIGITS, amount, digits_for, share
 
+# Our own choices. NOTABLE lies between the usual marks of a small effect, 0.2, and a medium one.
 MOST_TRAITS = 3
 FEW_CLUSTERS = 10  # each then has room for a second line
 YEARS = re.compile("(?i)year|yr")

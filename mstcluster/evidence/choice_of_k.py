@@ -7,10 +7,11 @@ from mstcluster.evidence.curve import Curve, bend, calinski_harabasz
 from mstcluster.evidence.stability import STABLE
 from mstcluster.evidence.trial import Trial
 
-SHARP_BEND = 3.0
+# Our own choices. The `honest-k` benchmark measures what they give.
+SHARP_BEND = 3.0  # as `bend` measures it: enough to make a K the runner-up
 STEEP = 0.5  # the SSE falls at least half as fast as K grows
 SMALL_KS = range(2, 9)
-TINY = 0.025  # of the weight
+TINY = 0.025  # of the weight: a smaller cluster rules an unclear K out
 ONE_CLOUD = "The rows form no clearly separate clusters."
 
 

@@ -17,13 +17,15 @@ from mstcluster.kernels.groups import members_of
 from mstcluster.kernels.metrics import EUCLIDEAN, Metric
 from mstcluster.points.sample import Sample
 
-# Relative to structureless points: the least bend and the most rows on borders, pair by pair.
+# These, and the numbers in the functions, were tuned on the centroid sets and the tables of
+# `tables.txt`. The `honest-k` benchmark measures them on other tables.
+# Each pair is a least bend and a most rows on borders, relative to those of structureless points.
 CLEAR_IF = ((5.0, math.inf), (1.5, 0.85), (0.65, 0.5))
 BORDER = 0.1  # of the way between two centers, on each side of the middle
 VALLEY = 0.6  # the density between two clusters, against that in the thinner one
 TIED = 0.01  # a value that this share of the rows have is spread
-REFERENCE_ROWS, REFERENCE_COLUMNS = (300, 3000), 64
-SPREAD_ROWS = 4000
+REFERENCE_ROWS, REFERENCE_COLUMNS = (300, 3000), 64  # the size of the structureless points
+SPREAD_ROWS = 4000  # about how many copies of rows are spread
 
 
 class ColumnOrigins(NamedTuple):

@@ -14,7 +14,8 @@ from mstcluster.threads import stream_in_threads
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.cuts import Pieces
 
-TOLERANCE = 2e-4
+# Our own choices. The `choice-of-k` benchmark measures what they give.
+TOLERANCE = 2e-4  # the share of the SSE that counts as no gain
 LOOK_AHEAD = 3  # the bend at K needs the curve this far beyond it
 
 

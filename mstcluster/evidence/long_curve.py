@@ -21,10 +21,11 @@ from mstcluster.seeding.many.regions import cut_forest
 from mstcluster.seeding.settle import Settled
 from mstcluster.tree.ward import merge_costs, merge_order, merged_groups
 
-LONG = 150  # the highest K from which a curve is found in this way
-ROWS_A_CLUSTER, PIECES_A_CLUSTER = 40, 2
+# Our own choices, which trade exactness for time. The `many-centers` benchmark times them.
+LONG = 150  # a curve that goes beyond this K is found in this way
+ROWS_A_CLUSTER, PIECES_A_CLUSTER = 40, 2  # of the sample, and at the start
 STEPS = 16  # one center in so many is merged between two settlings
-ITERATIONS, FARTHER = 3, 16
+ITERATIONS, FARTHER = 3, 16  # of each settling, and the centers listed beyond the nearest
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,9 @@ from mstcluster.seeding.settle import Settler
 from mstcluster.settings.method import Method
 from mstcluster.threads import stream_in_threads
 
+# The grades' thresholds are Hennig's. The rest are our own choices, which bound the time.
 STABLE = 0.75
-DRAWS = 20
+DRAWS = 20  # of resampled rows
 MOST_SEARCHED = 12  # clusters; among more, the tree of each draw is rival enough
 ROWS, ROWS_A_CLUSTER = 3000, 30  # of the sample that is drawn from
 

@@ -5,7 +5,7 @@ import numpy as np
 from mstcluster.features.times import as_dates
 from mstcluster.wording import number, percent
 
-MOST_DIGITS = 13
+MOST_DIGITS = 13  # later ones would show a float's rounding
 TIME_UNITS = {"days": 86_400, "h": 3600, "min": 60, "s": 1}
 
 

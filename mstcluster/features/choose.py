@@ -28,7 +28,7 @@ CALENDAR_PARTS = {
     "day": (1, 31),
     "weekday": (0, 7),
 }
-MOST_LEVELS = 50  # of a category that nobody named
+MOST_LEVELS = 50  # of a category that nobody named; a rule of thumb
 MIXABLE = (Reason.TEXT, Reason.CATEGORIES, Reason.FLAGS, Reason.TIMES)
 
 

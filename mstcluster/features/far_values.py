@@ -11,12 +11,14 @@ import numpy as np
 
 from mstcluster.arrays import Floats, sum_by
 
+# These, and the numbers in the functions, were tuned on the `labelled` sets and the tables of
+# `tables.txt`. The `raw-tables` benchmark measures them on other tables.
 FEWEST_ROWS = 20  # below this, nothing says that a value is unusual
-FAR = 5.0  # deviations
-CAP = 3.0
+FAR = 5.0  # deviations that a column must reach to be capped at all
+CAP = 3.0  # deviations, at which it is then capped
 MOST_CAPPED = 0.05  # of the rows, on each side
-SMALLEST_GROUP = 0.01
-FEW_VALUES = 10  # a column with no more is a list of prices or codes, in which any gap is natural
+SMALLEST_GROUP = 0.01  # of the rows: a smaller far group is capped like a tail
+FEW_VALUES = 10  # a column with no more lists prices or codes, between which any step is natural
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A column that is clustered on, and its place among a row's values."""
+"""Features, and where each one's values lie among those of a row."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -9,7 +9,7 @@ import pyarrow as pa
 WRAP = 1 << 64
 SCRAMBLE = 0x9E3779B97F4A7C15  # odd, so no two values scramble alike
 UNSCRAMBLE = pow(SCRAMBLE, -1, WRAP)
-TALLIED = 1000
+TALLIED = 1000  # distinct values: enough to judge a column by, yet small to send
 
 
 @dataclass(frozen=True)

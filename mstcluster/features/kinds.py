@@ -16,6 +16,7 @@ from mstcluster.settings.catalog import MetricInfo
 from mstcluster.settings.limits import MAX_LEVELS
 from mstcluster.wording import listed, quoted
 
+# Rules of thumb, from the usual scales of 1 to 5.
 MOST_CODES = 5  # a column that goes higher is more often a count
 FEWEST_RATINGS = 3  # columns on one scale
 

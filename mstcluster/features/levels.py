@@ -19,7 +19,7 @@ from mstcluster.tables.text import as_text
 
 V = TypeVar("V", bound=Hashable)
 
-NEW, MISSING = -1, -2  # in place of a level's place
+NEW, MISSING = -1, -2  # in place of a level's index
 PADDING = " \t\n\r\xa0\u3000"
 MARKS = frozenset(["na", "n/a", "#n/a", "<na>", "null", "nan", "\\n"])  # `None` and `?` are answers
 FLAGS = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}
@@ -28,7 +28,7 @@ TICK_LEVELS = ("no", "yes")
 
 class Levels(NamedTuple):
     names: list[str]
-    codes: Ints  # for each row: its place among the names, or -1 where it is missing
+    codes: Ints  # for each row: its index among the names, or -1 where it is missing
 
     def renamed(self, names: Sequence[str | None]) -> "Levels":
         """Rename the levels. Those that get one name merge, and those that get None go missing."""

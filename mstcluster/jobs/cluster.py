@@ -37,7 +37,8 @@ from mstcluster.settings.catalog import ALGORITHMS
 from mstcluster.settings.limits import MAX_CURVE
 from mstcluster.settings.method import Method
 
-NEARLY_AS_GOOD = 1.1  # times the SSE
+# Rules of thumb, which no benchmark has tuned.
+NEARLY_AS_GOOD = 1.1  # times a fresh fit's SSE, up to which a fit nearer the model is preferred
 MANY_GROUPS = 50  # beyond which each gets a quick search, unless an effort is given
 
 

@@ -29,6 +29,7 @@ from mstcluster.seeding.mst import rough_pieces
 from mstcluster.seeding.seeds import sample_for
 from mstcluster.settings.method import Method
 
+# Our own choices, which keep the table to a screen and the run to seconds.
 DEFAULT_K_MAX = 100
 TABULATED = 12
 TOLERANCES = {"quick": 10 * TOLERANCE, "normal": TOLERANCE, "thorough": TOLERANCE / 20}

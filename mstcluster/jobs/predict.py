@@ -16,7 +16,7 @@ from mstcluster.model.model import GroupModel, SavedModel
 from mstcluster.points.dataset import Dataset, cluster_sizes
 from mstcluster.wording import quoted
 
-LATER = 0.1  # of the time that the baseline spans
+LATER = 0.1  # of the time that the baseline spans: later dates get a warning. A rule of thumb
 
 
 class PredictRun(NamedTuple):

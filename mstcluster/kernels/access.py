@@ -127,7 +127,7 @@ def gather(_: Any, array: types.Array, offset: Any, picks: types.Array, start: A
 def append_lanes(_: Any, queue: types.Array, end: Any, mask: Any, base: Any) -> Any:
     """Write `base + lane` for the mask's lanes at `queue[end:]`, which needs WIDTH to spare.
 
-    Returns how many there are.
+    Return how many there are.
     """
 
     def emit(builder: ir.IRBuilder, at: ir.Value, mask: ir.Value, base: ir.Value) -> ir.Value:

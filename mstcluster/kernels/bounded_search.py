@@ -48,7 +48,7 @@ from mstcluster.kernels.tiles import TILE_ROWS, aligned_empty
 
 CHUNK = 1024  # rows that go through the groups together
 PANEL_ROWS = 2 * WIDTH
-FAR = np.float32(1e37)  # keys are capped here, short of overflow
+FAR = np.float32(1e37)  # rdists are capped here, short of overflow
 SETTLED = -1.0  # in place of a row's own group, where its bounds hold
 
 

@@ -35,7 +35,7 @@ class Targets:
         return rdists[:, : self.count]
 
     def lengths_from(self, points: Floats) -> Floats:
-        if self.metric is EUCLIDEAN:  # the roots are free while the keys are in registers
+        if self.metric is EUCLIDEAN:  # the roots are free while the rdists are in registers
             return self.rdists_from(points, rooted=True)
         return self.metric.lengths(self.rdists_from(points))
 

@@ -1,6 +1,6 @@
 """Hartigan's method: move one point at a time, whenever that lowers the SSE.
 
-A point of weight w adds w·key·M/(M + w) to a cluster of weight M, and frees w·key·M/(M - w) by
+A point of weight w adds w·d²·M/(M + w) to a cluster of weight M, and frees w·d²·M/(M - w) by
 leaving its own. It ends where Lloyd's method would also stop, and often somewhere better. The whole
 search is one call, so it suits inputs that are too small to repay Lloyd's bounds.
 
@@ -34,7 +34,7 @@ from mstcluster.kernels.tiles import TILE_ROWS, pair_rdist, panels_of, tile
 
 MARGIN = 1 - 1e-10  # a move must gain more than rounding could
 STRIP = 16  # points that are measured together, whatever the processor, so that results repeat
-LABEL, RDIST, CHEAPEST, RIVAL = range(4)  # a point's center and key, and its cheapest other cluster
+LABEL, RDIST, CHEAPEST, RIVAL = range(4)  # a point's own cluster, and its cheapest other
 ALL, MOVED, LAST_MOVE = range(3)  # lists of centers, and the sweep in which each last moved
 
 
@@ -108,7 +108,7 @@ def _search(points: Points, found: Clusters, max_sweeps: int, tol: float) -> tup
 
 @helper
 def _scan(points: Points, found: Clusters, at: int, listed: int, count: int) -> int:
-    """Measure a panel against some centers. Returns the lanes that might gain by moving."""
+    """Measure a panel against some centers. Return the lanes that might gain by moving."""
     centers, mass, labels, state, lists = found
     rows = len(labels)
     last = count - 1

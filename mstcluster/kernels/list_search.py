@@ -80,7 +80,7 @@ def nearest_others(points: Floats, metric: Metric, count: int) -> Lists:
 def _search(
     stream: Stream, asking: Ints, code: int, lists: Lists, panel: Floats, lanes: Floats
 ) -> int:
-    """Enter in their classes' lists whatever is near the rows at the places in `asking`."""
+    """Enter in their classes' lists whatever is near the rows at the indices in `asking`."""
     measured = done = 0
     while done < len(asking):
         used = 0
@@ -133,7 +133,7 @@ def _stream_past(stream: Stream, code: int, lists: Lists, panel: Floats, lanes: 
 
 @helper
 def _offer(lists: Lists, lanes: Floats, rdists: Lanes, other: int) -> Lanes:
-    """Offer a class, at each lane's key, to that lane's list. Returns how far each still looks."""
+    """Offer a class, at each lane's rdist, to that lane's list. Return how far each still looks."""
     foreign = ~equal(load(lanes, OWN * WIDTH), other) if other >= 0 else 0
     closest = lesser(load(lanes, CLOSEST * WIDTH), select(foreign, rdists, np.inf))
     store(lanes, CLOSEST * WIDTH, closest)

@@ -1,8 +1,8 @@
-"""The metrics. Kernels compare *keys*, which rise with distance and need no square root.
+"""The metrics. Kernels compare *rdists*, which rise with distance and need no square root.
 
-Cosine and geo points lie on a sphere, where the squared chord is such a key. A precomputed point
-is its row of the matrix with its own position in front, so that any subset of points, and any
-center, is an ordinary array as under the other metrics.
+The word is scikit-learn's, for a reduced distance. It is the squared distance for Euclid, and the
+squared chord for cosine and geo points, which lie on a sphere. A precomputed point is its row of
+the matrix with its own position in front, so that any subset of points is an ordinary array.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ import numpy as np
 from mstcluster.arrays import Floats
 from mstcluster.settings.catalog import METRIC_INFO, MetricInfo
 
-SQUARED, ABSOLUTE, LOOKUP = range(3)  # how a kernel computes a key
+SQUARED, ABSOLUTE, LOOKUP = range(3)  # how a kernel computes an rdist
 
 EARTH_RADIUS_KM = 6371.0088
 
@@ -21,7 +21,7 @@ EARTH_RADIUS_KM = 6371.0088
 @dataclass(frozen=True, kw_only=True)
 class Metric(MetricInfo):
     code: int
-    lengths: Callable[[Floats], Floats]  # keys to distances, in place
+    lengths: Callable[[Floats], Floats]  # rdists to distances, in place
     radius: float | None = None  # of the sphere that holds the points
 
     def __reduce__(self) -> str:

@@ -1,7 +1,7 @@
 """Each point's nearest center: exactly that of a full search, with ties to the lowest.
 
-A point with gaps is measured on the values that it has. Keys that differ only by rounding tie, so
-a database that adds their terms in its own way finds the same center.
+A point with gaps is measured on the values that it has. Distances that differ only by rounding tie,
+so a database that adds their terms in its own way finds the same center.
 """
 
 import numpy as np
@@ -62,7 +62,7 @@ def cheapest_centers(points: Floats, centers: Floats, prices: Floats) -> tuple[I
 
 
 def reassign(points: Floats, groups: CenterGroups, bounds: Bounds, scratch: Scratch) -> Ints:
-    """Bring the labels up to date. Returns the rows that may have changed from `scratch.former`."""
+    """Bring the labels up to date. Return the rows that may have changed from `scratch.former`."""
     changed, tied, measured = search(points, groups.arrays, groups.scale, bounds, scratch)
     watch.count_distances(measured)
     if tied:

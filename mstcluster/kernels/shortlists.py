@@ -27,7 +27,7 @@ class Shortlists(NamedTuple):
 
     members: Ints
     starts: Ints
-    factors: Singles  # for each member: what its key is multiplied by
+    factors: Singles  # for each member: what its rdist is multiplied by
 
 
 def nearby_centers(centers: Floats, count: int) -> Ints:

@@ -1,7 +1,7 @@
 """The inner loop of every distance computation: four points against WIDTH points.
 
-The WIDTH points come from a *panel*, which stores them column by column. Keys are summed from
-direct differences in column order, so large offsets lose nothing and a pair has the same key, to
+The WIDTH points come from a *panel*, which stores them column by column. Terms are summed from
+direct differences in column order, so large offsets lose nothing and a pair has the same rdist, to
 the last bit, in every kernel.
 """
 

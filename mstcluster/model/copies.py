@@ -18,7 +18,7 @@ from mstcluster.tables.table import Table
 from mstcluster.tables.text import as_text, utf8_of
 from mstcluster.threads import stream_in_threads
 
-JUDGED_ROWS = 200_000
+JUDGED_ROWS = 200_000  # at most, which leaves the shares within about 0.2%
 SCRAMBLE = np.uint64(0xD6E8FEB86659FD93)
 
 

@@ -17,7 +17,8 @@ from mstcluster.points.partition import RowNumbers
 from mstcluster.tables.table import Table
 from mstcluster.threads import in_threads
 
-STEPS = 40
+# These keep a model small: it lists at most 80 values of a feature.
+STEPS = 40  # even ones through each feature
 COMMON, MOST_COMMON = 0.003, 40  # the share from which a value is listed, and how many are
 NEW_LEVEL = float(NEW)
 DECIMALS = 9  # that are kept; more would lengthen a model, and show the order of a sum

@@ -18,6 +18,7 @@ from mstcluster.model.checks import Check
 from mstcluster.model.model import GroupModel, SavedModel
 from mstcluster.wording import listed, quoted
 
+# The default limit of a center's move. Both are rules of thumb.
 FAR_MOVE = 0.5  # of the rows' root mean square distance from their mean
 LEAST_LIMIT = 1.5  # standard deviations
 

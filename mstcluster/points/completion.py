@@ -14,6 +14,7 @@ from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import nearest_centers
 from mstcluster.points.sample import Sample
 
+# Our own choices. The `gaps-and-far-values` benchmark measures what they give.
 DONOR_VALUES, FEWEST_DONORS = 40_000, 500  # rows times columns bound the cost of a search
 DONOR_SHARE = 0.2  # where fewer rows are complete, those with the fewest gaps make up this share
 

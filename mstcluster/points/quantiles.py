@@ -13,7 +13,7 @@ from mstcluster.engines.engine import Partitioned
 from mstcluster.points.partition import Partition
 from mstcluster.threads import in_threads
 
-LANDMARKS = 256
+LANDMARKS = 256  # of each partition and column; any number gives the same quantiles
 
 Weighted = tuple[Floats, Floats]  # values and their weights
 

@@ -61,7 +61,7 @@ class Matrix:
     """Lines of a name and a value for each cluster, which may be turned or cut to fit."""
 
     headings: Sequence[str]
-    lines: dict[int, list[str]]  # most telling first, each under its place in the input
+    lines: dict[int, list[str]]  # most telling first, each under its index in the input
     total: int  # the lines that there could be
     rest: str  # where the others are
 

@@ -7,7 +7,8 @@ from mstcluster.settings.method import Method
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.cuts import Pieces, cut_tree
 
-# At least, and for each cluster.
+# The rows that a rough tree spans: at least, and for each cluster. They are our own choices, and
+# the `seedings` benchmark measures what they give.
 TREE_ROWS = {"quick": (250, 12), "normal": (2000, 30), "thorough": (2000, 30)}
 
 

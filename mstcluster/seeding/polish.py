@@ -20,6 +20,7 @@ from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.seeding.settle import Settled, Settler
 from mstcluster.tree.ward import merge_order, merged_groups
 
+# These and EFFORTS are our own choices. The `optimum` and `real-tables` benchmarks measure them.
 WORTHWHILE = 1e-4  # a move that gains less than this share of the SSE is a miss
 CHANCE = 1.5  # over the root of a sample's rows: how far its noise may shift two solutions' SSE
 DIFFERENT = 0.02  # of a point's mean squared error: how far some center of another solution lies

@@ -27,11 +27,12 @@ from mstcluster.threads import in_threads
 from mstcluster.tree.build import SpanningTree
 from mstcluster.wording import counted
 
-SEARCHED_ROWS = 3000  # or 100 for each cluster
-JUDGING_FACTOR = 5  # times the sample
-MANY_CENTERS, MANY_WIDE_CENTERS, MANY_VALUES = 250, 50, 16_000
-COSTLY_SWEEP = 3e8  # terms
-COMMON_GAPS = 0.05  # of the cells
+# Our own choices. The `real-tables` and `many-centers` benchmarks measure what they give.
+SEARCHED_ROWS = 3000  # on which polishing searches, or 100 for each cluster
+JUDGING_FACTOR = 5  # times the sample: the rows on which rival seeds are compared
+MANY_CENTERS, MANY_WIDE_CENTERS, MANY_VALUES = 250, 50, 16_000  # see `are_many`
+COSTLY_SWEEP = 3e8  # terms in measuring every row against every center
+COMMON_GAPS = 0.05  # of the cells, from which a second way to fill them is tried
 NO_PARTS = np.empty(0, np.int64)
 
 

@@ -14,6 +14,7 @@ from mstcluster.kernels.lloyd import lloyd
 from mstcluster.kernels.metrics import Metric
 from mstcluster.kernels.totals import extractors_for
 
+# Rough costs in *terms*, a term being one column of one distance. Effort is counted in them.
 SMALL_SWEEP = 2_000_000  # terms; beyond this, Lloyd's bounds repay their upkeep
 CALL_TERMS = 1_000_000  # what Python's part of a step costs
 PAIR_TERMS = 6  # what a pair costs beside its columns

@@ -11,7 +11,7 @@ from mstcluster.tables.records import Record
 from mstcluster.wording import quoted
 
 YEAR = re.compile(r"(19|20)[0-9][0-9]")
-MOST_TITLE_RECORDS = 50
+MOST_TITLE_RECORDS = 50  # a rule of thumb, like the other numbers here
 
 
 def find_header(records: list[Record], name: str) -> int:

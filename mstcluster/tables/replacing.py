@@ -12,7 +12,7 @@ from mstcluster import drafts
 
 @contextmanager
 def replacing() -> Iterator[Callable[[Path, Path], None]]:
-    """Give a function that moves a draft to a place. If the block fails, every move is undone."""
+    """Give a function that moves a draft into place. If the block fails, every move is undone."""
     undoing, retired = ExitStack(), list[Path]()
 
     def replace(draft: Path, location: Path) -> None:

@@ -14,7 +14,7 @@ LABEL = re.compile(
     r"( général| general)?\W*",
     re.IGNORECASE,
 )
-LAST_ROWS = 5
+LAST_ROWS = 5  # among which one is looked for; a rule of thumb
 FEWEST_ROWS = 5  # below this, a last row can be the sum of the others by chance
 
 

@@ -30,7 +30,7 @@ class Forest(NamedTuple):
     parts: Ints
     node_parts: Ints
     nearest: Ints  # each row's nearest outsider
-    rdists: Floats  # the key to it, or a lower bound where it is not known
+    rdists: Floats  # to it, or a lower bound where it is not known
     ceilings: Floats  # by part: some outside edge is this short
     choices: Ints  # by part: the row with its best edge
 

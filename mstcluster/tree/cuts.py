@@ -12,7 +12,7 @@ from mstcluster.tree.edges import Edges
 from mstcluster.tree.gain_cut import gain_cut
 from mstcluster.tree.ward import merge_order, merged_groups
 
-PIECES_A_CLUSTER = 6
+PIECES_A_CLUSTER = 6  # our own choice; the `seedings` benchmark measures what it gives
 
 
 def cut_tree(

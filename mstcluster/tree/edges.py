@@ -1,4 +1,4 @@
-"""Edges in their one canonical order: by key, then lower row, then higher row.
+"""Edges in their one canonical order: by length, then lower row, then higher row.
 
 The order is total, so the minimum spanning tree is unique and every builder finds the same one.
 """

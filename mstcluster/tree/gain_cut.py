@@ -109,7 +109,7 @@ def _best_edge(
 
 @kernel
 def _detach(tree: Rooted, start: int, index: int, spare: Ints) -> int:
-    """Move the subtree of the row at `place` to the front of its run. Returns where it ends."""
+    """Move the subtree of the row at `index` to the front of its run. Return where it ends."""
     order, parents, _, _, inside = tree
     inside[order[index]] = 1
     for at in range(index - 1, start - 1, -1):

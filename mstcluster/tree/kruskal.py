@@ -3,7 +3,7 @@
 Nearly every edge is dropped before it is sorted. Given any spanning tree, an edge that is longer
 than the whole path between its ends would close a cycle (Katriel, Sanders and Träff, 2003). With
 the rows laid out in the order in which that tree joins them, the longest edge on a path is the
-largest *link* between two places, which is cheap to track. So the pairs are visited in a few
+largest *link* between two rows, which is cheap to track. So the pairs are visited in a few
 sweeps, each denser than the last and each filtered by the tree of the edges seen so far.
 """
 
@@ -35,7 +35,7 @@ class Lineup(NamedTuple):
     points: Floats
     panels: Floats
     links: Ints
-    links_in_panel: Ints  # the largest link from a panel's first place to this one
+    links_in_panel: Ints  # the largest link from a panel's first row to this one
     rdists_in_panel: Floats
     link_rdists: Floats  # by rank
     link_codes: Ints
@@ -123,7 +123,7 @@ def _filter(
 ) -> int:
     """Collect the edges that beat their path in the tree, until `stop` or until `found` is full.
 
-    `reach` holds, for each row of the band, the largest link up to the panel's first place.
+    `reach` holds, for each row of the band, the largest link up to the panel's first row.
     """
     filled, count = 0, len(lineup.rows)
     while cursor[0] < stop:

@@ -19,8 +19,9 @@ from mstcluster.kernels.metrics import Metric
 from mstcluster.tree.edges import Edges, lightest_forest
 from mstcluster.tree.gain_cut import hang
 
-NEIGHBOURS, CORE = 10, 5
-LEAST_LINKS = 0.25  # added to every cut's, so that among clean gaps the wider wins
+# The cut was developed on the sets of the `shapes` benchmark, so its figures may flatter these.
+NEIGHBOURS, CORE = 10, 5  # that get links, and the one to which an edge is stretched
+LEAST_LINKS = 0.25  # added to every cut's, so that among clean breaks the wider wins
 SMALLEST = 0.1  # of the mean cluster: a smaller side is cut off only when no other can be
 
 

@@ -23,7 +23,7 @@ from mstcluster.points.dataset import Dataset
 from mstcluster.settings.limits import ALL_ROWS
 from mstcluster.settings.method import Method
 
-SPACING_NEIGHBOURS = 9
+SPACING_NEIGHBOURS = 9  # as in Zhu, Wen and Sun
 USUAL_PASSES = 10  # over all pairs, where the rows give nothing to prune by
 
 

@@ -28,7 +28,7 @@ from mstcluster.kernels.metrics import Metric
 from mstcluster.resources import require_memory
 from mstcluster.threads import in_threads
 
-SPARE_ENTRIES = 23
+SPARE_ENTRIES = 23  # in each list; they only put off the next search, and change no result
 
 
 class Neighbours:
@@ -46,7 +46,7 @@ class Neighbours:
         self._refresh(rows, np.ones(len(rows), np.bool_))
 
     def update(self, before: Ints, merged: Ints, classes: Ints) -> Ints:
-        """Follow a merge and then a split. Returns the classes whose lists have changed."""
+        """Follow a merge and then a split. Return the classes whose lists have changed."""
         rows = np.arange(len(classes))
         was_split, touched = np.zeros((2, len(rows)), np.bool_)
         was_split[merged[merged != classes]] = True

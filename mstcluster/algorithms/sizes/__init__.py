@@ -26,9 +26,10 @@ from mstcluster.seeding.random_rows import draw_indices
 from mstcluster.settings.method import Method
 from mstcluster.threads import in_threads
 
-FIRST_ROWS, FIRST_ROWS_A_CLUSTER, GROWTH = 1000, 40, 6
-STARTS = {"quick": 1, "normal": 6, "thorough": 40}
-SAMPLE_TOLERANCE = 5e-4
+# Our own choices. The `size-limits` benchmark measures what they give.
+FIRST_ROWS, FIRST_ROWS_A_CLUSTER, GROWTH = 1000, 40, 6  # of the samples
+STARTS = {"quick": 1, "normal": 6, "thorough": 40}  # by effort
+SAMPLE_TOLERANCE = 5e-4  # the share of the SSE that counts as no gain on a sample
 
 
 def within_limits(dataset: Dataset, free: Fit, method: Method) -> Fit:

@@ -16,8 +16,9 @@ from mstcluster.kernels.metrics import EUCLIDEAN
 from mstcluster.kernels.nearest import cheapest_centers
 from mstcluster.kernels.transport import loads_at, transport
 
-FEW_A_CLUSTER = 200  # then all go in
-BORDER_A_CLUSTER = 40
+# These decide how many points go into the flow at first, and not what it costs in the end.
+FEW_A_CLUSTER = 200  # points, up to which all go in
+BORDER_A_CLUSTER = 40  # points that go in otherwise, at least
 
 
 @dataclass(frozen=True)

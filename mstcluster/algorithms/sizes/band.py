@@ -12,7 +12,7 @@ from mstcluster.settings.kinds import split_range
 from mstcluster.settings.method import Method
 from mstcluster.wording import number
 
-ROUNDING = 1e-9
+ROUNDING = 1e-9  # of a load: far more than a sum's rounding error
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ from mstcluster.kernels.distinct import first_copies, hash_rows
 from mstcluster.kernels.nearest import cheapest_centers
 from mstcluster.points.partition import Partition
 
-ROUNDS = 30
+# Bounds on the time that a stubborn case may take. They are rules of thumb.
+ROUNDS = 30  # of pinning and allotting again
 NEAR_ENOUGH = 2e-4  # of a band that is only an aim
 MOST_CHOICES, MOST_BRANCHES = 1500, 300  # of the integer program
 

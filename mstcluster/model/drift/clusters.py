@@ -18,10 +18,11 @@ from mstcluster.points.partition import Partition
 from mstcluster.settings.results import Limits
 from mstcluster.wording import number, percent
 
-# Each pair is for a file as large as the baseline, and for a small slice of time.
-MORE_OUTLIERS = 0.04, 0.17
-SHIFT = 0.1, 0.35
-SHRINK = 0.5, 0.75
+# These and the numbers in the functions were tuned as allowance.py says. Each pair is a limit for a
+# file as large as the baseline, and one for a small slice of time.
+MORE_OUTLIERS = 0.04, 0.17  # of the rows, beyond the baseline's share
+SHIFT = 0.1, 0.35  # of the rows that would have to change cluster
+SHRINK = 0.5, 0.75  # of a column's spread that may be lost
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from mstcluster.model.model import GroupModel
 from mstcluster.settings.results import Limits
 from mstcluster.wording import counted, percent, quoted
 
-MORE_MISSING = 0.05, 0.2
-MORE_COPIES = 0.1
+# These were tuned as allowance.py says.
+MORE_MISSING = 0.05, 0.2  # of the rows, beyond the baseline's share: for a whole file and a slice
+MORE_COPIES = 0.1  # of the rows that had no copy
 
 
 def missing(

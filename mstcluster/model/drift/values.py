@@ -29,14 +29,15 @@ from mstcluster.model.model import GroupModel
 from mstcluster.settings.results import Limits
 from mstcluster.wording import counted, listed, percent, quoted
 
-# Each pair is for a file as large as the baseline, and for a small slice of time.
-FAR_SHARE = 0.001, 0.005
-RARE_GAIN = 0.01, 0.04  # beside TIMES the value's former share
-ANY_GAIN = 0.15, 0.35
-MOVED = 0.25, 0.5
+# These and the numbers in the functions were tuned as allowance.py says. Each pair is a limit for a
+# file as large as the baseline, and one for a small slice of time.
+FAR_SHARE = 0.001, 0.005  # of a column that may lie far outside its former range
+RARE_GAIN = 0.01, 0.04  # that one value's share may gain, beside TIMES its former share
+ANY_GAIN = 0.15, 0.35  # that it may gain at most
+MOVED = 0.25, 0.5  # of a column that may have moved
 TIMES = 3
 FALSE_ALARMS = 1e-3  # of `range`, whatever the distribution
-GUESSED_DEVIATIONS = 20
+GUESSED_DEVIATIONS = 20  # about how far out a value is far, where the range is a guess
 
 
 @dataclass(frozen=True)

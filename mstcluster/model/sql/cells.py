@@ -66,7 +66,7 @@ class Cells:
         return exp.to_identifier(stored, quoted=True)
 
     def index(self, name: str, known: Vocabulary, only: int | None = None) -> Term:
-        """Follow `Vocabulary.place_of`. With `only`, no other place need be told from NEW."""
+        """Follow `Vocabulary.index_of`. With `only`, no other index need be told from NEW."""
         rules, text = DIALECTS[self.dialect], self._text(name)
         number = self._about(rules.number, self.column(name))
         if rules.text_number:

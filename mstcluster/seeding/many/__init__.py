@@ -25,6 +25,7 @@ class Schedule:
         return max(min(self.rows * k, FIRST_DRAW), self.rows * k // 2)
 
 
+# Our own choices. The `wide-rows` and `many-centers` benchmarks measure what they give.
 SCHEDULES = {
     "quick": Schedule(8, 1.4, 1, 1, 2, 4, 0.015),
     "normal": Schedule(20, 2.0, 4, 2, 14, 24, 0.02),

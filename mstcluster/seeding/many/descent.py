@@ -2,8 +2,8 @@
 
 An exact iteration measures every row against every center. Here a row meets only the centers
 nearest to its own, and in turns those a little farther, so an iteration costs the same whatever K
-is. Keys are weighed as in Hartigan's method, which frees the rows that their own pull on a center
-would hold in place.
+is. Distances are weighed as in Hartigan's method, which frees the rows that their own pull on a
+center would hold in place.
 """
 
 from functools import partial, reduce
@@ -22,6 +22,7 @@ from mstcluster.points.sample import Sample
 from mstcluster.seeding.many.regions import Regions
 from mstcluster.threads import in_threads, spans, thread_count
 
+# Our own choices. The `wide-rows` benchmark measures what they give.
 NEAREST, TURNS = 11, 5  # the centers that are always listed, and the turns that the others take
 FRESH = 8  # iterations for which the centers' neighbours count as known
 PARTNERS = 6  # neighbours that a center may merge with

@@ -1,4 +1,4 @@
-"""Pieces of a large sample, from a forest: a few coarse cells, and one exact tree in each."""
+"""Pieces of a large sample, from a forest: a few coarse regions, and one exact tree in each."""
 
 from dataclasses import dataclass
 
@@ -16,15 +16,16 @@ from mstcluster.threads import in_threads
 from mstcluster.tree.build import spanning_tree
 from mstcluster.tree.gain_cut import gain_cut
 
-PIECES_A_REGION, ROWS_A_REGION = 40, 60
-POWER = 0.8
+# Our own choices. The `many-centers` benchmark measures what they give.
+PIECES_A_REGION, ROWS_A_REGION = 40, 60  # the rows are those that find the regions
+POWER = 0.8  # a region's share of the pieces follows this power of its SSE
 
 
 @dataclass(frozen=True)
 class Regions:
     centers: Floats
-    pieces: Floats  # their means, cell by cell
-    starts: Ints  # of each cell among the pieces, and one past the last
+    pieces: Floats  # their means, region by region
+    starts: Ints  # of each region among the pieces, and one past the last
 
 
 def cut_forest(sample: Sample, count: int, metric: Metric) -> Regions:
