@@ -42,6 +42,11 @@ bench: $(VENV)/peers
 docs: $(VENV)/ready
 	$(BIN)/python tests/reference_page.py > docs/options.md
 	$(BIN)/mstcluster seed sample_data/deliveries.parquet -k 25 --plot docs/tree.png -o /dev/null -q
+	mkdir -p build
+	$(BIN)/mstcluster cluster sample_data/penguins.csv -k 3 --names 0=Small,1=Large,2=Long-billed \
+		--report build/segments.html -o /dev/null -q
+	chromium --headless --disable-background-networking $(if $(filter 0,$(shell id -u)),--no-sandbox) \
+		--hide-scrollbars --window-size=1000,820 --screenshot=docs/report.png build/segments.html
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --all-extras \
