@@ -20,7 +20,13 @@ def page():
     lines = [
         "# Options",
         "",
-        "Generated from `--help-all`. [Commands](commands.md) explains the rules.",
+        "This page is made from the help of all commands. To see one command's options, run:",
+        "",
+        "```sh",
+        "mstcluster cluster --help-all",
+        "```",
+        "",
+        "In Python, `--min-size 20` is the keyword `min_size=20`.",
     ]
     for section, options in sections.items():
         lines += ["", f"## {section}", "", "| Option | Commands | Meaning |", "|---|---|---|"]

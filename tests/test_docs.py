@@ -13,7 +13,9 @@ import pytest
 import reference_page
 from inputs import PENGUINS, ROOT
 
-README = (ROOT / "README.md").read_text()
+APART = "architecture", "benchmarks", "python", "recipes"  # tested below, or with no example
+PAGES = [ROOT / "README.md", *(p for p in sorted(ROOT.glob("docs/*.md")) if p.stem not in APART)]
+COMMAND_AND_OUTPUT = re.compile(r"(?m)^\$ ((?:.*[\\|]\n)*.*\n)((?:(?!\$ ).*\n)*)")
 
 
 def blocks(text):
@@ -38,14 +40,16 @@ def shell(cli, tmp_path):
     return run
 
 
-def test_readme(shell):
-    found = blocks(README)
-    command, _, shown = next(text for kind, text in found if kind == "console").partition("\n")
-    assert shell(command.removeprefix("$ ")) == shown
-    scripts = [text for kind, text in found if kind == "sh" and text.startswith("mstcluster")]
-    assert scripts
-    for script in scripts:
-        shell(script)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_shows_what_its_examples_print(shell, page):
+    examples = [block for block in blocks(page.read_text()) if block[1].startswith(("$", "mstc"))]
+    assert examples
+    for kind, text in examples:
+        if kind == "sh":
+            shell(text)
+        for command, shown in COMMAND_AND_OUTPUT.findall(text):
+            pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+            assert re.fullmatch(pattern, printed := shell(command)), printed
 
 
 def test_recipes(shell):
