@@ -169,6 +169,12 @@ def test_nothing_beneath_the_library_spells_a_flag():
             assert not re.search(r"""[\s"'`(]--[a-z]|[a-z] -[a-z][ .,]""", path.read_text()), path
 
 
+def test_no_two_classes_share_a_name():
+    source = "".join(path.read_text() for path in (ROOT / "mstcluster").rglob("*.py"))
+    names = re.findall(r"^class _?(\w+)", source, re.MULTILINE)
+    assert not {name for name in names if names.count(name) > 1}
+
+
 def test_importing_and_running_change_no_setting(cli):
     script = """
 import gc, logging, os, signal, sys, warnings

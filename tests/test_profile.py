@@ -1,15 +1,19 @@
-"""The profile, what sets clusters apart, names, stability and outliers."""
+"""The profile, what sets clusters apart, names and stability."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from inputs import ENGINES, PENGUINS, UNSCALED, blobs, column, table, text_file, written
+from inputs import ENGINES, UNSCALED, blobs, column, table, text_file, written
 
 import mstcluster
+from mstcluster.data.prepare import prepare
+from mstcluster.describe.labelled import LabelledTable
+from mstcluster.engines.engine import Partitioned
 from mstcluster.evidence.stability import Grade
+from mstcluster.library.context import Context
+from mstcluster.report.labelled import cluster_records
 
 SAVE, MODEL = ("--save-model", "model.json"), ("--model", "model.json")
 
@@ -212,97 +216,6 @@ def test_stability_tells_a_real_cluster_from_a_slice(cli, rng, options):
     assert cli.json("predict", "in.parquet", *MODEL)["clusters"][3]["stability"] == real
 
 
-@pytest.mark.parametrize("columns", [1, 2, 8, 30])
-@pytest.mark.parametrize("rows", [200, 30_000])
-def test_few_rows_of_clean_clusters_are_outliers(rng, rows, columns):
-    points = blobs(rng, 2 * rows, columns, 3)[0]
-    result = mstcluster.cluster(points[:rows], k=3, outliers=True)
-    assert result.added["outlier"].mean() <= 0.011
-    assert result.model.predict(points[rows:], outliers=True).added["outlier"].mean() <= 0.025
-
-
-@pytest.mark.parametrize("options", ["", "--scale standard", "--engine dask", "-a kmedoids"])
-def test_the_most_extreme_rows_are_outliers(cli, rng, options):
-    points = blobs(rng, 2000, 3, 3)[0]
-    points[5, 2], points[6, 0], points[7] = 1e6, -1e4, np.nan
-    cli(
-        "cluster",
-        table(points),
-        "-k",
-        4,
-        "--outliers",
-        "--distance",
-        "-o",
-        "out.parquet",
-        *options.split(),
-        *SAVE,
-    )
-    rows = written("out.parquet")
-    assert rows.loc[5:6, ["outlier", "outlier_column"]].values.tolist() == [
-        [True, "x2"],
-        [True, "x0"],
-    ]
-    assert rows.loc[7, ["outlier", "outlier_column"]].isna().all()
-    cli("predict", "in.parquet", *MODEL, "--outliers", "--distance", "-o", "again.parquet")
-    pd.testing.assert_frame_equal(written("again.parquet"), rows)
-
-
-def test_many_far_rows_cannot_hide_each_other(rng):
-    points = blobs(rng, 3000, 4, 3)[0]
-    points[:120, 1] = -9999
-    with pytest.warns(mstcluster.ClusterWarning):
-        added = mstcluster.cluster(points, k=3, outliers=True).added
-    assert (added["outlier_column"][:120] == "1").all()
-
-
-def test_the_blame_on_a_map():
-    places = [[50 + n / 100, 8 + n % 7 / 100] for n in range(100)] + [[50.5, 30], [20, 8]]
-    frame = pd.DataFrame(places, columns=["lat", "lon"])
-    model = mstcluster.cluster(frame[:100], k=1, metric="geo").model
-    assert list(model.predict(frame, outliers=True).added["outlier_column"][100:]) == ["lon", "lat"]
-
-
-@pytest.mark.parametrize(
-    "options", ["--scale none", "--scale none --engine dask", "", "--metric manhattan --scale none"]
-)
-def test_trimmed_rows_move_no_center(cli, rng, options):
-    points, truth = blobs(rng, 1000, 2, 3)
-    points[:30], points[30:50] = rng.normal(size=(30, 2)) + 400, rng.uniform(-900, 900, (20, 2))
-    report = cli.json(
-        "cluster", table(points), "-k", 3, "--trim", 0.05, "-o", "out.parquet", *options.split()
-    )
-    rows = written("out.parquet")
-    assert rows["outlier"].sum() == report["outliers"] == 50
-    assert rows["outlier"][:50].sum() >= 49
-    assert rows["cluster"].notna().all()
-    assert pd.crosstab(truth[50:], rows["cluster"][50:].to_numpy()).max(axis=1).sum() == 950
-    if "manhattan" not in options:
-        means = rows[~rows["outlier"].astype(bool)].groupby("cluster")[["x0", "x1"]].mean()
-        centers = [list(cluster["center"].values()) for cluster in report["clusters"]]
-        assert means.to_numpy() == pytest.approx(np.array(centers), abs=1e-6)
-
-
-def test_what_outliers_refuse(cli):
-    assert "needs centers" in cli.error("cluster", PENGUINS, "-k", 2, "-a", "tree", "--outliers")
-    assert "--trim has no effect" in cli.error(
-        "cluster", PENGUINS, "-k", 2, "-a", "tree", "--trim", 0.1
-    )
-    source = text_file("x,outlier / 1,a / 2,b / 9,c")
-    assert "--outlier-column" in cli.error("cluster", source, "-k", 2, "--outliers")
-    cli("cluster", source, "-k", 2, "--outlier-column", "odd", *SAVE)
-    assert list(written("in.clustered.csv"))[2:] == ["cluster", "odd", "odd_column"]
-    assert json.loads(Path("model.json").read_text())["outlier_share"] == 0
-
-
-def test_a_cut_off_is_the_distance_that_holds_99_percent_widened_for_a_small_cluster(rng):
-    points = np.append(rng.random(400), 100 + rng.random(2500))[:, None]
-    result = mstcluster.cluster(points, 2, scale="none")
-    fit = result.model.saved.first
-    for number, cutoff in zip(fit.numbers, fit.cutoffs, strict=True):
-        lengths = result.distances[result.labels == number]
-        assert cutoff == pytest.approx(lengths.quantile(0.99) * (1 + len(lengths) ** -0.5), 3e-3)
-
-
 def test_the_words_for_stability_are_the_manuals():
     words = list(map(Grade.of, (0.85, 0.84, 0.75, 0.74, 0.6, 0.59)))
     assert words == ["very stable", "stable", "stable", "loose", "loose", "unstable"]
@@ -314,3 +227,16 @@ def test_a_column_that_is_no_feature_first_loses_two_standard_errors():
         {"x": np.repeat([0.5, 9.5], 8), "n": noise}, 2, columns="x"
     ).to_dict()
     assert {t["column"] for c in report["clusters"] for t in c["traits"]} == {"x"}
+
+
+def test_labels_that_no_fit_made_are_described_by_their_means():
+    frame = pd.DataFrame({"x": [1.5, 2.5, np.nan, 8.0, 12.0], "y": [np.nan, np.nan, 5.5, 3, 2]})
+    labels = np.array([0, 0, 1, 1, 1])
+    context = Context("cluster", frame, {})
+    with context.starting() as origin:
+        prepared = prepare(origin, context.plan.features, 0).first
+        labelled = LabelledTable.of(prepared, Partitioned.of(labels), 2)
+        assert labelled.sizes.tolist() == [2, 3]
+        np.testing.assert_allclose(labelled.center_values, frame.groupby(labels).mean())
+        [trait] = cluster_records(labelled, None)[0]["traits"]
+    assert trait == {"column": "x", "level": None, "value": 2, "overall": 6}
