@@ -196,3 +196,7 @@ def test_a_model_of_format_2_with_groups_limits_and_na_as_a_level(cli):
         [34] * 2,
         [62] * 2,
     ]
+
+
+def test_an_empty_name_is_no_model(cli):
+    assert "Cannot read the model ''" in cli.error("predict", table([1, 2, 9]), "--model", "")

@@ -41,7 +41,7 @@ def run_command(command: Command, values: Values) -> None:
     record.started = STARTED
     inputs = filter(None, [model, values.get("match"), values.get("init_file")])
     with watch.watching(record), Outputs(listing, *inputs) as outputs:
-        owner = mstcluster.load_model(model) if model else mstcluster
+        owner = mstcluster if model is None else mstcluster.load_model(model)
         files = reserve_all(outputs, command, values, listing, uses_dask)
         keywords = _keywords(command, values, files)
         if not (model or values.get("match")):  # refuse a usage error before the slow imports
