@@ -239,7 +239,7 @@ class KMedoids(_WithCenters):
 
     def _keep(self, X: np.ndarray, found: arrays.ArrayFit, padded: Ints) -> None:
         super()._keep(X, found, padded)
-        self.medoid_indices_ = np.asarray(found.rows)[padded]
+        self.medoid_indices_ = np.asarray(found.center_rows)[padded]
         self.cluster_centers_ = X[self.medoid_indices_]
 
     def _nearest(self, X: np.ndarray) -> Ints:

@@ -37,7 +37,11 @@ def thread_count() -> int:
 
 
 def spans(count: int, size: int) -> list[slice]:
-    """Cut `range(count)` into consecutive slices of at most `size`."""
+    """Cut `range(count)` into consecutive slices of at most `size`.
+
+    Callers write `size` as a budget over the cost of a row. `(1 << 17) // columns` is a megabyte,
+    which stays in the cache. Larger budgets bound the time of one call, which Ctrl-C waits for.
+    """
     size = max(1, size)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 

@@ -31,37 +31,37 @@ class Fit:
 
 def describe_labels(dataset: Dataset, labels: Ints) -> tuple[Floats, Ints | None]:
     """Return the best centers for these labels, and their rows if they are medoids."""
-    rows, metric = dataset.whole, dataset.metric
-    indices = np.flatnonzero(rows.weights)
-    chosen = slice(None) if len(indices) == len(rows.points) else indices  # all need no copy
-    points, weights = rows.points[chosen], rows.weights[chosen]
+    whole, metric = dataset.whole, dataset.metric
+    indices = np.flatnonzero(whole.weights)
+    chosen = slice(None) if len(indices) == len(whole.points) else indices  # all need no copy
+    points, weights = whole.points[chosen], whole.weights[chosen]
     if metric.has_means:
         return metric.project(group_means(points, weights, labels[indices])[0]), None
     groups = members_of(labels[indices], int(labels.max()) + 1)
     medoids = medoids_of(points, weights, groups, metric)
-    return points[medoids], rows.rows_at(indices[medoids])
+    return points[medoids], whole.rows_at(indices[medoids])
 
 
 def spread_labels(dataset: Dataset, sample: Sample, sample_labels: Ints) -> Ints:
     """Label every row as the sampled row that it is a copy of, or else as the nearest one."""
-    rows = dataset.whole
-    labels = np.full(len(rows.points), -1)
-    labels[rows.indices_of(sample.rows)] = sample_labels
+    whole = dataset.whole
+    labels = np.full(len(whole.points), -1)
+    labels[whole.indices_of(sample.rows)] = sample_labels
     if len(sample) < len(labels):
-        labels = labels[first_copies(rows.points)]
+        labels = labels[first_copies(whole.points)]
     if len(others := np.flatnonzero(labels < 0)):
-        is_narrow = rows.points.shape[1] <= ALWAYS_PRUNED_COLUMNS and not dataset.metric.is_matrix
+        is_narrow = whole.points.shape[1] <= ALWAYS_PRUNED_COLUMNS and not dataset.metric.is_matrix
         if is_narrow:
             from mstcluster.tree.boruvka import nearest_rows
 
-            nearest = nearest_rows(sample.points, rows.points[others], dataset.metric)
+            nearest = nearest_rows(sample.points, whole.points[others], dataset.metric)
         else:
-            nearest = nearest_centers(rows.points[others], sample.points, dataset.metric)
+            nearest = nearest_centers(whole.points[others], sample.points, dataset.metric)
         labels[others] = sample_labels[nearest]
     return labels
 
 
 def largest_first(weights: Floats, centers: Floats) -> Ints:
     """Number the clusters by size. Ties go by the centers, so that row order plays no part."""
-    rounded = np.round(weights / weights.sum(), 12)
+    rounded = np.round(weights / weights.sum(), 12)  # the last digits show only the order of a sum
     return np.lexsort([*centers.T[:32][::-1], -rounded]).argsort()

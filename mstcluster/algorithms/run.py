@@ -11,7 +11,7 @@ from mstcluster.errors import option
 from mstcluster.kernels.distances import paired_rdists
 from mstcluster.kernels.distinct import count_distinct
 from mstcluster.kernels.lloyd import too_alike
-from mstcluster.kernels.nearest import TIE
+from mstcluster.kernels.nearest import TIE_FACTOR
 from mstcluster.points.dataset import Dataset, cluster_sizes
 from mstcluster.seeding.seeds import choose_seeds
 from mstcluster.settings.catalog import ALGORITHMS
@@ -40,13 +40,13 @@ def _run(dataset: Dataset, k: int, method: Method, starts: Floats | None) -> Fit
     algorithm = ALGORITHMS[method.algorithm].load()
     centers = ALGORITHMS[method.algorithm].centers
     with watch.stage("seed"):
-        whole = dataset if centers == "means" else dataset.completed()
-        seeds = choose_seeds(whole, k, method, starts) if method.init else None
+        filled = dataset if centers == "means" else dataset.completed()
+        seeds = choose_seeds(filled, k, method, starts) if method.init else None
     before = watch.distances_counted()
     with watch.stage("fit"):
-        fit = algorithm.fit(whole, seeds, method)
+        fit = algorithm.fit(filled, seeds, method)
         if centers == "rows" and not dataset.metric.is_matrix:
-            fit = _as_a_model_labels(dataset, whole, fit)
+            fit = _as_a_model_labels(dataset, filled, fit)
         if centers and dataset.metric.is_angular:
             fit = _beyond_rounding(dataset, fit)
     return replace(fit, seeds=seeds, evaluations=watch.distances_counted() - before)
@@ -73,18 +73,18 @@ def _as_a_model_labels(dataset: Dataset, filled: Dataset, fit: Fit) -> Fit:
 
     A medoid with gaps may then lose even its own row. It gives way to the row that gains most.
     """
-    rows, points, metric = dataset.whole, filled.whole.points, dataset.metric
+    whole, points, metric = dataset.whole, filled.whole.points, dataset.metric
     centers, medoids = fit.centers.copy(), np.array(fit.center_rows)
     labels = fit.labels if filled is dataset else dataset.nearest(centers)
-    while not (loads := sum_by(labels.whole, rows.weights, len(centers))).all():
-        gains = paired_rdists(rows.points, centers, labels.whole, metric)
-        gains -= TIE**2 * paired_rdists(rows.points, points, np.arange(len(points)), metric)
-        gains *= rows.weights > 0
+    while not (loads := sum_by(labels.whole, whole.weights, len(centers))).all():
+        gains = paired_rdists(whole.points, centers, labels.whole, metric)
+        gains -= TIE_FACTOR**2 * paired_rdists(whole.points, points, np.arange(len(points)), metric)
+        gains *= whole.weights > 0
         if gains.max() <= 0:
             raise too_alike(len(centers))
         best = np.flatnonzero(gains == gains.max())
         best = best[np.lexsort(points[best].T)[:1]]  # whatever the order of the rows
-        centers[loads.argmin()], medoids[loads.argmin()] = points[best[0]], rows.rows_at(best)[0]
+        centers[loads.argmin()], medoids[loads.argmin()] = points[best[0]], whole.rows_at(best)[0]
         labels = dataset.nearest(centers)
     return replace(fit, labels=labels, centers=centers, center_rows=medoids)
 

@@ -9,4 +9,5 @@ from mstcluster.settings.method import Method
 
 def fit(dataset: Dataset, seeds: Seeds, method: Method) -> Fit:
     labels = spread_labels(dataset, seeds.sample, seeds.parts)
-    return Fit(Partitioned.of(labels), *describe_labels(dataset, labels))
+    centers, center_rows = describe_labels(dataset, labels)
+    return Fit(Partitioned.of(labels), centers, center_rows)

@@ -32,11 +32,11 @@ class Gaps:
 
     rows: int  # with a missing value
     unweighted: int  # rows that have a point but no weight
-    sparse: int  # of those, the ones that have a point but lack most features
+    sparse: int  # rows that have a point but lack most features
     by_feature: Ints
     unseen: Ints  # by feature: levels that a model does not know
-    directionless: int
-    examples: tuple[int, ...]
+    directionless: int  # rows left out because an angular metric finds no direction in them
+    examples: tuple[int, ...]  # the first rows with a gap
 
     def __add__(self, other: "Gaps") -> "Gaps":
         sums = {name: count + getattr(other, name) for name, count in vars(self).items()}
@@ -45,6 +45,8 @@ class Gaps:
 
 @dataclass(frozen=True)
 class Encoded(Partition):
+    """A partition with a record of its gaps. Its `points` are mere values until `apply_recipe`."""
+
     gaps: Gaps
 
 
@@ -57,34 +59,34 @@ def read_partition(
     rows: RowNumbers,
 ) -> Encoded:
     """Read a table's features as logged values. They keep their gaps, and are not yet scaled."""
-    values, holes = encode(table, features)
+    values, has_gap = encode(table, features)
     weights = encode_weights(table, weights_column) if weights_column else np.ones(table.rows)
     if metric.is_geographic:
         _require_degrees(table, features, values)
-    unweighted, incomplete = np.isnan(weights), np.flatnonzero(holes)
-    is_gap = np.isnan(values[incomplete])
-    lacks = np.logical_or.reduceat(is_gap, value_starts(features), axis=1)
-    if missing == "error" and (holes | unweighted).any():
-        row = int((holes | unweighted).argmax())
-        name = features[lacks[0].argmax()].name if holes[row] else str(weights_column)
+    unweighted, gappy = np.isnan(weights), np.flatnonzero(has_gap)
+    is_gap = np.isnan(values[gappy])
+    lacks_feature = np.logical_or.reduceat(is_gap, value_starts(features), axis=1)
+    if missing == "error" and (has_gap | unweighted).any():
+        row = int((has_gap | unweighted).argmax())
+        name = features[lacks_feature[0].argmax()].name if has_gap[row] else str(weights_column)
         raise UserError(
             f"Column {quoted(name)} has no value on {table.locate(row)}. "
             f"Fill it in, or use {option('missing', 'available')}."
         )
     kept = np.ones(table.rows, np.bool_) if table.blank is None else ~table.blank
-    weights[unweighted] = 0  # later files may have no weights, so such a row is labelled here too
+    weights[unweighted] = 0  # it is still labelled, as `predict` would label it with no weights
     if missing != "median" and not metric.is_matrix:
-        kept[incomplete if missing == "skip" else incomplete[is_gap.all(axis=1)]] = False
-    directionless = kept & _has_no_direction(values, holes, missing, metric)
+        kept[gappy if missing == "skip" else gappy[is_gap.all(axis=1)]] = False
+    directionless = kept & _has_no_direction(values, has_gap, missing, metric)
     kept &= ~directionless
     gaps = Gaps(
-        rows=int(holes.sum()),
+        rows=int(has_gap.sum()),
         unweighted=int((unweighted & kept).sum()),
-        sparse=int((kept[incomplete] & (lacks.mean(axis=1) > 0.5)).sum()),
-        by_feature=lacks.sum(axis=0),
+        sparse=int((kept[gappy] & (lacks_feature.mean(axis=1) > 0.5)).sum()),
+        by_feature=lacks_feature.sum(axis=0),
         unseen=_unseen(table, values, features),
         directionless=int(directionless.sum()),
-        examples=tuple(rows.at(incomplete[:EXAMPLES]).tolist()),
+        examples=tuple(rows.at(gappy[:EXAMPLES]).tolist()),
     )
     if not kept.all():
         values, weights = values.compress(kept, axis=0), weights[kept]
@@ -92,13 +94,13 @@ def read_partition(
     return Encoded(values, weights, kept, rows, gaps)
 
 
-def filled(partition: Encoded, fill: Floats | None) -> Encoded:
+def fill_gaps(partition: Encoded, fill: Floats | None) -> Encoded:
     if fill is not None and partition.gaps.rows:
         np.copyto(partition.points, fill, where=np.isnan(partition.points))
     return partition
 
 
-def capped(partition: Encoded, caps: Floats) -> Encoded:
+def apply_caps(partition: Encoded, caps: Floats) -> Encoded:
     values, columns = partition.points, np.flatnonzero(np.isfinite(caps).any(axis=0))
     if partition.uncapped or not len(columns):
         return partition
@@ -108,31 +110,34 @@ def capped(partition: Encoded, caps: Floats) -> Encoded:
         block = values[span].T[columns]
         is_beyond = (block < low) | (block > high)
         indices = span.start + np.flatnonzero(is_beyond.any(axis=0))
-        real = values[indices]
-        values[indices] = real.clip(*caps)
-        return indices, real, np.count_nonzero(is_beyond, axis=1)
+        uncapped = values[indices]
+        values[indices] = uncapped.clip(*caps)
+        return indices, uncapped, np.count_nonzero(is_beyond, axis=1)
 
     blocks = spans(len(values), max((1 << 17) // values.shape[1], 256)) or [slice(0, 0)]
-    indices, real, found = zip(*in_threads(cap, blocks), strict=True)
+    indices, uncapped, found = zip(*in_threads(cap, blocks), strict=True)
     counts = np.zeros(values.shape[1], np.int64)
     counts[columns] = np.sum(found, axis=0)
-    return replace(partition, uncapped=Uncapped(np.concatenate(indices), np.vstack(real), counts))
+    return replace(
+        partition, uncapped=Uncapped(np.concatenate(indices), np.vstack(uncapped), counts)
+    )
 
 
-def placed(partition: Encoded, recipe: Recipe) -> Encoded:
-    partition = capped(filled(partition, recipe.fill), recipe.caps)
+def apply_recipe(partition: Encoded, recipe: Recipe) -> Encoded:
+    """Turn a partition's values into points. Like the two steps above, it works in place."""
+    partition = apply_caps(fill_gaps(partition, recipe.fill), recipe.caps)
     points = recipe.to_points(partition.points)
     if partition.uncapped:
-        recipe.to_points(partition.uncapped.points, limited=True)
+        recipe.to_points(partition.uncapped.points, limited=True)  # in place
     return replace(partition, points=matrix_points(points) if recipe.metric.is_matrix else points)
 
 
-def _has_no_direction(values: Floats, holes: Flags, missing: str, metric: Metric) -> Flags | bool:
+def _has_no_direction(values: Floats, has_gap: Flags, missing: str, metric: Metric) -> Flags | bool:
     if not metric.is_angular:
         return False
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     is_flat = (low == high) if metric.is_centered else (low == 0) & (high == 0)
-    return is_flat & ~holes if missing == "median" else is_flat
+    return is_flat & ~has_gap if missing == "median" else is_flat
 
 
 def _unseen(table: Table, values: Floats, features: FeatureSet) -> Ints:
@@ -147,7 +152,7 @@ def _unseen(table: Table, values: Floats, features: FeatureSet) -> Ints:
 
 
 def _require_degrees(table: Table, features: FeatureSet, values: Floats) -> None:
-    if len(wrong := np.argwhere(np.abs(values) > (90, 360))):
+    if len(wrong := np.argwhere(np.abs(values) > (90, 360))):  # longitudes may run from 0 to 360
         row, column = wrong[0]
         fault = f"is not a {('latitude', 'longitude')[column]} in degrees"
         fix = f"Mend it, or give the order with {option('columns', 'LATITUDE,LONGITUDE')}."

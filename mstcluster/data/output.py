@@ -29,10 +29,10 @@ class Additions:
     cells: pa.Table
     indices: Ints | None  # of these rows in the table; None if they are all, in order
 
-    def for_all(self, rows: int) -> pa.Table:
+    def for_all(self, row_count: int) -> pa.Table:
         if self.indices is None:
             return self.cells
-        picks = np.full(rows, -1)
+        picks = np.full(row_count, -1)
         picks[self.indices] = np.arange(len(self.indices))
         return self.cells.take(pa.array(picks, mask=picks < 0))
 
@@ -45,13 +45,15 @@ def write_own_table(cells: pa.Table, target: Destination, source: Input) -> None
 
 
 def added_table(source: Input, additions: Partitioned[Additions]) -> pa.Table:
-    rows = list(map(len, source.rows))
-    return pa.concat_tables(additions.gather("Labelling", Additions.for_all, rows))
+    """Return the added columns alone, for every row of the input."""
+    row_counts = list(map(len, source.rows))
+    return pa.concat_tables(additions.gather("Labelling", Additions.for_all, row_counts))
 
 
 def write_rows(target: Destination, source: Input, additions: Partitioned[Additions]) -> None:
-    form = target.form
-    types = _types(source) if form.is_parquet and source.survey.dialect else {}
+    """Write the input with its added columns: as one file, or on Dask as a folder of parts."""
+    form, is_text = target.form, source.survey.dialect is not None
+    types = _types(source) if form.is_parquet and is_text else {}
     extend = partial(_extended, source.survey.schema, types)
     dialect, folder = _dialect(target, source), target.draft
     if source.tables.engine.in_memory:
@@ -76,8 +78,8 @@ def _extended(
 ) -> pa.Table:
     cells = conform(table, schema)
     if types:
-        found = [typed(table, name, holds) for name, holds in types.items()]
-        columns = [cells[n] if column is None else column for n, column in enumerate(found)]
+        converted = [typed(table, name, holds) for name, holds in types.items()]
+        columns = [cells[n] if column is None else column for n, column in enumerate(converted)]
         cells = pa.table(columns, names=list(types))
     added = additions.for_all(table.rows)
     for name, column in zip(added.column_names, added.columns, strict=True):
@@ -86,8 +88,10 @@ def _extended(
 
 
 def _types(source: Input) -> dict[str, Holds]:
-    found = source.tables.gather("Finding types", find_types)
-    return {name: reduce(or_, (piece[name] for piece in found)) for name in source.survey.names}
+    by_partition = source.tables.gather("Finding types", find_types)
+    return {
+        name: reduce(or_, (types[name] for types in by_partition)) for name in source.survey.names
+    }
 
 
 def _write_part(

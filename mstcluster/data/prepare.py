@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mstcluster import watch
-from mstcluster.data.encoded import Encoded, Gaps, filled, placed, read_partition
+from mstcluster.data.encoded import Encoded, Gaps, apply_recipe, fill_gaps, read_partition
 from mstcluster.data.groups import Groups, Key, split
 from mstcluster.data.scaling import find_scaling, no_caps
 from mstcluster.data.survey import Input, Origin, open_input, surveyed_again
@@ -121,7 +121,7 @@ def _columns(source: Input) -> Candidates:
 
 def _apply(source: Input, recipe: Recipe) -> Prepared:
     encoded, used, gaps = _read(source, recipe.features, None, recipe.missing, recipe.metric)
-    encoded = encoded.keep("Scaling", partial(placed, recipe=recipe))
+    encoded = encoded.keep("Scaling", partial(apply_recipe, recipe=recipe))
     dataset = Dataset(encoded, recipe.metric, used)
     return Prepared(source, recipe, dataset, gaps, _capped(encoded, recipe))
 
@@ -146,7 +146,7 @@ def _fit(
     indicators, fill = values_of_kind(features, "category"), None
     if missing == "median":
         fill = np.where(indicators, 0, column_quantiles(encoded, (0.5,))[0])
-        encoded = encoded.keep("Filling", partial(filled, fill=fill)) if gaps.rows else encoded
+        encoded = encoded.keep("Filling", partial(fill_gaps, fill=fill)) if gaps.rows else encoded
     width, moments, damped = len(indicators), None, []
     caps, shift, factor = no_caps(width), np.zeros(width), np.ones(width)
     if metric.is_columnwise or scale != "none":
@@ -154,7 +154,7 @@ def _fit(
         encoded, caps, shift, factor = found.encoded, found.caps, found.shift, found.factor
         moments, damped = found.moments, found.damped
     recipe = Recipe(features, metric, scale, missing, fill, caps, shift, factor)
-    encoded = encoded.keep("Scaling", partial(placed, recipe=recipe))
+    encoded = encoded.keep("Scaling", partial(apply_recipe, recipe=recipe))
     moments = moments.scaled(shift, factor) if moments and metric.is_columnwise else None
     if moments and 0 < (spread := moments.extent.high - moments.extent.low).max() < SMALLEST_SPREAD:
         raise UserError(

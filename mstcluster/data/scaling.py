@@ -8,7 +8,7 @@ import numpy as np
 
 from mstcluster import watch
 from mstcluster.arrays import Flags, Floats, Ints
-from mstcluster.data.encoded import Encoded, capped
+from mstcluster.data.encoded import Encoded, apply_caps
 from mstcluster.engines.engine import Partitioned
 from mstcluster.errors import option
 from mstcluster.features.far_values import CAP, FEWEST_ROWS, Caps, far_deviations, find_caps
@@ -49,7 +49,7 @@ def find_scaling(
             caps[:, column], reach[column] = (found.low, found.high), found.reach
     is_capped = np.isfinite(caps).any(axis=0)
     if is_capped.any():
-        encoded = encoded.keep("Capping", partial(capped, caps=caps))
+        encoded = encoded.keep("Capping", partial(apply_caps, caps=caps))
         moments = moments_of(encoded)
     shift, spread = _center_and_spread(scale, encoded, moments)
     factor = np.maximum(spread, reach / CAP)

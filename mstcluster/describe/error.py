@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from operator import add
 
 import numpy as np
 
@@ -21,7 +20,8 @@ class Tally:
     total_distance: float
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*map(add, vars(self).values(), vars(other).values()))
+        sse, distance = self.sse + other.sse, self.total_distance + other.total_distance
+        return Tally(self.sizes + other.sizes, self.weights + other.weights, sse, distance)
 
 
 def tally(dataset: Dataset, labels: Labels, centers: Floats) -> Tally:
@@ -36,8 +36,8 @@ def one_cluster_sse(dataset: Dataset) -> float:
 
 def explained_variance(dataset: Dataset, sse: float) -> float | None:
     """Return the share of the one-cluster SSE that is gone, if the metric has squared errors."""
-    whole = one_cluster_sse(dataset) if dataset.metric.has_means else 0
-    return 1 - sse / whole if whole else None
+    total = one_cluster_sse(dataset) if dataset.metric.has_means else 0
+    return 1 - sse / total if total else None
 
 
 def _tally(centers: Floats, metric: Metric, partition: Partition, labels: Ints) -> Tally:

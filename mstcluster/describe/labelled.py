@@ -42,10 +42,10 @@ class LabelledTable:
     """
 
     prepared: Prepared
-    known_labels: Labels | None  # None for seeds, which need no pass over the rows
     centers: Floats
     numbers: Ints
     sizes: Ints
+    known_labels: Labels | None = None  # seeds have none, to save a pass over the rows
     names: list[str | None] | None = None
     baseline: Baseline | None = None  # if a saved model gave the labels
     # Only a fit knows the rest.
@@ -60,7 +60,7 @@ class LabelledTable:
         """Describe labels from 0 to K - 1 that came with no centers. Their means take that role."""
         means, sizes = cluster_means(prepared.dataset, labels, k), cluster_sizes(labels, k)
         lacking = lacking_values(prepared.dataset, labels, k)
-        return cls(prepared, labels, means, np.arange(k), sizes, lacking=lacking)
+        return cls(prepared, means, np.arange(k), sizes, labels, lacking=lacking)
 
     @property
     def k(self) -> int:

@@ -18,10 +18,10 @@ ONE_CLOUD = "The rows form no clearly separate clusters."
 @dataclass(frozen=True)
 class Verdict:
     suggested: int
-    runner_up: int | None
-    clear: bool
     reason: str
-    look_further: bool
+    runner_up: int | None = None
+    look_further: bool = False
+    clear: bool = False
 
 
 def clear_k(curve: Curve, ks: range, rows: int, is_clear: Callable[[int], bool]) -> Verdict | None:
@@ -36,7 +36,7 @@ def clear_k(curve: Curve, ks: range, rows: int, is_clear: Callable[[int], bool])
     reason = f"It has {merit}, and its clusters stand out from structureless data."
     rivals = [best, *(n for n in ranked if bend(curve, n) >= SHARP_BEND), *ranked]
     runner_up = next((n for n in rivals if n != k), None)
-    return Verdict(k, runner_up, True, reason, _may_lie_further(curve, scores))
+    return Verdict(k, reason, runner_up, _may_lie_further(curve, scores), clear=True)
 
 
 def usable_k(
@@ -45,7 +45,7 @@ def usable_k(
     """Suggest a K for rows that have no clear one. Only if it `is_ranked` is a runner-up fitted."""
     scores = _scores(curve, ks, rows)
     if not scores:
-        return Verdict(ks[-1], None, False, "The range or the data leave no other choice.", False)
+        return Verdict(ks[-1], "The range or the data leave no other choice.")
     small = [k for k in SMALL_KS if k in scores] or [min(scores)]
 
     def merit(k: int) -> tuple[bool, float, int]:
@@ -58,7 +58,7 @@ def usable_k(
         best = max([k for k in small if fit_at(k).smallest >= TINY] or small, key=merit)
         why = "No small K is stable under resampling either; this one comes nearest."
     runner_up = max(set(small) - {best}, key=merit, default=None) if is_ranked else None
-    return Verdict(best, runner_up, False, f"{ONE_CLOUD} {why}", _may_lie_further(curve, scores))
+    return Verdict(best, f"{ONE_CLOUD} {why}", runner_up, _may_lie_further(curve, scores))
 
 
 def _scores(curve: Curve, ks: range, rows: int) -> dict[int, float]:

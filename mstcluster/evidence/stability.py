@@ -77,7 +77,8 @@ def stability_of_means(dataset: Dataset, centers: Floats, effort: str) -> Floats
     search = EFFORTS["quick" if effort == "quick" or k > MOST_SEARCHED else "normal"]
     rivals = []
     with suppress(UserError):  # the rows are too alike
-        rivals = polish(Settler(sample.points, sample.weights, metric), centers, search, True)
+        settler = Settler(sample.points, sample.weights, metric)
+        rivals = polish(settler, centers, search, is_sample=True)
 
     def refit(drawn: Sample) -> Ints:
         if len(drawn) <= k:

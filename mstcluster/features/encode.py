@@ -12,9 +12,9 @@ from mstcluster.features.names import Names
 from mstcluster.features.times import days_of, seconds_of
 from mstcluster.features.vectors import vectors_of
 from mstcluster.settings.limits import LARGEST_VALUE, WEIGHT_RANGE
-from mstcluster.tables.contents import require_room
 from mstcluster.tables.numbers import Numbers, is_missing, looks_numeric
 from mstcluster.tables.table import Table
+from mstcluster.tables.unpack import require_room
 from mstcluster.threads import in_threads, spans
 from mstcluster.wording import listed, quoted
 

@@ -100,9 +100,9 @@ class Recipe:
             return
         gaps = np.isnan(block)
         share = 1 - gaps.mean(axis=1, keepdims=True)
-        level = np.nanmean(block, axis=1, keepdims=True) if self.metric.is_centered else 0.0
-        whole = self.metric.project(np.where(gaps, level, block))
-        block[:] = np.where(gaps, np.nan, whole * np.sqrt(share))
+        neutral = np.nanmean(block, axis=1, keepdims=True) if self.metric.is_centered else 0.0
+        units = self.metric.project(np.where(gaps, neutral, block))
+        block[:] = np.where(gaps, np.nan, units * np.sqrt(share))
 
     def _too_large(self, column: int) -> UserError:
         fix = "" if self.scale == "standard" else f", or use {option('scale', 'standard')}"

@@ -157,10 +157,10 @@ def _numbered(prepared: Prepared, plan: Plan, earlier: GroupModel | None, fit: F
             numbers, match = match_numbers(centers, lacking, prepared.recipe, numbers, earlier)
     labelled = LabelledTable(
         prepared,
-        fit.labels,
         centers,
         numbers,
         counts.sizes,
+        fit.labels,
         names=cluster_names(plan.added.names, numbers, earlier.name_by_number if earlier else {}),
         weights=counts.weights,
         center_rows=fit.center_rows,

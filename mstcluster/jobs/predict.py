@@ -47,7 +47,7 @@ def label_rows(source: Input, saved: SavedModel, names: tuple[str, ...] = ()) ->
         sizes = cluster_sizes(labels, len(model.centers))
         mean, deviation = model.spread.mean, model.spread.deviation
         baseline = Baseline(mean, deviation, model.shares, model.cutoffs, model.weights)
-        labelled = LabelledTable(prepared, labels, model.centers, model.numbers, sizes, model.names)
+        labelled = LabelledTable(prepared, model.centers, model.numbers, sizes, labels, model.names)
         return PredictRun(replace(labelled, baseline=baseline), model)
 
     with watch.stage("fit"):

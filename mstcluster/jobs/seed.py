@@ -21,14 +21,14 @@ from mstcluster.seeding.seeds import Seeds, choose_seeds
 class SeedRun:
     plan: Plan
     seeds: Seeds
-    labelled: LabelledTable  # sized by their parts, which is an estimate if the tree is on a sample
+    labelled: LabelledTable  # its sizes are those of the sample's parts, scaled up to all rows
 
     @property
     def source(self) -> Input:
         return self.labelled.prepared.source
 
     def edges(self) -> pa.Table:
-        """Return the tree over rows of the input. A copy hangs from its first row at length 0."""
+        """Return the tree by rows of the input. If it spans all, copies hang on at length 0."""
         dataset, sample, tree = self.labelled.prepared.dataset, self.seeds.sample, self.seeds.tree
         if tree is None or not self.plan.edges:
             raise UserError(f"The tree's edges were not kept. Ask with {option('edges', True)}.")
@@ -52,10 +52,10 @@ def seed(origin: Origin, plan: Plan) -> SeedRun:
     with watch.stage("seed"):
         seeds = choose_seeds(prepared.dataset, k, plan.method, by_row=plan.edges)
     sample = seeds.sample
-    running = np.cumsum(sum_by(seeds.parts, sample.row_counts, k))
-    running = np.round(running * prepared.dataset.size / running[-1])
-    sizes = np.diff(running, prepend=0).astype(np.int64)
+    ends = np.cumsum(sum_by(seeds.parts, sample.row_counts, k))
+    ends = np.round(ends * prepared.dataset.size / ends[-1])  # so that the sizes add up
+    sizes = np.diff(ends, prepend=0).astype(np.int64)
     numbers = largest_first(sum_by(seeds.parts, sample.weights, k), seeds.centers)
     rows = None if seeds.indices is None else sample.rows[seeds.indices]
-    labelled = LabelledTable(prepared, None, seeds.centers, numbers, sizes, center_rows=rows)
+    labelled = LabelledTable(prepared, seeds.centers, numbers, sizes, center_rows=rows)
     return SeedRun(plan, seeds, labelled)

@@ -30,6 +30,7 @@ class KernelCache(NullCache):
         self.name = f"{function.__module__}.{function.__name__}"
 
     def load_overload(self, signature: tuple, context: Any) -> CompileResult | None:
+        """Give numba a stored kernel, or else None, upon which it compiles one."""
         with suppress(OSError):
             stored = self._path(signature, context).read_bytes()
             checksum, payload = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
@@ -56,7 +57,7 @@ class KernelCache(NullCache):
 
     def _path(self, signature: tuple, context: Any) -> Path:
         if not (folder := _folder()):
-            raise FileNotFoundError
+            raise FileNotFoundError  # which both callers take as an empty cache
         versions = sys.version, numba.__version__, llvmlite.__version__
         key = repr((list(map(str, signature)), versions, context.codegen().magic_tuple()))
         return folder / f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.kernel"
@@ -64,11 +65,11 @@ class KernelCache(NullCache):
 
 @cache
 def _folder() -> Path | None:
-    """Return a private folder named after the kernels' sources and lanes, if one is writable."""
+    """Return a private folder named after the kernels' sources and vector width, if writable."""
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()
-        if path.parent.name == "kernels" or b"kernels.jit" in source:
+        if path.parent.name == "kernels" or b"kernels.jit" in source:  # so it defines a kernel
             digest.update(source)
     try:
         home = os.environ.get("MSTCLUSTER_CACHE_DIR") or Path(

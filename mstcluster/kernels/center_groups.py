@@ -68,7 +68,8 @@ class CenterGroups:
             def by_group(rdists: Floats, _: slice) -> Floats:
                 return np.minimum.reduceat(rdists, firsts, axis=1)
 
-            nearest = Targets(centers[members], EUCLIDEAN).map_blocks(centers, by_group, True)
+            targets = Targets(centers[members], EUCLIDEAN)
+            nearest = targets.map_blocks(centers, by_group, rdists=True)
             arrays.separations[:] = np.sqrt(np.concatenate(nearest).T) / SLACK
 
 

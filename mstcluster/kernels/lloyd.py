@@ -52,7 +52,7 @@ def lloyd(
         converged |= bool(is_still or (tol and 0 <= before - totals.sse <= tol * totals.sse))
         # The sums are exact, so the means repeat exactly when no label has changed.
         if (converged and not goes_on) or np.array_equal(means, centers):
-            return LloydEnd(centers, totals, iteration, True)
+            return LloydEnd(centers, totals, iteration, converged=True)
     return LloydEnd(centers, totals, max_iter, converged)
 
 

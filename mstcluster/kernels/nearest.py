@@ -17,7 +17,7 @@ from mstcluster.kernels.products import UNSURE, Screen
 from mstcluster.kernels.tiles import pair_rdist
 from mstcluster.threads import in_threads, spans
 
-TIE = 1 + 1e-12
+TIE_FACTOR = 1 + 1e-12  # rdists within this factor differ only by rounding
 WIDE, MANY = 40, 32  # columns and centers, from which a matrix product is faster
 
 
@@ -100,7 +100,7 @@ def _searched(points: Floats, groups: CenterGroups) -> Bounds:
 def _full_search(points: Floats, centers: Floats, metric: Metric) -> Ints:
     def first_least(rdists: Floats, _: slice) -> Ints:
         least = rdists[np.arange(len(rdists)), rdists.argmin(axis=1)]
-        return (rdists <= TIE * least[:, None]).argmax(axis=1)
+        return (rdists <= TIE_FACTOR * least[:, None]).argmax(axis=1)
 
     found = Targets(centers, metric).map_blocks(points, first_least, rdists=True)
     labels = np.concatenate([np.empty(0, np.int64), *found])
@@ -117,5 +117,5 @@ def _search_each(points: Floats, rows: Ints, centers: Floats, code: int, labels:
         least = np.inf
         for center in range(len(centers)):
             rdist = pair_rdist(points, row, centers, center, code)
-            if TIE * rdist < least:
+            if TIE_FACTOR * rdist < least:
                 least, labels[row] = rdist, center

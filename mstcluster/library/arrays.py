@@ -28,7 +28,7 @@ from mstcluster.threads import in_threads, openmp_limit, spans, using_threads
 class ArrayFit:
     labels: Ints
     centers: Floats
-    rows: Ints | None  # where the centers are rows
+    center_rows: Ints | None  # where the centers are rows
     error: float  # the weighted sum of what the algorithm minimises
     iterations: int
 
@@ -41,7 +41,7 @@ def running() -> Iterator[None]:
 
 
 def as_points(values: np.ndarray, metric: str) -> Floats:
-    """Convert an array to the layout that kernels take, without changing the caller's own."""
+    """Lay an array out for the kernels, on the metric's sphere if any. It is never changed."""
     if values.dtype == np.float64 and values.flags.carray:
         points = np.asarray(values)
     else:
@@ -67,7 +67,10 @@ def dataset_of(values: np.ndarray, weights: Floats, metric: str, salt: int) -> D
 def cluster_points(
     dataset: Dataset, k: int, given: Given, starts: Floats | None = None, **stopping: Any
 ) -> ArrayFit:
-    """Fit an array. Clusters are numbered largest first, or in the order of any `starts`."""
+    """Fit an array, with `stopping` overriding fields of the method.
+
+    Clusters are numbered largest first, or in the order of any `starts`.
+    """
     method = replace(method_from(given, dataset.metric), **stopping)
     fit = run_method(dataset, k, method, starts)
     labels, whole = fit.labels.whole, dataset.whole
@@ -78,8 +81,8 @@ def cluster_points(
         # Searching again sends a tie to the lowest center of the new order, as `predict` will.
         is_tree = method.algorithm == "tree"
         labels = numbers[labels] if is_tree else dataset.nearest(centers).whole
-    are_means = fit.center_rows is None
-    error = total_error(whole.points, whole.weights, centers, labels, dataset.metric, are_means)
+    squared = fit.center_rows is None  # medoids minimise plain distances
+    error = total_error(whole.points, whole.weights, centers, labels, dataset.metric, squared)
     rows = None if fit.center_rows is None else fit.center_rows[order]
     return ArrayFit(labels, centers, rows, error, fit.iterations)
 

@@ -72,12 +72,13 @@ class Clustering(LabelledResult[job.ClusterRun]):
         """The model of these clusters, which labels and checks later rows."""
         with self._context.working():
             saved = saving.model_of(self._run, self._earlier)
-            path = self._matched and self._matched.path
-            if not path:
+            if not (path := self._matched and self._matched.path):
                 return Model(saved)
-            is_guarded = self._context.plan.renew
-            guards = self._checks if is_guarded else saving.gates_of(self._run, self._earlier, True)
-            return Model(saved, objections={path: [check for check in guards if not check.passed]})
+            if self._context.plan.renew:
+                guards = self._checks
+            else:
+                guards = saving.gates_of(self._run, self._earlier, is_renewal=True)
+            return Model(saved, failed={path: [check for check in guards if not check.passed]})
 
     def save_centers(self, path: OutputPath) -> None:
         self._save_table(self._centers, path)

@@ -20,11 +20,11 @@ from mstcluster.settings.commands import accept
 from mstcluster.tables.staging import OutputPath, staged_file
 from mstcluster.wording import counted, listed
 
-Objections = dict[Path, list[Check]]  # the failed guards, by the file that they protect
+FailedGuards = dict[Path, list[Check]]  # by the file that they protect
 
 
 class Model:
-    """Centers, and the recipe that prepares rows for them. It holds no row of the input.
+    """Centers, and the recipe that prepares rows for them. A medoid is a real row's features.
 
     >>> import mstcluster
     >>> mstcluster.cluster({"spend": [10, 12, 11, 95, 99]}, k=2).model
@@ -32,15 +32,15 @@ class Model:
     """
 
     def __init__(
-        self, saved: SavedModel, name: str = "", objections: Objections | None = None
+        self, saved: SavedModel, name: str = "", failed: FailedGuards | None = None
     ) -> None:
         """Wrap a saved model. `name` is the file that it came from, if any."""
-        self.saved, self._name, self._objections = saved, name, objections or {}
+        self.saved, self._name, self._failed_guards = saved, name, failed or {}
         self.path = Path(name).resolve() if name else None
 
     def __repr__(self) -> str:
         saved, names = self.saved, listed(self.saved.first.recipe.names, 6)
-        clusters = counted(sum(len(fit.centers) for fit in saved.members.values()), "cluster")
+        clusters = counted(sum(len(one.centers) for one in saved.members.values()), "cluster")
         groups = f" in {counted(len(saved.members), 'group')}" if saved.by else ""
         return f"<Model of {clusters}{groups} on {names}>"
 
@@ -86,16 +86,20 @@ class Model:
 
         given = accept("sql", {"table": table, **options})
         added = plan_for("sql", given, self.saved.options).added
-        members = {key: renamed(fit, added.names) for key, fit in self.saved.members.items()}
+        members = {key: renamed(one, added.names) for key, one in self.saved.members.items()}
         with watch.watching(watch.installed() or PythonWatch()):
-            saved, dialect = replace(self.saved, members=members), given.get("dialect", "postgres")
-            label, are_quoted = added.label_column, given.get("quoted_columns")
-            return select(saved, given["table"], dialect, label, are_quoted)
+            return select(
+                replace(self.saved, members=members),
+                table=given["table"],
+                dialect=given.get("dialect", "postgres"),
+                label=added.label_column,
+                quoted_columns=given.get("quoted_columns"),
+            )
 
     def save(self, path: OutputPath) -> None:
         """Write the model as JSON, whole or not at all."""
         with staged_file(path) as destination:
-            if failed := destination.location and self._objections.get(destination.location):
+            if failed := destination.location and self._failed_guards.get(destination.location):
                 raise UserError(
                     f"{destination.name} was not replaced. "
                     f"{' '.join(check.detail for check in failed)} "
@@ -105,6 +109,7 @@ class Model:
                 file.write(model_json(self.saved).encode())
 
     def _context(self, command: str, data: Any, options: dict[str, Any]) -> Context:
+        # A page ends with the command that repeats it, which needs some name for the model.
         given = accept(command, options) | {"model": self._name or "MODEL"}
         return Context(command, data, given, self.saved.options)
 

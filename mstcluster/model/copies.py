@@ -43,7 +43,9 @@ def unique_row_shares(prepared: Prepared) -> tuple[UniqueRowShares, tuple[list[i
         _, firsts, counts = np.unique(hashes, return_index=True, return_counts=True)
         shares.append(min(int((counts == 1).sum()) / (judged * dataset.size), 1.0))
         examples.append(np.delete(rows, firsts)[:EXAMPLES].tolist())
-    return UniqueRowShares(len(source.survey.names), *shares), (examples[0], examples[1])
+    in_all, in_features = shares
+    unique = UniqueRowShares(len(source.survey.names), in_all, in_features)
+    return unique, (examples[0], examples[1])
 
 
 def _lowest(

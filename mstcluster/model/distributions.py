@@ -59,18 +59,17 @@ def distributions_of(prepared: Prepared, probes: dict[str, Floats]) -> dict[str,
     values = [np.union1d(landmarks[f.name], probes.get(f.name, ())) for f in features]
     pieces = prepared.source.tables.gather("Summing up", partial(_count, features, values))
     found = {}
-    for feature, listed, (*tallies,) in zip(
-        features, values, zip(*pieces, strict=True), strict=True
-    ):
+    for index, (feature, listed) in enumerate(zip(features, values, strict=True)):
+        tallies = [piece[index] for piece in pieces]
         ranks, ends, totals = (np.array(part) for part in zip(*tallies, strict=True))
         count, total, fractions = totals.sum(axis=0)
         if count:
             below, through = ranks.sum(axis=0)
-            extent = float(ends[:, 0].min()), float(ends[:, 1].max())
-            shares = (np.array([below, through - below]) / count).round(DECIMALS)
-            mean = float(np.clip(float(f"{total / count * 2.0**64:.{DECIMALS}g}"), *extent))
+            low, high, is_whole = float(ends[:, 0].min()), float(ends[:, 1].max()), not fractions
+            under, equal = (np.array([below, through - below]) / count).round(DECIMALS)
+            mean = float(np.clip(float(f"{total / count * 2.0**64:.{DECIMALS}g}"), low, high))
             found[feature.name] = Distribution(
-                int(count), *extent, mean, not fractions, listed, *shares
+                int(count), low, high, mean, is_whole, listed, under, equal
             )
     return found
 

@@ -46,7 +46,7 @@ def _fitted(document: Document) -> GroupModel:
         return np.where(given, values, blank) if any(given) else None
 
     names = [_text_or_none("name", cluster["name"]) for cluster in clusters]
-    cutoffs, unique_rows = each_or_none("cutoff", -np.inf), document["singles"]
+    cutoffs = each_or_none("cutoff", -np.inf)
     numbers = [whole("cluster", cluster["cluster"], 0) for cluster in clusters]
     require(0 < len(set(numbers)) == k, "cluster")
     require(np.abs(each("point", width)).max() <= LARGEST_COORDINATE, "point")
@@ -75,11 +75,7 @@ def _fitted(document: Document) -> GroupModel:
         outlier_share=_share("outlier_share", document["outlier_share"]),
         spread=Spread(**spread),
         distributions=_distributions(document["distributions"], recipe),
-        unique_rows=unique_rows
-        and UniqueRowShares(
-            whole("columns", unique_rows["columns"], 1),
-            *(_share(key, unique_rows[key]) for key in ("in_all_columns", "in_features")),
-        ),
+        unique_rows=_unique_rows(document["singles"]),
     )
 
 
@@ -117,6 +113,13 @@ def _feature(column: Document) -> Feature:
     require(kind != "category" or not unit or len(levels) == 2, "unit")
     require(kind != "date" or unit in PATTERNS, "unit")
     return Feature(str(column["name"]), kind, bool(column["log"]), levels, size, unit)
+
+
+def _unique_rows(found: Document | None) -> UniqueRowShares | None:
+    if not found:
+        return None
+    in_all, in_features = (_share(key, found[key]) for key in ("in_all_columns", "in_features"))
+    return UniqueRowShares(whole("columns", found["columns"], 1), in_all, in_features)
 
 
 def _distributions(found: Document | None, recipe: Recipe) -> dict[str, Distribution] | None:

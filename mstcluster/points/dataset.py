@@ -26,7 +26,7 @@ class Dataset:
     partitions: Partitioned[Partition]
     metric: Metric
     size: int  # in points
-    salt: int = 0
+    salt: int = 0  # the random state, which salts the hashes that draw the sample
     known_moments: Moments | None = None
     drawn: Sample | None = None
 

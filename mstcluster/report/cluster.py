@@ -1,7 +1,6 @@
 """The report of `cluster`."""
 
 from collections.abc import Callable
-from operator import or_
 from typing import Any
 
 import numpy as np
@@ -21,16 +20,16 @@ from mstcluster.report.overview import overview, sampling
 from mstcluster.report.value import Block, Cell, Facts, Grid, Heading, Report
 from mstcluster.wording import counted, listed, number, percent
 
-GATES = "silhouette", "size"  # the other checks guard a model
+GATES = "silhouette", "size"  # the checks that are no guards, so that accepting cannot lift them
 
 
 def report(runs: Groups[ClusterRun], checks: list[Check]) -> Report:
-    found = heading_of(runs) + (_by_group(runs) if runs.by else _alone(runs.first))
+    body = heading_of(runs) + (_by_group(runs) if runs.by else _alone(runs.first))
     failed, plan = [check for check in checks if not check.passed], runs.first.plan
     if runs.by:
-        found.data["notes"] = [*found.data["notes"], *filter(None, [_too_small(runs)])]
+        body.data["notes"] = [*body.data["notes"], *filter(None, [_too_small(runs)])]
     if not failed:
-        return found + checks_section(checks)
+        return body + checks_section(checks)
     # This is what cron mails, so the verdict and its causes come first.
     title = f"{len(failed)} of {counted(len(checks), 'check')} failed on {runs.source.survey.name}"
     causes = list(map(cause_of, failed))
@@ -41,8 +40,8 @@ def report(runs: Groups[ClusterRun], checks: list[Check]) -> Report:
         if plan.gates.max_move is not None:
             remedy += f" That does not lift {option('max_move')}."
         causes.append(Facts([("To accept", remedy)]))
-    blocks: list[Block] = [*causes, checks_grid(checks), Heading(f"What was found: {found.title}")]
-    return Report(found.data | checks_section(checks).data, [*blocks, *found.blocks], title)
+    blocks: list[Block] = [*causes, checks_grid(checks), Heading(f"What was found: {body.title}")]
+    return Report(body.data | checks_section(checks).data, [*blocks, *body.blocks], title)
 
 
 def heading_of(runs: Groups[ClusterRun]) -> Report:
@@ -53,27 +52,30 @@ def heading_of(runs: Groups[ClusterRun]) -> Report:
         lead = f"{counted(len(runs.members), 'group')} with {lead}"
         facts = [("Groups", _groups(runs)), ("Method", _effort(first))]
     else:
-        sample = sampling(seeds.sample, "the tree is" if seeds.tree else "seeded") if seeds else ""
+        step = "the tree is" if seeds and seeds.tree else "seeded"
+        sample = sampling(seeds.sample, step) if seeds else ""
         facts = [("K", _choice(first)), ("Method", _method(first)), ("Sample", sample)]
     return overview(lead, [run.prepared for run in runs], facts, runs.source)
 
 
 def scores_section(run: ClusterRun, stability: Stability | None) -> Report:
     """Report the scores, and whatever else was found of the clustering as a whole."""
-    lines, data = [("Scores", _scores(run))], dict[str, Any]()
+    facts, data = [("Scores", _scores(run))], dict[str, Any]()
     if stability:
         if stability.is_one_cloud:
-            lines.append(("Clarity", f"{ONE_CLOUD} A stable cluster here is a slice of one cloud."))
+            facts.append(("Clarity", f"{ONE_CLOUD} A stable cluster here is a slice of one cloud."))
         data["one_cloud"] = stability.is_one_cloud
-    if (free := run.fit.facts.get("sse_without_limits")) is not None:
-        rise = f", or {percent(max(run.tally.sse / free - 1, 0))}" if free else ""
-        lines.append(("Limits", f"cost {number(max(run.tally.sse - free, 0), 3)} in SSE{rise}"))
+    if (unlimited := run.fit.facts.get("sse_without_limits")) is not None:
+        rise = f", or {percent(max(run.tally.sse / unlimited - 1, 0))}" if unlimited else ""
+        facts.append(
+            ("Limits", f"cost {number(max(run.tally.sse - unlimited, 0), 3)} in SSE{rise}")
+        )
     if run.plan.added.has_outliers:
         data["outliers"] = count = run.labelled.outliers
         share = percent(count / run.prepared.dataset.size)
-        role = "" if run.fit.reach is None else ", which moved no center"
-        lines.append(("Outliers", f"{counted(count, 'row')} ({share}){role}"))
-    return Report(data, [Facts(lines)]) + (match_section(run.match) if run.match else Report())
+        role = ", which moved no center" if run.plan.method.trim else ""
+        facts.append(("Outliers", f"{counted(count, 'row')} ({share}){role}"))
+    return Report(data, [Facts(facts)]) + (match_section(run.match) if run.match else Report())
 
 
 def groups_grid(runs: Groups[ClusterRun], most: int = groups.MOST_LISTED) -> Grid:
@@ -114,6 +116,7 @@ def _by_group(runs: Groups[ClusterRun]) -> Report:
 
 def _data(run: ClusterRun) -> dict[str, Any]:
     method, fit, seeds = run.plan.method, run.fit, run.fit.seeds
+    centers = center_records(run.labelled)
     described = cluster_records(run.labelled, stability_of(run))
     return {
         "k": run.labelled.k,
@@ -131,7 +134,7 @@ def _data(run: ClusterRun) -> dict[str, Any]:
         "converged": fit.converged,
         "distance_evaluations": run.fit.evaluations,
         **fit.facts,
-        "clusters": list(map(or_, center_records(run.labelled), described)),
+        "clusters": [center | traits for center, traits in zip(centers, described, strict=True)],
     }
 
 
@@ -175,19 +178,21 @@ def _method(run: ClusterRun) -> str:
     if "pruned_share" in fit.facts:
         saved = percent(fit.facts["pruned_share"])
         notes.append(f"pruning saved {saved} of the distances to centers")
-    if "single_row_classes" in fit.facts:
+    if "single_row_classes" in fit.facts:  # Rank-Order calls its clusters classes
         notes.append(f"{fit.facts['single_row_classes']:,} of the classes have a single row")
     return ", ".join(notes)
 
 
 def _scores(run: ClusterRun) -> str:
-    shape, scores = run.silhouette, [f"SSE {number(run.tally.sse, 5)}"]
+    silhouette, scores = run.silhouette, [f"SSE {number(run.tally.sse, 5)}"]
     if run.explained is not None:
         scores.append(f"{percent(run.explained)} of variance explained")
     if run.fit.center_rows is not None:
         scores.append(f"total distance {number(run.tally.total_distance, 5)}")
-    if shape.value is not None:
-        scores.append(f"silhouette {shape.value:.3f}{' (estimate)' if shape.is_estimate else ''}")
+    if silhouette.value is not None:
+        scores.append(
+            f"silhouette {silhouette.value:.3f}{' (estimate)' if silhouette.is_estimate else ''}"
+        )
     if truth := run.prepared.truth:
         scores.append(f"adjusted Rand index {number(run.ari, 3)} against {truth}")
     return ", ".join(scores)

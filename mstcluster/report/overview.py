@@ -119,6 +119,7 @@ def _gaps(groups: Sequence[Prepared], gaps: Gaps) -> str:
 
 
 def sampling(sample: Sample, what: str) -> str:
+    """Say that a step, such as `seeded`, used a sample. Say nothing if it used all rows."""
     return "" if sample.is_complete else f"{what} on a weighted sample of {len(sample):,} rows"
 
 

@@ -1,6 +1,5 @@
 """The reports of `predict` and `check`."""
 
-from operator import or_
 from typing import Any
 
 from mstcluster.data.groups import Groups
@@ -59,7 +58,8 @@ def _data(runs: Groups[PredictRun], is_described: bool) -> dict[str, Any]:
     def of_group(run: PredictRun) -> dict[str, Any]:
         clusters = _size_records(run)
         if is_described:
-            clusters = list(map(or_, clusters, cluster_records(run.labelled, run.model.stability)))
+            described = cluster_records(run.labelled, run.model.stability)
+            clusters = [size | traits for size, traits in zip(clusters, described, strict=True)]
         return {"k": run.labelled.k, "clusters": clusters}
 
     if not runs.by:

@@ -36,9 +36,9 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(0, 0, 0, 0, 1),
-    "normal": Effort(1.2e9, 6e8, 12, 5, 4),
-    "thorough": Effort(1e10, 5e9, 150, 30, 10),
+    "quick": Effort(work=0, fruitless=0, misses=0, fewest_moves=0, kept=1),
+    "normal": Effort(work=1.2e9, fruitless=6e8, misses=12, fewest_moves=5, kept=4),
+    "thorough": Effort(work=1e10, fruitless=5e9, misses=150, fewest_moves=30, kept=10),
 }
 SMALL_POOL = 4  # solutions, among which only the best is worth crossing
 SAMPLED_SHARE = 0.2  # of the work, where the sample's own noise would drown finer gains

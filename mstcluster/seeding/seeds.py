@@ -67,11 +67,11 @@ def are_many(dataset: Dataset, k: int) -> bool:
 
 
 def choose_seeds(
-    dataset: Dataset, k: int, method: Method, given: Floats | None = None, by_row: bool = False
+    dataset: Dataset, k: int, method: Method, starts: Floats | None = None, by_row: bool = False
 ) -> Seeds:
-    """Find K seeds, or start from the `given` ones. With `by_row`, ties go to the earlier row."""
+    """Find K seeds, or start from given `starts`. With `by_row`, ties go to the earlier row."""
     if (
-        given is None
+        starts is None
         and method.rough_tree
         and are_many(dataset, k)
         and (seeds := _many(dataset, k, method))
@@ -80,7 +80,7 @@ def choose_seeds(
     sample, metric = sample_for(dataset, k, method.rows_to_sample(k)), dataset.metric
     if method.cut in ("gain", "sparse") and not by_row:
         sample = sample.in_canonical_order()
-    seeds = _proposed(sample, k, method, metric, given)
+    seeds = _proposed(sample, k, method, metric, starts)
     if not method.polish:
         return seeds
     best, *rivals = _polished(sample, seeds.centers, method, metric)
@@ -88,7 +88,7 @@ def choose_seeds(
     if rivals and indices is None and not method.sample_size:
         more = dataset.sample(JUDGING_FACTOR * len(sample)).in_canonical_order()
         centers = _settled_again(more, [best, *rivals], metric)[0].centers
-    if dataset.moments.has_gaps and given is None and indices is None and not method.shows_tree:
+    if dataset.moments.has_gaps and starts is None and indices is None and not method.shows_tree:
         with suppress(UserError):  # the rows may be too alike for the rival
             centers = _better_with_gaps(dataset, centers, method)
     return replace(seeds, centers=centers, indices=indices, parts=best.labels)
@@ -109,24 +109,25 @@ def _better_with_gaps(dataset: Dataset, centers: Floats, method: Method) -> Floa
     reach = np.maximum(np.abs(plain), np.abs(np.nan_to_num(points))).max(axis=0)
     extractors = extractors_for(len(points), reach, weights.min(), weights.max(), plain)
     ends = [
-        lloyd(Assignment(points, weights, extractors, c), c, metric, 100, 1e-4)
+        lloyd(Assignment(points, weights, extractors, c), c, metric, max_iter=100, tol=1e-4)
         for c in (centers, rival)
     ]
     return min(ends, key=lambda end: end.totals.sse).centers
 
 
 def _proposed(
-    sample: Sample, k: int, method: Method, metric: Metric, given: Floats | None
+    sample: Sample, k: int, method: Method, metric: Metric, starts: Floats | None
 ) -> Seeds:
-    if given is None:
+    if starts is None:
         proposal = SEEDINGS[str(method.init)].load().propose(sample, k, method, metric)
     elif ALGORITHMS[method.algorithm].centers == "rows":
-        proposal = Proposal(_nearest_distinct(sample, given, metric))
+        proposal = Proposal(_nearest_distinct(sample, starts, metric))
     else:
-        proposal = Proposal(centers=given)
+        proposal = Proposal(centers=starts)
     if (parts := proposal.parts) is not None:
         picking = replace(method, pick="mean") if method.polish else method
-        return Seeds(sample, *_pick(sample, parts, k, picking, metric), parts, proposal.tree, parts)
+        centers, indices = _pick(sample, parts, k, picking, metric)
+        return Seeds(sample, centers, indices, parts, proposal.tree, cut_parts=parts)
     centers = sample.points[proposal.indices] if proposal.centers is None else proposal.centers
     parts = NO_PARTS if method.polish else nearest_centers(sample.points, centers, metric)
     return Seeds(sample, centers, proposal.indices, parts)
@@ -146,7 +147,8 @@ def _many(dataset: Dataset, k: int, method: Method) -> Seeds | None:
     sample = dataset.sample(method.rows_to_sample(k)).in_canonical_order()
     settler = Settler(sample.points, sample.weights, metric)
     parts = settler.settle(descent.centers, max_iter=0).labels
-    return Seeds(sample, *_pick(sample, parts, k, method, metric), parts)
+    centers, indices = _pick(sample, parts, k, method, metric)
+    return Seeds(sample, centers, indices, parts)
 
 
 def _polished(sample: Sample, centers: Floats, method: Method, metric: Metric) -> list[Settled]:
@@ -156,9 +158,10 @@ def _polished(sample: Sample, centers: Floats, method: Method, metric: Metric) -
     """
     effort = EFFORTS[method.effort]
     if sample.is_complete:
-        return polish(Settler(sample.points, sample.weights, metric), centers, effort, False)[:1]
+        settler = Settler(sample.points, sample.weights, metric)
+        return polish(settler, centers, effort, is_sample=False)[:1]
     few = sample if method.sample_size else sample.thinned(max(SEARCHED_ROWS, 100 * len(centers)))
-    found = polish(Settler(few.points, few.weights, metric), centers, effort, True)
+    found = polish(Settler(few.points, few.weights, metric), centers, effort, is_sample=True)
     found = contenders(found, len(few))
     if few is sample:
         return found
@@ -177,19 +180,19 @@ def _pick(
 ) -> tuple[Floats, Ints | None]:
     if method.pick == "mean":
         return metric.project(group_means(sample.points, sample.weights, parts)[0]), None
-    groups = members_of(parts, k)
+    members = members_of(parts, k)
     if method.pick == "medoid":
-        indices = medoids_of(sample.points, sample.weights, groups, metric)
+        indices = medoids_of(sample.points, sample.weights, members, metric)
     else:
         rng = np.random.default_rng(method.random_state)
-        indices = np.array([g[draw_indices(sample.weights[g], 1, rng)[0]] for g in groups])
+        indices = np.array([g[draw_indices(sample.weights[g], 1, rng)[0]] for g in members])
     return sample.points[indices], indices
 
 
 def _nearest_distinct(sample: Sample, centers: Floats, metric: Metric) -> Ints:
     targets, indices = Targets(sample.points, metric), np.empty(len(centers), np.int64)
-    for number in range(len(centers)):
-        rdists = targets.rdists_from(centers[number : number + 1])[0]
-        rdists[indices[:number]] = np.inf
-        indices[number] = rdists.argmin()
+    for label in range(len(centers)):
+        rdists = targets.rdists_from(centers[label : label + 1])[0]
+        rdists[indices[:label]] = np.inf
+        indices[label] = rdists.argmin()
     return indices

@@ -22,7 +22,9 @@ PRINTING = (
     Option("quiet", SWITCH, "Print nothing on success.", only_in="shell"),
 )
 INPUT = {"Running": PRINTING + options_of(Running), "Reading": options_of(Reading)}
-MODEL_FILE = Option("model", FILE, "A file from cluster --save-model.", True, only_in="shell")
+MODEL_FILE = Option(
+    "model", FILE, "A file from cluster --save-model.", required=True, only_in="shell"
+)
 PAGE = output("report", Content.PAGE, "save_report", "Write one HTML page to hand over.")
 PROFILE = output(
     "profile", Content.TABLE, "save_profile", "Write each cluster's means, medians and shares."
@@ -212,7 +214,9 @@ SQL = Command(
     details="It returns the table's columns and `cluster`, as predict would label the rows.",
     sections={
         "Options": (
-            Option("table", NAME, "The table or view to label, such as sales.customers.", True),
+            Option(
+                "table", NAME, "The table or view to label, such as sales.customers.", required=True
+            ),
             MODEL_FILE,
             Option(
                 "dialect",

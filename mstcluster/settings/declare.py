@@ -3,6 +3,7 @@
 import reprlib
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from mstcluster.errors import UserError, option
@@ -75,6 +76,9 @@ def setting(kind: Kind, text: str, default: Any = None, advanced: bool = False) 
     """Declare a field as an option. `{}` in its help text stands for the default."""
     declared = {"kind": kind, "help": text.replace("{}", str(default)), "advanced": advanced}
     return field(default=default, metadata=declared)
+
+
+advanced = partial(setting, advanced=True)
 
 
 def options_of(settings: type, *names: str) -> tuple[Option, ...]:

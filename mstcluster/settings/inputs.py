@@ -4,10 +4,9 @@ import math
 import re
 from array import array
 from dataclasses import dataclass
-from functools import partial
 
 from mstcluster.settings.catalog import METRIC_INFO
-from mstcluster.settings.declare import setting
+from mstcluster.settings.declare import advanced, setting
 from mstcluster.settings.kinds import (
     ADDRESS,
     COLUMN,
@@ -26,25 +25,23 @@ MISSING_RULES = ("available", "skip", "median", "error")
 
 NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf)")
 
-rare = partial(setting, advanced=True)
-
 
 @dataclass(frozen=True)
 class Reading:
     """How to read a text file. What is None is worked out from the file."""
 
-    delimiter: str | None = rare(
+    delimiter: str | None = advanced(
         DELIMITER, "The separator, or tab, or space for any run of white space."
     )
-    decimal: str | None = rare(one_of(".,", ".|,"), "The decimal mark.")
-    encoding: str | None = rare(ENCODING, "Such as utf-8, utf-16 or cp1252.")
-    backslash: bool = rare(SWITCH, 'A quote inside quotes is written \\", as by Spark.', False)
-    no_header: bool = rare(
+    decimal: str | None = advanced(one_of((".", ","), placeholder=".|,"), "The decimal mark.")
+    encoding: str | None = advanced(ENCODING, "Such as utf-8, utf-16 or cp1252.")
+    backslash: bool = advanced(SWITCH, 'A quote inside quotes is written \\", as by Spark.', False)
+    no_header: bool = advanced(
         SWITCH, "The first row is data. Columns are column1, column2, ...", False
     )
-    header_rows: int | None = rare(whole(1, 10), "The first N rows are the names.")
-    skip_rows: int | None = rare(whole(0), "Lines to drop at the top.")
-    skip_footer: int | None = rare(whole(0), "Lines to drop at the end, such as a totals row.")
+    header_rows: int | None = advanced(whole(1, 10), "The first N rows are the names.")
+    skip_rows: int | None = advanced(whole(0), "Lines to drop at the top.")
+    skip_footer: int | None = advanced(whole(0), "Lines to drop at the end, such as a totals row.")
     na: tuple[str, ...] = setting(texts("WORDS"), "More words or numbers that mean missing.", ())
 
     @property
@@ -53,7 +50,10 @@ class Reading:
 
     @property
     def missing_numbers(self) -> list[float]:
-        """List the numbers that mean missing, also as single precision would have stored them."""
+        """List the numbers that mean missing, and what single precision makes of the fractions.
+
+        Many tables store a fraction so. A whole number gets no twin, which would be another code.
+        """
         marks = [float(word) for word in self.missing_texts if NUMBER.fullmatch(word)]
         inexact = [mark for mark in marks if mark % 1 or 2**53 < abs(mark) < math.inf]
         return list(dict.fromkeys([*marks, *array("f", inexact)]))
@@ -65,6 +65,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Features:
+    """Which columns to use, and how to prepare and compare them."""
+
     columns: tuple[str, ...] = setting(COLUMNS, "Use only these. Commas and wildcards work.", ())
     exclude: tuple[str, ...] = setting(COLUMNS, "Leave these out.", ())
     mixed: bool = setting(SWITCH, "Also use categories, booleans and dates.", False)
@@ -76,8 +78,10 @@ class Features:
         "A row with gaps: available (default: use the values it has), skip, median or error.",
     )
     log: tuple[str, ...] = setting(COLUMNS, "Take log(1 + x) of these skewed columns.", ())
-    categorical: tuple[str, ...] = rare(COLUMNS, "Use these as categories, even if numbers.", ())
-    ordinal: tuple[str, ...] = rare(ORDER, "Ordered words as numbers: size:low,mid,high.", ())
+    categorical: tuple[str, ...] = advanced(
+        COLUMNS, "Use these as categories, even if numbers.", ()
+    )
+    ordinal: tuple[str, ...] = advanced(ORDER, "Ordered words as numbers: size:low,mid,high.", ())
     weights: str | None = setting(COLUMN, "Count each row as much as this column says.")
     metric: str = setting(
         one_of(METRIC_INFO),
@@ -85,17 +89,21 @@ class Features:
         "(places) or precomputed (a distance matrix).",
         "euclidean",
     )
-    truth: str | None = rare(COLUMN, "Score agreement with this column, which is then no feature.")
+    truth: str | None = advanced(
+        COLUMN, "Score agreement with this column, which is then no feature."
+    )
     by: tuple[str, ...] = setting(COLUMNS, "Cluster each group of these columns alone.", ())
 
 
 @dataclass(frozen=True)
 class Running:
-    threads: int | None = rare(whole(1, 1024), "Default: every core that the process may use.")
-    engine: str | None = rare(
+    """Where to do the work, and on how many threads."""
+
+    threads: int | None = advanced(whole(1, 1024), "Default: every core that the process may use.")
+    engine: str | None = advanced(
         one_of(("memory", "dask")), "memory (default), or dask for inputs larger than memory."
     )
-    scheduler: str | None = rare(ADDRESS, "Run on this dask.distributed cluster.")
+    scheduler: str | None = advanced(ADDRESS, "Run on this dask.distributed cluster.")
 
     @property
     def uses_dask(self) -> bool:

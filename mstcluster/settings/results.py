@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from functools import partial
 
-from mstcluster.settings.declare import setting
+from mstcluster.settings.declare import advanced, setting
 from mstcluster.settings.kinds import NAME, NAMES, SWITCH, real, whole
 
-rare = partial(setting, advanced=True)
 SHARE = real(0, 1)
 
 
@@ -31,9 +29,9 @@ class Added:
     names: tuple[str, ...] = setting(NAMES, "Name the clusters, as 0=Loyal,1=New.", ())
     distance: bool = setting(SWITCH, "Add each row's distance to its center.", False)
     outliers: bool = setting(SWITCH, "Add which rows are outliers, and in which column.", False)
-    label_column: str = rare(NAME, "Name of the added label column. Default: {}.", "cluster")
-    distance_column: str | None = rare(NAME, "Add the distance under this name.")
-    outlier_column: str | None = rare(NAME, "Add the outlier flag under this name.")
+    label_column: str = advanced(NAME, "Name of the added label column. Default: {}.", "cluster")
+    distance_column: str | None = advanced(NAME, "Add the distance under this name.")
+    outlier_column: str | None = advanced(NAME, "Add the outlier flag under this name.")
 
     @property
     def has_outliers(self) -> bool:
@@ -74,8 +72,10 @@ class Gates:
     max_move: float | None = setting(
         real(0), "Fail if a matched center moved more standard deviations."
     )
-    accept_change: bool = rare(SWITCH, "Replace the matched model even if the data changed.", False)
-    min_silhouette: float | None = rare(real(-1, 1), "Fail if the silhouette is lower.")
+    accept_change: bool = advanced(
+        SWITCH, "Replace the matched model even if the data changed.", False
+    )
+    min_silhouette: float | None = advanced(real(-1, 1), "Fail if the silhouette is lower.")
     min_size: float | None = setting(
         real(0), "Fail if a cluster has fewer rows (below 1, a share)."
     )

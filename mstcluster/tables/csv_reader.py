@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -17,12 +18,12 @@ from mstcluster.arrays import Flags
 from mstcluster.errors import UserError, option
 from mstcluster.settings.inputs import Reading
 from mstcluster.settings.limits import MAX_FIELD_BYTES
-from mstcluster.tables.contents import require_room
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.encoding import decode
 from mstcluster.tables.layout import HEAD_BYTES, Layout, find_layout
 from mstcluster.tables.records import Record, count_lines, quotes_are_regular, read_records
 from mstcluster.tables.table import Table
+from mstcluster.tables.unpack import require_room
 from mstcluster.threads import thread_count
 from mstcluster.wording import counted
 
@@ -35,7 +36,7 @@ def read_csv(contents: bytes, name: str, reading: Reading) -> Table:
     text, layout = decoded.text, find_layout(decoded, name, reading)
     head = text[layout.start : layout.start + HEAD_BYTES]
     cells = head.count(layout.dialect.delimiter.encode()) + head.count(b"\n")
-    require_room(len(text) + CELL_BYTES * cells * len(text) // max(len(head), 1), name, 1.2)
+    require_room(len(text) + CELL_BYTES * cells * len(text) // max(len(head), 1), name, copies=1.2)
     return read_rows(text, layout, name, reading)
 
 
@@ -53,7 +54,7 @@ def read_rows(
         with suppress(pa.ArrowInvalid):  # rows of different widths, or a very long one
             cells = _fit_to_names(_parse(text, layout, BLOCK_BYTES), layout)
     if cells is None:
-        even = Layout(Dialect(), layout.names, len(layout.names), 0, 1, ())
+        even = replace(layout, dialect=Dialect(), width=len(layout.names), start=0)
         cells = _parse(_evened(records(), layout, name), even, 2 * MAX_FIELD_BYTES)
     cells = _without_spare_columns(cells.rename_columns(layout.names))
     blank, notes = _blank_rows(cells), list(layout.notes)

@@ -15,11 +15,11 @@ from mstcluster.errors import UserError
 from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Reading
 from mstcluster.tables.arrow_types import with_plain_types
-from mstcluster.tables.contents import require_room
 from mstcluster.tables.files import File
 from mstcluster.tables.header import require_width
 from mstcluster.tables.pandas_notes import with_index_columns
 from mstcluster.tables.table import Table, refuse_text_options
+from mstcluster.tables.unpack import require_room
 from mstcluster.threads import thread_count
 from mstcluster.wording import quoted
 

@@ -7,7 +7,6 @@ from functools import partial
 from mstcluster.errors import UserError, option
 from mstcluster.settings.inputs import Reading
 from mstcluster.settings.limits import MAX_FIELD_BYTES
-from mstcluster.tables.contents import packing_of
 from mstcluster.tables.csv_reader import read_rows
 from mstcluster.tables.dialect import Dialect
 from mstcluster.tables.encoding import decode
@@ -18,6 +17,7 @@ from mstcluster.tables.read import read_files, read_table, with_folder_values
 from mstcluster.tables.records import count_lines, quotes_are_regular, read_records
 from mstcluster.tables.table import Table
 from mstcluster.tables.totals import refuse_totals_row
+from mstcluster.tables.unpack import packing_of
 
 Piece = Callable[[], Table]
 

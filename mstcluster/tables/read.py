@@ -8,13 +8,13 @@ import pyarrow as pa
 from mstcluster.errors import UserError
 from mstcluster.reasons import Reason
 from mstcluster.settings.inputs import Reading
-from mstcluster.tables.contents import read_contents, require_room
 from mstcluster.tables.csv_reader import read_csv
 from mstcluster.tables.files import File, starts_as_parquet
 from mstcluster.tables.formats import format_of
 from mstcluster.tables.parts import concatenate
 from mstcluster.tables.table import Table
 from mstcluster.tables.totals import refuse_totals_row
+from mstcluster.tables.unpack import read_contents, require_room
 from mstcluster.threads import in_threads
 
 WORTH_A_THREAD = 1 << 16  # bytes; smaller files are read mostly by Python, which threads only slow

@@ -28,14 +28,14 @@ def missing(
         return Check("missing", count / rows, widest if limit is None else limit, detail, columns)
 
     gappiest = [name for count, name in sorted(zip(-gaps.by_feature, names, strict=True)) if count]
-    whole = judged(gaps.rows, model.missing_share, allowance, "a missing value", gappiest[:5])
+    by_row = judged(gaps.rows, model.missing_share, allowance, "a missing value", gappiest[:5])
     by_feature = [
         judged(int(count), usual, each, f"no {quoted(name)}", [name])
         for name, count, usual in zip(names, gaps.by_feature, model.missing_by_feature, strict=True)
     ]
     failed = sorted((c for c in by_feature if not c.passed), key=lambda c: c.limit - (c.value or 0))
-    if not whole.passed or not failed:
-        return replace(whole, rows=list(gaps.examples)).explained_if_failed()
+    if not by_row.passed or not failed:
+        return replace(by_row, rows=list(gaps.examples)).explained_if_failed()
     return replace(failed[0], columns=[check.columns[0] for check in failed[:5]])
 
 

@@ -111,8 +111,16 @@ def guessed_from_spread(model: GroupModel) -> dict[str, Distribution]:
     for feature, start in zip(recipe.features, value_starts(recipe.features), strict=True):
         low, mean, high = values[:, start]
         if feature.kind == "number":
-            middle = np.array([mean]), np.full(1, 0.5), np.zeros(1)
-            guesses[feature.name] = Distribution(model.rows, low, high, mean, False, *middle)
+            guesses[feature.name] = Distribution(
+                model.rows,
+                low,
+                high,
+                mean,
+                is_whole=False,
+                values=np.array([mean]),
+                below=np.full(1, 0.5),
+                equal=np.zeros(1),
+            )
     return guesses
 
 

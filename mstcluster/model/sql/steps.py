@@ -9,7 +9,7 @@ from mstcluster.features.feature import FeatureSet, logged_values
 from mstcluster.features.levels import MISSING
 from mstcluster.features.recipe import Recipe
 from mstcluster.kernels.metrics import EARTH_RADIUS_KM
-from mstcluster.kernels.nearest import TIE
+from mstcluster.kernels.nearest import TIE_FACTOR
 from mstcluster.model.model import GroupModel
 from mstcluster.model.sql.cells import Cells
 from mstcluster.model.sql.dialects import DIALECTS
@@ -60,7 +60,7 @@ def steps_of(model: GroupModel, cells: Cells) -> list[dict[str, Term]]:
     evidence = _count(points) * direction if allows_gaps else direction
     *rdists, known = steps.add(distance=terms, known=[evidence])
     nearest = least([rdist.copy() for rdist in rdists])
-    [limit] = steps.add(least=[case([(known > 0, nearest * real(TIE))])])
+    [limit] = steps.add(least=[case([(known > 0, nearest * real(TIE_FACTOR))])])
     numbers = map(exp.Literal.number, model.numbers.tolist())
     steps.add(cluster=[case([(r <= limit, n) for r, n in zip(rdists, numbers, strict=True)])])
     return steps.steps

@@ -27,9 +27,11 @@ class Schedule:
 
 # Our own choices. The `wide-rows` and `many-centers` benchmarks measure what they give.
 SCHEDULES = {
-    "quick": Schedule(8, 1.4, 1, 1, 2, 4, 0.015),
-    "normal": Schedule(20, 2.0, 4, 2, 14, 24, 0.02),
-    "thorough": Schedule(40, 3.0, 10, 3, 60, 64, 0.003),
+    "quick": Schedule(rows=8, pieces=1.4, merges=1, between=1, after=2, farther=4, settled=0.015),
+    "normal": Schedule(rows=20, pieces=2, merges=4, between=2, after=14, farther=24, settled=0.02),
+    "thorough": Schedule(
+        rows=40, pieces=3, merges=10, between=3, after=60, farther=64, settled=0.003
+    ),
 }
 
 

@@ -13,13 +13,13 @@ from mstcluster.resources import require_memory
 from mstcluster.tables.files import File, failing_as
 from mstcluster.wording import listed
 
-PACKINGS = {
+PACKINGS = {  # by the bytes that they start with
     "gzip": rb"\x1f\x8b",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
     "zstd": rb"\x28\xb5\x2f\xfd",
     "xz": rb"\xfd7zXZ",
     "zip": rb"PK\x03\x04",
-    "workbook": rb"\xd0\xcf\x11\xe0",
+    "workbook": rb"\xd0\xcf\x11\xe0",  # .xls, which is recognised only to be refused
 }
 FOREIGN_FORMATS = {
     "SPSS": rb"\$FL[23]@\(#\)",
@@ -34,8 +34,8 @@ READ_BYTES = 1 << 24
 
 
 def read_contents(file: File) -> bytes:
-    """Read a file, and unpack it. A memory map would crash the process if the file were cut."""
-    require_room(file.size or 0, file.name, 2)
+    """Read a file and unpack it. It is not memory-mapped, or truncating it would crash us."""
+    require_room(file.size or 0, file.name, copies=2)  # its bytes and its cells
     with file.open() as opened, failing_as(file.name):
         contents = _drain(opened, file.name) if file.is_stream else opened.read()
     if packing := packing_of(contents):
@@ -84,7 +84,7 @@ def _unpacking(packing: str, stream: IO[bytes], name: str) -> IO[bytes]:
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
     names = archive.namelist()
-    if "[Content_Types].xml" in names or "content.xml" in names:
+    if "[Content_Types].xml" in names or "content.xml" in names:  # .xlsx and .ods are zip files
         raise _workbook(name)
     files = [n for n in names if not re.search(r"^__MACOSX|(/|\.DS_Store)\Z", n)]
     if len(files) != 1:
