@@ -90,7 +90,7 @@ class Features:
         "euclidean",
     )
     truth: str | None = advanced(
-        COLUMN, "Score agreement with this column, which is then no feature."
+        COLUMN, "Score agreement with this column, which is then not a feature."
     )
     by: tuple[str, ...] = setting(COLUMNS, "Cluster each group of these columns alone.", ())
 

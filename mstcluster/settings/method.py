@@ -86,7 +86,7 @@ class FittingOptions:
     )
     min_cohesion: float | None = advanced(
         real(0),
-        "rank-order: a merged class is never split at a gap narrower than this. It joins no "
+        "rank-order: a merged class is never split at a step shorter than this. It joins no "
         "classes. Default: the class's spacing.",
     )
     max_cohesion: float | None = advanced(

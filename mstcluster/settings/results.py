@@ -56,12 +56,12 @@ class Limits:
     """The limits of `check`. None means a default that allows for the sizes of both files."""
 
     max_outliers: float | None = setting(SHARE, "Share of rows beyond their cluster's cut-off.")
-    max_shift: float | None = setting(SHARE, "Share of rows that the clusters' sizes are off by.")
+    max_shift: float | None = setting(SHARE, "Share of rows that would have to change cluster.")
     max_missing: float | None = setting(SHARE, "Share of rows with a missing value.")
     max_shrink: float | None = setting(SHARE, "Share of its spread that a column may lose.")
     max_range: float | None = setting(SHARE, "Share of a column far outside its former range.")
     max_spike: float | None = setting(SHARE, "Share of a column that one value may gain.")
-    max_distribution: float | None = setting(SHARE, "Share of a column that may have moved.")
+    max_distribution: float | None = setting(SHARE, "How far a column's distribution may move.")
     max_duplicates: float | None = setting(SHARE, "Share of rows that have an exact copy.")
     min_rows: int | None = setting(whole(0), "Fail if there are fewer rows.")
     max_rows: int | None = setting(whole(1), "Fail if there are more rows.")
@@ -69,9 +69,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Gates:
-    max_move: float | None = setting(
-        real(0), "Fail if a matched center moved more standard deviations."
-    )
+    max_move: float | None = setting(real(0), "Fail if a matched center moved over X deviations.")
     accept_change: bool = advanced(
         SWITCH, "Replace the matched model even if the data changed.", False
     )
