@@ -92,6 +92,10 @@ def total_gaps(groups: Iterable[Prepared]) -> Gaps:
     return reduce(add, (prepared.gaps for prepared in groups))
 
 
+def rows_lost_to_gaps(groups: Iterable[Prepared]) -> int:
+    return sum(p.source.survey.rows - p.dataset.size - p.gaps.directionless for p in groups)
+
+
 def gappy_features(features: FeatureSet, gaps: Gaps) -> str:
     worst = np.argsort(-gaps.by_feature, kind="stable")[: np.count_nonzero(gaps.by_feature)]
     return listed([features[n].name for n in worst], 3)
@@ -179,7 +183,7 @@ def _read(
 def _warn_of_gaps(groups: Groups[Prepared]) -> None:
     gaps, recipe = total_gaps(groups), groups.first.recipe
     features, metric = recipe.features, recipe.metric
-    lost = sum(p.source.survey.rows - p.dataset.size for p in groups) - gaps.directionless
+    lost = rows_lost_to_gaps(groups)
     if lost and not metric.is_matrix:
         are_empty = recipe.missing == "available"
         where = "every feature" if are_empty else gappy_features(features, gaps)

@@ -43,8 +43,7 @@ def _additions(labelled: LabelledTable, wanted: dict[AddedColumn, str]) -> Parti
         if AddedColumn.NAME in wanted:
             cells[AddedColumn.NAME] = names.take(labels)
         if wanted.keys() & {AddedColumn.DISTANCE, AddedColumn.OUTLIER}:
-            rdists = partition.real_rdists(centers, labels, recipe.metric)
-            cells[AddedColumn.DISTANCE] = recipe.metric.lengths(rdists)
+            cells[AddedColumn.DISTANCE] = partition.real_lengths(centers, labels, recipe.metric)
         if AddedColumn.OUTLIER in wanted:
             flags = cells[AddedColumn.DISTANCE] > cutoffs[labels]
             outliers, blamed = np.flatnonzero(flags), np.full(len(labels), -1)

@@ -71,6 +71,9 @@ class LabelledTable:
         """Return the labels, in the order of their numbers."""
         return self.numbers.argsort().tolist()
 
+    def name_of(self, label: int) -> str | None:
+        return self.names[label] if self.names else None
+
     @cached_property
     def labels(self) -> Labels:
         return self.known_labels or self.prepared.dataset.nearest(self.centers)

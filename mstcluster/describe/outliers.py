@@ -48,8 +48,7 @@ def count_outliers(dataset: Dataset, labels: Labels, centers: Floats, cutoffs: F
     metric = dataset.metric
 
     def count(partition: Partition, labels: Ints) -> int:
-        lengths = metric.lengths(partition.real_rdists(centers, labels, metric))
-        return int((lengths > cutoffs[labels]).sum())
+        return int((partition.real_lengths(centers, labels, metric) > cutoffs[labels]).sum())
 
     return dataset.partitions.add_up("Finding outliers", count, labels)
 

@@ -68,6 +68,10 @@ class ClusterRun:
         return self.labelled.prepared
 
     @property
+    def stabilities(self) -> Floats | None:
+        return self.stability.by_cluster if self.stability else None
+
+    @property
     def farthest_move(self) -> float:
         return self.match.moves[0].deviations if self.match else 0.0
 

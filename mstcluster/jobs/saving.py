@@ -63,7 +63,7 @@ def _group_model(run: ClusterRun) -> tuple[GroupModel, int]:
         method=run.plan.method.name,
         prices=fit.prices,
         next_number=run.match.next_number if run.match else run.labelled.k,
-        stability=run.stability.by_cluster if run.stability else None,
+        stability=run.stabilities,
     )
     return model, strays
 

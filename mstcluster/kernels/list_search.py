@@ -41,6 +41,10 @@ class Lists(NamedTuple):
     rdists: Floats
     floors: Floats  # by row: no row of another class is nearer than this
 
+    @classmethod
+    def empty(cls, rows: int, length: int) -> "Lists":
+        return cls(np.full((rows, length), rows), np.full((rows, length), np.inf), np.zeros(rows))
+
 
 class Stream(NamedTuple):
     points: Floats
@@ -66,9 +70,8 @@ def nearest_others(points: Floats, metric: Metric, count: int) -> Lists:
     """List each point's nearest other points, by taking every point as a class of its own."""
     rows = np.arange(len(points))
     order = rows if metric.is_matrix else build_kdtree(points).rows
-    shape = (len(rows), count)
     placed = points[order]
-    lists = Lists(np.full(shape, len(rows)), np.full(shape, np.inf), np.zeros(len(rows)))
+    lists = Lists.empty(len(rows), count)
     boxes = boxes_of(placed)
     stream = Stream(placed, order, order, np.full(len(boxes), -1), boxes)
     tasks = spans(len(rows), TASK_ROWS)

@@ -20,7 +20,7 @@ from mstcluster.library.context import Context
 from mstcluster.library.result import Result
 from mstcluster.report.value import Picture
 from mstcluster.settings.results import Added
-from mstcluster.tables.staging import OutputPath, staged_rows
+from mstcluster.tables.staging import OutputPath, Outputs, staged
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +61,8 @@ class LabelledResult(Result[Groups[M]], Generic[M]):
     def save_rows(self, path: OutputPath) -> None:
         """Write the input with the added columns, in the format that the name asks for."""
         plan, listing = self._context.plan, self._context.listing
-        with staged_rows(path, listing, plan.running.uses_dask) as target, self._writing():
+        reserve = partial(Outputs.reserve_rows, listing=listing, folder=plan.running.uses_dask)
+        with staged(path, listing, reserve) as target, self._writing():
             require_free_names(self._source.survey, plan.added.columns(self._are_named))
             write_rows(target, self._source, self._additions(plan.added))
 

@@ -17,7 +17,7 @@ from mstcluster.model.checks import Check
 from mstcluster.model.file import model_json, read_model
 from mstcluster.model.model import SavedModel
 from mstcluster.settings.commands import accept
-from mstcluster.tables.staging import OutputPath, staged_file
+from mstcluster.tables.staging import OutputPath, staged
 from mstcluster.wording import counted, listed
 
 FailedGuards = dict[Path, list[Check]]  # by the file that they protect
@@ -98,7 +98,7 @@ class Model:
 
     def save(self, path: OutputPath) -> None:
         """Write the model as JSON, whole or not at all."""
-        with staged_file(path) as destination:
+        with staged(path) as destination:
             if failed := destination.location and self._failed_guards.get(destination.location):
                 raise UserError(
                     f"{destination.name} was not replaced. "

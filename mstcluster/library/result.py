@@ -28,7 +28,7 @@ from mstcluster.report.as_json import plain_data
 from mstcluster.report.value import CommandLine, Picture, Report
 from mstcluster.settings.declare import Given
 from mstcluster.tables.formats import picture_kind
-from mstcluster.tables.staging import OutputPath, staged_file, staged_table
+from mstcluster.tables.staging import OutputPath, Outputs, staged
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -126,7 +126,7 @@ class Result(Generic[J]):
             yield
 
     def _save_table(self, make: Callable[[], pa.Table], path: OutputPath) -> None:
-        with staged_table(path, self._context.listing) as target:
+        with staged(path, self._context.listing, Outputs.reserve_table) as target:
             cells = self._made(make)
             with self._writing():
                 write_own_table(cells, target, self._source)
@@ -144,7 +144,7 @@ class Result(Generic[J]):
     def _save_plot(self, path: OutputPath) -> None:
         from mstcluster.report.plots import picture
 
-        with staged_file(path, self._context.listing) as destination, self._writing():
+        with staged(path, self._context.listing) as destination, self._writing():
             content = picture(self._draw, picture_kind(destination.name))
             with destination.open() as file:
                 file.write(content)
@@ -161,7 +161,7 @@ class Result(Generic[J]):
         from mstcluster.report.page import as_page
 
         given = repeatable(self._context.given)
-        with staged_file(path, self._context.listing) as destination, self._context.working():
+        with staged(path, self._context.listing) as destination, self._context.working():
             repeat = self._command("To repeat this", self._context.command, given)
             page = make() + Report(blocks=[repeat])
             name = self._source.survey.name

@@ -75,3 +75,6 @@ class Partition:
         if far := self.uncapped:
             rdists[far.indices] = paired_rdists(far.points, centers, labels[far.indices], metric)
         return rdists
+
+    def real_lengths(self, centers: Floats, labels: Ints, metric: Metric) -> Floats:
+        return metric.lengths(self.real_rdists(centers, labels, metric))

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mstcluster.arrays import Floats
 from mstcluster.data.groups import Groups
 from mstcluster.errors import option
 from mstcluster.evidence.choice_of_k import ONE_CLOUD
@@ -88,16 +87,12 @@ def groups_grid(runs: Groups[ClusterRun], most: int = groups.MOST_LISTED) -> Gri
     return groups.grid(runs, columns | {"sizes": lambda run: groups.sizes(run.labelled)}, most)
 
 
-def stability_of(run: ClusterRun) -> Floats | None:
-    return run.stability.by_cluster if run.stability else None
-
-
 def _least_stability(run: ClusterRun) -> str:
     return number(np.fmin.reduce(run.stability.by_cluster) if run.stability else None, 2)
 
 
 def _alone(run: ClusterRun) -> Report:
-    blocks: list[Block] = [clusters_grid(run.labelled, stability_of(run))]
+    blocks: list[Block] = [clusters_grid(run.labelled, run.stabilities)]
     blocks += means_matrix(run.labelled)
     return Report(_data(run), blocks) + scores_section(run, run.stability)
 
@@ -107,7 +102,7 @@ def _by_group(runs: Groups[ClusterRun]) -> Report:
     if len(runs.members) <= groups.FEW_GROUPS:
         blocks = []
         for key, run in runs.members.items():
-            blocks += [Heading(runs.name_of(key)), clusters_grid(run.labelled, stability_of(run))]
+            blocks += [Heading(runs.name_of(key)), clusters_grid(run.labelled, run.stabilities)]
             blocks += scores_section(run, run.stability).blocks
     method = runs.first.plan.method
     records = groups.records(runs, lambda run: _data(run) | scores_section(run, run.stability).data)
@@ -117,7 +112,7 @@ def _by_group(runs: Groups[ClusterRun]) -> Report:
 def _data(run: ClusterRun) -> dict[str, Any]:
     method, fit, seeds = run.plan.method, run.fit, run.fit.seeds
     centers = center_records(run.labelled)
-    described = cluster_records(run.labelled, stability_of(run))
+    described = cluster_records(run.labelled, run.stabilities)
     return {
         "k": run.labelled.k,
         **({"clear": run.choice.clear} if run.choice else {}),

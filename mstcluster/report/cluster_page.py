@@ -52,7 +52,7 @@ def of_clusters(
         blocks: list[Block] = [cluster.groups_grid(runs, MOST_GROUPS), picture]
         for key in groups.largest(runs, groups.FEW_GROUPS):
             run = runs.members[key]
-            grid = clusters_grid(run.labelled, cluster.stability_of(run))
+            grid = clusters_grid(run.labelled, run.stabilities)
             blocks += [Heading(runs.name_of(key)), grid, *_heat_map(run.labelled)]
     else:
         scores = cluster.scores_section(runs.first, stability)
@@ -116,6 +116,6 @@ def _card(labelled: LabelledTable, stability: Floats | None, n: int) -> Card:
         size += f" of the weight ({number(weights[n])})"
     if stability is not None:
         size += f", {Grade.of(stability[n])}"
-    own, name = labelled.numbers[n], labelled.names and labelled.names[n]
+    own, name = labelled.numbers[n], labelled.name_of(n)
     title, notes = f"{own} {name}" if name else f"Cluster {own}", [size, *whereabouts(labelled, n)]
     return Card(title, color_of(own), notes, Grid(["", "here", "all"], rows, [0]))

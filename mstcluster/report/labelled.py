@@ -23,9 +23,9 @@ MOST_FEATURES, MOST_OTHERS, MOST_LEVELS = 12, 6, 3  # lines of means
 TELLING = 0.1  # the root mean square effect from which a column that is no feature is shown
 
 
-def title_of(labelled: LabelledTable, n: int) -> str:
-    name = labelled.names and labelled.names[n]
-    return f"{labelled.numbers[n]} {shortened(name)}" if name else str(labelled.numbers[n])
+def title_of(labelled: LabelledTable, n: int, limit: int = 28) -> str:
+    name = labelled.name_of(n)
+    return f"{labelled.numbers[n]} {shortened(name, limit)}" if name else str(labelled.numbers[n])
 
 
 def is_weighted(labelled: LabelledTable) -> bool:
@@ -45,7 +45,7 @@ def cluster_records(labelled: LabelledTable, stability: Floats | None) -> list[d
     weights = labelled.profile.weights if is_weighted(labelled) else labelled.sizes
     return [
         {
-            "name": labelled.names and labelled.names[n],
+            "name": labelled.name_of(n),
             "weight": weights[n],
             "traits": [_trait_record(line, n) for line in labelled.traits[n].lines],
             "stability": None if stability is None else stability[n],

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mstcluster.data.encoded import Gaps
-from mstcluster.data.prepare import Prepared, gappy_features, total_gaps
+from mstcluster.data.prepare import Prepared, gappy_features, rows_lost_to_gaps, total_gaps
 from mstcluster.data.survey import Input
 from mstcluster.errors import option
 from mstcluster.features.amounts import amount
@@ -109,7 +109,7 @@ def _gaps(groups: Sequence[Prepared], gaps: Gaps) -> str:
     recipe = groups[0].recipe
     if not gaps.rows or recipe.metric.is_matrix:
         return ""
-    lost = sum(p.source.survey.rows - p.dataset.size for p in groups) - gaps.directionless
+    lost = rows_lost_to_gaps(groups)
     is_filled = recipe.missing == "median"
     kept = "filled with medians" if is_filled else "clustered on the other features"
     outcome = "left without a cluster" if lost else kept

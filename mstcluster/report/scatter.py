@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from mstcluster.arrays import Floats, Ints
 from mstcluster.describe.labelled import LabelledTable
 from mstcluster.report.colors import color_of
+from mstcluster.report.labelled import title_of
 from mstcluster.report.plane import Plane
 from mstcluster.wording import counted, percent, printable, shortened
 
@@ -65,10 +66,10 @@ def _add_centers(axes: Axes, xy: Floats, numbers: Ints, colors: Floats) -> None:
 def _add_legend(axes: Axes, labelled: LabelledTable, is_weighted: bool) -> None:
     handles, texts = [], []
     for n in labelled.order:
-        number, name = labelled.numbers[n], labelled.names and labelled.names[n]
-        handles.append(Line2D([], [], marker="o", linestyle="", color=color_of(number)))
-        title = f"{number} {shortened(name, 22)}" if name else str(number)
-        texts.append(f"{title}: {counted(int(labelled.sizes[n]), 'row')}")
+        handles.append(
+            Line2D([], [], marker="o", linestyle="", color=color_of(labelled.numbers[n]))
+        )
+        texts.append(f"{title_of(labelled, n, 22)}: {counted(int(labelled.sizes[n]), 'row')}")
         if is_weighted:
             weights = labelled.profile.weights
             texts[-1] += f", {percent(weights[n] / weights.sum())} of the weight"

@@ -8,7 +8,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -131,22 +131,6 @@ class Outputs:
             yield
 
 
-def staged_file(
-    path: OutputPath, listing: Listing | None = None
-) -> AbstractContextManager[Destination]:
-    return _staged(path, listing, Outputs.reserve)
-
-
-def staged_table(path: OutputPath, listing: Listing | None) -> AbstractContextManager[Destination]:
-    return _staged(path, listing, Outputs.reserve_table)
-
-
-def staged_rows(
-    path: OutputPath, listing: Listing | None, folder: bool
-) -> AbstractContextManager[Destination]:
-    return _staged(path, listing, lambda outputs, name: outputs.reserve_rows(name, listing, folder))
-
-
 def input_suffix(listing: Listing) -> str:
     first = listing.files[0]
     suffix = format_of(first.name).suffix
@@ -156,8 +140,10 @@ def input_suffix(listing: Listing) -> str:
 
 
 @contextmanager
-def _staged(
-    path: OutputPath, listing: Listing | None, reserve: Callable[[Outputs, str], Destination]
+def staged(
+    path: OutputPath,
+    listing: Listing | None = None,
+    reserve: Callable[..., Destination] = Outputs.reserve,
 ) -> Iterator[Destination]:
     """Stage one output and publish it at the end, unless the caller has staged it with others."""
     if isinstance(path, Destination):

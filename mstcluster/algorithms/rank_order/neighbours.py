@@ -35,10 +35,10 @@ class Neighbours:
     def __init__(self, points: Floats, metric: Metric, length: int) -> None:
         rows = np.arange(len(points))
         self.points, self.metric, self.length = points, metric, length
-        shape = len(rows), min(length + SPARE_ENTRIES, len(rows))
+        kept = min(length + SPARE_ENTRIES, len(rows))
         fix = f"Lower {option('rank_threshold')}, or use {option('algorithm', 'tree')}."
-        require_memory(24 * shape[0] * shape[1], "The table of Rank-Order's neighbours", fix)
-        self.lists = Lists(np.full(shape, len(rows)), np.full(shape, np.inf), np.zeros(len(rows)))
+        require_memory(24 * len(rows) * kept, "The table of Rank-Order's neighbours", fix)
+        self.lists = Lists.empty(len(rows), kept)
         self.horizons = np.zeros(len(rows))
         self.last_tied = np.full(len(rows), -1)  # at its horizon, a list is whole up to this class
         self.locality = rows if metric.is_matrix else build_kdtree(points).rows

@@ -129,7 +129,7 @@ def _first_rows(label: int, partition: Partition, labels: Ints) -> list[int]:
 
 def _inspect(model: GroupModel, partition: Partition, labels: Ints) -> _Findings:
     recipe = model.recipe
-    lengths = recipe.metric.lengths(partition.real_rdists(model.centers, labels, recipe.metric))
+    lengths = partition.real_lengths(model.centers, labels, recipe.metric)
     outliers = np.flatnonzero(lengths > model.cutoffs[labels])
     some = outliers[:: len(outliers) // 10_000 + 1]
     centers = references(model.centers, model.cutoffs, model.shares)[labels[some]]
