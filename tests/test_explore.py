@@ -120,3 +120,10 @@ def test_names_are_shown_literally(cli, columns):
     assert all(names[n].replace("\x1b", "\\x1b") in shown for n in columns.split(","))
     if columns == "1,2":
         assert "<!-- $a_b^$ -->" in Path("picture.svg").read_text()
+
+
+def test_a_method_that_finds_more_clusters_does_not_win_on_its_error(cli):
+    report = cli.json("compare", PENGUINS, "-k", 2, "--methods", "kmeans,rank-order")
+    kmeans, rank_order = report["methods"]
+    assert rank_order["sse"] < kmeans["sse"]
+    assert report["winners"] == [kmeans["method"]]

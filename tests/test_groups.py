@@ -137,3 +137,10 @@ def test_correlation_groups_by_shape_and_not_by_level(rng, algorithm):
         1 - np.corrcoef(point, center)[0, 1] for point, center in zip(points, centers, strict=True)
     ]
     assert list(result.distances) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(("groups", "is_quick"), [(50, False), (51, True)])
+def test_beyond_fifty_groups_the_search_is_quick(rng, groups, is_quick):
+    frame = pd.DataFrame({"x": rng.normal(size=4 * groups), "g": np.arange(groups).repeat(4)})
+    assert ("quick search" in repr(mstcluster.cluster(frame, 2, by="g"))) == is_quick
+    assert "quick search" not in repr(mstcluster.cluster(frame, 2, by="g", effort="normal"))

@@ -202,3 +202,14 @@ def test_the_page_of_check_has_the_baseline_first_and_today_second(cli):
     assert re.search(
         r"baseline\s*today\s*basic\s*80.0%\s*30.0%\s*plus\s*20.0%\s*70.0%", Page().text
     )
+
+
+def test_the_page_of_check_shows_a_number_that_grew_in_its_last_bin(cli):
+    cli("cluster", table(np.arange(80) / 7), "-k", 2, *SAVE)
+    cli("check", table(np.arange(80) / 7 + 100), *MODEL, *PAGE, code=1)
+    assert re.search(r"over [\d.]+\s*1\d\.\d%\s*100.0%", Page().text)
+
+
+def test_a_share_on_a_page_is_of_the_weight(cli):
+    cli("cluster", table([1, 2, 9.5], w=[1, 1, 8]), "-k", 2, "--weights", "w", *PAGE)
+    assert re.search(r"0\s*1\s*8\s*80.0%.*?1\s*2\s*2\s*20.0%", Page().text, re.DOTALL)
